@@ -1,0 +1,58 @@
+//! A class file as plain data, with every constant pool index replaced by what it stands for.
+
+use jarpress_names::{Proto, Symbol, Type};
+
+use crate::{ClassAttributes, FieldAttributes, Flags, MethodAttributes, MethodCode};
+
+/// A class file's version.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Debug)]
+pub struct Version {
+    /// 45 for Java 1.1, and one more for each release since.
+    pub major: u16,
+    /// 65535 if the class uses preview features.
+    pub minor: u16,
+}
+
+impl Version {
+    /// The version that javac writes for a release from 2 (Java 1.2) on.
+    pub const fn java(release: u16) -> Self {
+        Self { major: release + 44, minor: 0 }
+    }
+}
+
+/// A class, an interface or a module descriptor.
+#[derive(Clone, Debug)]
+#[allow(missing_docs)]
+pub struct ClassFile {
+    pub version: Version,
+    pub flags: Flags,
+    pub ty: Type,
+    /// `None` for `java.lang.Object` and for a module descriptor.
+    pub superclass: Option<Type>,
+    pub interfaces: Vec<Type>,
+    pub fields: Vec<FieldInfo>,
+    pub methods: Vec<MethodInfo>,
+    pub attributes: ClassAttributes,
+}
+
+/// A field's declaration.
+#[derive(Clone, Debug)]
+#[allow(missing_docs)]
+pub struct FieldInfo {
+    pub flags: Flags,
+    pub name: Symbol,
+    pub ty: Type,
+    pub attributes: FieldAttributes,
+}
+
+/// A method's declaration and body.
+#[derive(Clone, Debug)]
+#[allow(missing_docs)]
+pub struct MethodInfo {
+    pub flags: Flags,
+    pub name: Symbol,
+    pub proto: Proto,
+    /// `None` for an abstract or native method.
+    pub code: Option<MethodCode>,
+    pub attributes: MethodAttributes,
+}
