@@ -1,0 +1,274 @@
+//! One input: a jar, a jmod, a folder or a class file, as a list of named entries.
+
+use std::cell::RefCell;
+use std::fs::{self, File};
+use std::hash::BuildHasher;
+use std::path::{Path, PathBuf};
+use std::{fmt, io};
+
+use hashbrown::HashTable;
+use libdeflater::Decompressor;
+use memmap2::Mmap;
+use rawzip::{CompressionMethod, ZipArchive, ZipArchiveEntryWayfinder, ZipSliceArchive};
+use rustc_hash::FxBuildHasher;
+use walkdir::WalkDir;
+
+use crate::{ArchiveError, Manifest, Problem};
+
+/// The most bytes that one entry may unpack to.
+pub const MAX_ENTRY_SIZE: u64 = 1 << 30;
+/// The most bytes that all entries of one archive may unpack to.
+pub const MAX_TOTAL_SIZE: u64 = 16 << 30;
+/// The most entries that one archive may have.
+pub const MAX_ENTRIES: usize = 2_000_000;
+
+const JMOD_MAGIC: &[u8] = b"JM\x01\x00";
+/// The part of a jmod that is on the class path. The rest is native code, manuals and the like.
+const JMOD_CLASSES: &str = "classes/";
+
+thread_local! {
+    pub(crate) static DECOMPRESSOR: RefCell<Decompressor> = RefCell::new(Decompressor::new());
+}
+
+/// A file or a directory in an [`Archive`].
+#[derive(Debug)]
+pub struct Entry {
+    name: Box<str>,
+    size: u64,
+    /// `None` for a file of its own.
+    zipped: Option<Zipped>,
+}
+
+#[derive(Debug)]
+struct Zipped {
+    wayfinder: ZipArchiveEntryWayfinder,
+    method: CompressionMethod,
+    crc: u32,
+}
+
+impl Entry {
+    /// The path inside the archive, with `/` between its parts, and at the end of a directory's.
+    ///
+    /// It is what the archive says, so it may be absolute or contain `..`.
+    pub fn name(&self) -> &str {
+        &self.name
+    }
+
+    /// The unpacked size in bytes.
+    pub fn size(&self) -> u64 {
+        self.size
+    }
+
+    /// Whether this is a directory.
+    pub fn is_directory(&self) -> bool {
+        self.name.ends_with('/')
+    }
+}
+
+enum Container {
+    Zip { zip: ZipSliceArchive<Mmap>, launcher_size: usize },
+    Folder,
+    ClassFile,
+}
+
+/// An open jar, jmod, folder or class file. Any number of threads may read from it.
+pub struct Archive {
+    path: PathBuf,
+    container: Container,
+    listing: Listing,
+}
+
+impl Archive {
+    /// Lists the entries at `path`. No entry is unpacked until it is read.
+    pub fn open(path: &Path) -> Result<Self, ArchiveError> {
+        let mut listing = Listing::default();
+        let metadata = fs::metadata(path).map_err(|error| Problem::Read(error).in_file(path))?;
+        let container = if metadata.is_dir() {
+            list_folder(path, &mut listing)?;
+            Container::Folder
+        } else if path.extension().is_some_and(|extension| extension == "class") {
+            let name = path.file_name().unwrap_or_default().to_string_lossy().into();
+            listing.add(path, Entry { name, size: metadata.len(), zipped: None })?;
+            Container::ClassFile
+        } else {
+            list_zip(path, &mut listing)?
+        };
+        Ok(Self { path: path.to_owned(), container, listing })
+    }
+
+    /// The path that was opened.
+    pub fn path(&self) -> &Path {
+        &self.path
+    }
+
+    /// Whether this is a lone class file, whose entry's name then says nothing about the class's package.
+    pub fn is_class_file(&self) -> bool {
+        matches!(self.container, Container::ClassFile)
+    }
+
+    /// The size on disk, in bytes.
+    pub fn size(&self) -> u64 {
+        match &self.container {
+            Container::Zip { zip, .. } => zip.get_ref().len() as u64,
+            Container::Folder | Container::ClassFile => self.listing.total_size,
+        }
+    }
+
+    /// The script in front of a jar that makes it a command. Most jars have none.
+    pub fn launcher(&self) -> &[u8] {
+        match &self.container {
+            Container::Zip { zip, launcher_size } => &zip.get_ref()[..*launcher_size],
+            Container::Folder | Container::ClassFile => &[],
+        }
+    }
+
+    /// Each entry once: a jar's in its own order, a folder's sorted by name.
+    pub fn entries(&self) -> &[Entry] {
+        &self.listing.entries
+    }
+
+    /// The entry with this name.
+    pub fn entry(&self, name: &str) -> Option<&Entry> {
+        self.listing.position(name).map(|position| &self.listing.entries[position])
+    }
+
+    /// The parsed `META-INF/MANIFEST.MF`, if there is one.
+    pub fn manifest(&self) -> Result<Option<Manifest>, ArchiveError> {
+        let mut entries = self.entries().iter();
+        let Some(entry) = entries.find(|entry| entry.name.eq_ignore_ascii_case(Manifest::PATH)) else {
+            return Ok(None);
+        };
+        Manifest::parse(&self.read(entry)?).map(Some).map_err(|problem| problem.in_entry(&self.path, &entry.name))
+    }
+
+    /// Unpacks an entry of this archive and checks its checksum.
+    pub fn read(&self, entry: &Entry) -> Result<Vec<u8>, ArchiveError> {
+        let bytes = match (&self.container, &entry.zipped) {
+            _ if entry.is_directory() => Ok(Vec::new()),
+            (Container::Zip { zip, .. }, Some(zipped)) => unpack(zip, zipped),
+            (Container::ClassFile, _) => fs::read(&self.path).map_err(Problem::Read),
+            _ => fs::read(self.path.join(&*entry.name)).map_err(Problem::Read),
+        };
+        bytes.map_err(|problem| problem.in_entry(&self.path, &entry.name))
+    }
+
+    /// The entry's deflate stream, if that is how it is kept.
+    pub(crate) fn deflated(&self, entry: &Entry) -> Option<&[u8]> {
+        let (Container::Zip { zip, .. }, Some(zipped)) = (&self.container, &entry.zipped) else { return None };
+        (zipped.method == CompressionMethod::DEFLATE).then_some(zip.get_entry(zipped.wayfinder).ok()?.data())
+    }
+}
+
+impl fmt::Debug for Archive {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_tuple("Archive").field(&self.path).finish()
+    }
+}
+
+/// Entries in order and by name, within the limits.
+#[derive(Default)]
+struct Listing {
+    entries: Vec<Entry>,
+    positions: HashTable<usize>,
+    total_size: u64,
+}
+
+impl Listing {
+    fn position(&self, name: &str) -> Option<usize> {
+        self.positions.find(FxBuildHasher.hash_one(name), |&position| *self.entries[position].name == *name).copied()
+    }
+
+    fn add(&mut self, path: &Path, entry: Entry) -> Result<(), ArchiveError> {
+        if entry.size > MAX_ENTRY_SIZE {
+            return Err(Problem::EntryTooLarge.in_entry(path, &entry.name));
+        }
+        self.total_size += entry.size;
+        if self.total_size > MAX_TOTAL_SIZE || self.entries.len() == MAX_ENTRIES {
+            return Err(Problem::ArchiveTooLarge.in_file(path));
+        }
+        if let Some(position) = self.position(&entry.name) {
+            // Of two entries with one name, the JVM sees the last.
+            self.entries[position] = entry;
+        } else {
+            self.entries.push(entry);
+            let hash = |&position: &usize| FxBuildHasher.hash_one(self.entries[position].name());
+            let position = self.entries.len() - 1;
+            self.positions.insert_unique(hash(&position), position, hash);
+        }
+        Ok(())
+    }
+}
+
+pub(crate) fn map_file(path: &Path) -> Result<Mmap, ArchiveError> {
+    #[allow(unsafe_code)]
+    // SAFETY: the bytes stay as they are unless another process rewrites the file in place during the run, which
+    // no reader of it can survive. Our own output replaces files by renaming, and that leaves a mapping intact.
+    let map = |file: File| unsafe { Mmap::map(&file) };
+    File::open(path).and_then(map).map_err(|error| Problem::Read(error).in_file(path))
+}
+
+fn list_zip(path: &Path, listing: &mut Listing) -> Result<Container, ArchiveError> {
+    let damaged = |error| Problem::malformed(format!("not a jar, or a damaged one ({error})")).in_file(path);
+    let zip = ZipArchive::from_slice(map_file(path)?).map_err(damaged)?;
+    let is_jmod = zip.get_ref().starts_with(JMOD_MAGIC);
+    let mut first_offset = zip.directory_offset();
+    for record in zip.entries() {
+        let record = record.map_err(damaged)?;
+        let name = record.file_path().as_bytes();
+        let name = str::from_utf8(name).map_err(|_| not_utf8(path, &String::from_utf8_lossy(name)))?;
+        if record.flags().is_encrypted() {
+            return Err(Problem::Unsupported("encryption".into()).in_entry(path, name));
+        }
+        first_offset = first_offset.min(record.local_header_offset());
+        let Some(name) = (if is_jmod { name.strip_prefix(JMOD_CLASSES) } else { Some(name) }) else { continue };
+        let zipped = Zipped { wayfinder: record.wayfinder(), method: record.compression_method(), crc: record.crc32() };
+        listing.add(path, Entry { name: name.into(), size: record.uncompressed_size_hint(), zipped: Some(zipped) })?;
+    }
+    let launcher_size = if is_jmod { 0 } else { zip.get_ref().len().min(first_offset as usize) };
+    Ok(Container::Zip { zip, launcher_size })
+}
+
+fn list_folder(path: &Path, listing: &mut Listing) -> Result<(), ArchiveError> {
+    let unreadable = |error: walkdir::Error| {
+        let place = error.path().unwrap_or(path).to_owned();
+        let cause = error.into_io_error().unwrap_or_else(|| io::Error::other("symbolic links form a loop"));
+        Problem::Read(cause).in_file(&place)
+    };
+    for file in WalkDir::new(path).min_depth(1).follow_links(true).sort_by_file_name() {
+        let file = file.map_err(unreadable)?;
+        let relative = file.path().strip_prefix(path).unwrap_or(file.path());
+        let name = relative.to_str().ok_or_else(|| not_utf8(path, &relative.to_string_lossy()))?;
+        let name = name.replace(std::path::MAIN_SEPARATOR, "/");
+        if file.file_type().is_dir() {
+            listing.add(path, Entry { name: (name + "/").into(), size: 0, zipped: None })?;
+        } else if file.file_type().is_file() {
+            let size = file.metadata().map_err(unreadable)?.len();
+            listing.add(path, Entry { name: name.into(), size, zipped: None })?;
+        }
+    }
+    Ok(())
+}
+
+fn not_utf8(path: &Path, name: &str) -> ArchiveError {
+    Problem::malformed("the name is not UTF-8").in_entry(path, name)
+}
+
+fn unpack(zip: &ZipSliceArchive<Mmap>, zipped: &Zipped) -> Result<Vec<u8>, Problem> {
+    let damaged = |how: &dyn fmt::Display| Problem::malformed(format!("damaged ({how})"));
+    let packed = zip.get_entry(zipped.wayfinder).map_err(|error| damaged(&error))?.data();
+    let size = zipped.wayfinder.uncompressed_size_hint() as usize;
+    let bytes = match zipped.method {
+        CompressionMethod::STORE => packed.to_vec(),
+        CompressionMethod::DEFLATE => {
+            let mut bytes = vec![0; size];
+            let filled = DECOMPRESSOR.with_borrow_mut(|inflater| inflater.deflate_decompress(packed, &mut bytes));
+            bytes.truncate(filled.map_err(|_| damaged(&"it does not inflate"))?);
+            bytes
+        }
+        method => return Err(Problem::Unsupported(format!("compression method {method}"))),
+    };
+    if bytes.len() != size || libdeflater::crc32(&bytes) != zipped.crc {
+        return Err(damaged(&"wrong checksum"));
+    }
+    Ok(bytes)
+}

@@ -1,0 +1,36 @@
+//! Jars, folders, jmods and the JDK image; resources; deterministic output.
+//!
+//! [`Archive`] reads an input and [`ClassPath`] finds library classes by name. [`Resources`] merges what is not a
+//! class, and [`write_jar`] writes [`JarEntry`]s, which any thread may compress. Nothing here parses a class file.
+//!
+//! ```
+//! use jarpress_archive::{Archive, JarEntry, write_jar};
+//!
+//! # let folder = tempfile::tempdir()?;
+//! let path = folder.path().join("greeting.jar");
+//! write_jar(&path, b"", &[JarEntry::compress("greeting.txt", b"hello")])?;
+//!
+//! let jar = Archive::open(&path)?;
+//! assert_eq!(jar.entries()[0].name(), "greeting.txt");
+//! assert_eq!(jar.read(&jar.entries()[0])?, b"hello");
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+
+mod archive;
+mod atomic;
+mod class_path;
+mod error;
+mod jimage;
+mod manifest;
+mod resources;
+mod services;
+mod writer;
+
+pub use archive::{Archive, Entry, MAX_ENTRIES, MAX_ENTRY_SIZE, MAX_TOTAL_SIZE};
+pub use atomic::write_atomically;
+pub use class_path::{ClassPath, find_jdk};
+pub use error::{ArchiveError, Problem};
+pub use manifest::Manifest;
+pub use resources::{Resource, Resources};
+pub use services::ServiceFile;
+pub use writer::{JarEntry, write_jar};

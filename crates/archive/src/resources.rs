@@ -1,0 +1,169 @@
+//! Everything in the inputs that is not a class, merged for one output.
+//!
+//! Of several resources with one name the first wins, as on a class path, except that service files and licences are
+//! joined. Signatures and the jar index are dropped: both describe classes that are about to change.
+
+use std::borrow::Cow;
+
+use indexmap::IndexMap;
+use rustc_hash::{FxBuildHasher, FxHashSet};
+
+use crate::{Archive, ArchiveError, Entry, JarEntry, Manifest, ServiceFile};
+
+/// A file or directory on its way from the inputs to the output.
+#[derive(Debug)]
+pub struct Resource<'a> {
+    archive: &'a Archive,
+    entry: &'a Entry,
+    edited: Option<Vec<u8>>,
+}
+
+impl<'a> Resource<'a> {
+    /// The name in the jar.
+    pub fn name(&self) -> &'a str {
+        self.entry.name()
+    }
+
+    /// The first input that has it.
+    pub fn archive(&self) -> &'a Archive {
+        self.archive
+    }
+
+    /// The content.
+    pub fn read(&self) -> Result<Cow<'_, [u8]>, ArchiveError> {
+        match &self.edited {
+            Some(bytes) => Ok(Cow::Borrowed(bytes)),
+            None => self.archive.read(self.entry).map(Cow::Owned),
+        }
+    }
+
+    /// The resource as it goes into a jar.
+    pub fn to_jar_entry(&self) -> Result<JarEntry<'a>, ArchiveError> {
+        match &self.edited {
+            Some(bytes) => Ok(JarEntry::compress(self.name(), bytes)),
+            None => JarEntry::copy(self.archive, self.entry),
+        }
+    }
+}
+
+/// The resources of one output, in the order of the inputs. The manifest is kept apart from the rest.
+#[derive(Default, Debug)]
+pub struct Resources<'a> {
+    manifest: Option<Manifest>,
+    by_name: IndexMap<&'a str, Resource<'a>, FxBuildHasher>,
+    shadowed: Vec<Resource<'a>>,
+}
+
+impl<'a> Resources<'a> {
+    /// Merges the entries of `inputs` that `is_resource` accepts, given the input's position.
+    pub fn merge(inputs: &'a [Archive], is_resource: impl Fn(usize, &Entry) -> bool) -> Result<Self, ArchiveError> {
+        let mut resources = Self { manifest: merge_manifests(inputs)?, ..Self::default() };
+        for (position, archive) in inputs.iter().enumerate() {
+            for entry in archive.entries() {
+                let name = entry.name();
+                if is_resource(position, entry) && !name.eq_ignore_ascii_case(Manifest::PATH) && !goes_stale(name) {
+                    resources.add(Resource { archive, entry, edited: None })?;
+                }
+            }
+        }
+        Ok(resources)
+    }
+
+    fn add(&mut self, resource: Resource<'a>) -> Result<(), ArchiveError> {
+        let name = resource.name();
+        let Some(first) = self.by_name.get_mut(name) else {
+            self.by_name.insert(name, resource);
+            return Ok(());
+        };
+        let (old, new) = (first.read()?, resource.read()?);
+        if old == new {
+            return Ok(());
+        }
+        if ServiceFile::service_of(name).is_none() && !is_licence(name) {
+            self.shadowed.push(resource);
+        } else if !String::from_utf8_lossy(&old).contains(&format!("\n{}\n", String::from_utf8_lossy(&new).trim())) {
+            first.edited = Some([&old[..], b"\n", &new, b"\n"].concat());
+        }
+        Ok(())
+    }
+
+    /// The first manifest that names a main class, or else the first of all. It has no digests, and says
+    /// `Multi-Release` if any input's does.
+    pub fn manifest(&self) -> Option<&Manifest> {
+        self.manifest.as_ref()
+    }
+
+    /// Every resource but the manifest.
+    pub fn iter(&self) -> impl Iterator<Item = &Resource<'a>> {
+        self.by_name.values()
+    }
+
+    /// The resources that lost to an earlier one with the same name and another content.
+    pub fn shadowed(&self) -> &[Resource<'a>] {
+        &self.shadowed
+    }
+
+    /// The parsed service files.
+    pub fn services(&self) -> Result<Vec<ServiceFile>, ArchiveError> {
+        let files = self.iter().filter_map(|resource| Some((ServiceFile::service_of(resource.name())?, resource)));
+        files.map(|(service, resource)| Ok(ServiceFile::parse(service, &resource.read()?))).collect()
+    }
+
+    /// Gives the resource with this name, if there is one, a new content.
+    pub fn replace(&mut self, name: &str, bytes: Vec<u8>) {
+        if let Some(resource) = self.by_name.get_mut(name) {
+            resource.edited = Some(bytes);
+        }
+    }
+
+    /// Leaves out the resource with this name.
+    pub fn remove(&mut self, name: &str) {
+        self.by_name.shift_remove(name);
+    }
+
+    /// Leaves out each directory that has lost all its files, given the names of the output's classes.
+    ///
+    /// The others stay, since scanning a package starts with `getResource` on its directory.
+    pub fn remove_emptied_directories<'n>(&mut self, inputs: &[Archive], classes: impl Iterator<Item = &'n str>) {
+        let files = inputs.iter().flat_map(Archive::entries).filter(|entry| !entry.is_directory());
+        let had_files: FxHashSet<&str> = files.flat_map(|entry| directories_above(entry.name())).collect();
+        let stays = |name: &&str| !name.ends_with('/') || !had_files.contains(name);
+        let mut needed: FxHashSet<&str> = classes.flat_map(directories_above).collect();
+        needed.extend(self.by_name.keys().copied().filter(stays).flat_map(directories_above));
+        needed.extend(self.manifest.iter().flat_map(|_| directories_above(Manifest::PATH)));
+        self.by_name.retain(|name, _| stays(name) || needed.contains(name));
+    }
+}
+
+fn directories_above(name: &str) -> impl Iterator<Item = &str> {
+    name.match_indices('/').map(|(slash, _)| &name[..=slash])
+}
+
+fn merge_manifests(inputs: &[Archive]) -> Result<Option<Manifest>, ArchiveError> {
+    let manifests: Vec<_> = inputs.iter().filter_map(|input| input.manifest().transpose()).collect::<Result<_, _>>()?;
+    let runnable = manifests.iter().find(|manifest| manifest.get("Main-Class").is_some());
+    let Some(mut merged) = runnable.or(manifests.first()).cloned() else { return Ok(None) };
+    merged.remove_digests();
+    if manifests.iter().any(Manifest::is_multi_release) {
+        merged.set("Multi-Release", "true");
+    }
+    Ok(Some(merged))
+}
+
+/// Whether this is a part of a signature, or the jar index.
+fn goes_stale(name: &str) -> bool {
+    let name = name.to_ascii_uppercase();
+    name.strip_prefix("META-INF/").filter(|file| !file.contains('/')).is_some_and(|file| {
+        let is_signature = [".SF", ".RSA", ".DSA", ".EC"].iter().any(|extension| file.ends_with(extension));
+        is_signature || file.starts_with("SIG-") || file == "INDEX.LIST"
+    })
+}
+
+/// Whether this is a legal text at the top of the jar or under `META-INF`, where no program's data is expected.
+fn is_licence(name: &str) -> bool {
+    let name = name.to_ascii_uppercase();
+    let file = name.rsplit('/').next().unwrap_or(&name);
+    (file == name || name.starts_with("META-INF/"))
+        && !file.ends_with(".CLASS")
+        && ["LICENSE", "LICENCE", "NOTICE", "COPYING", "COPYRIGHT"].iter().any(|word| file.contains(word))
+}

@@ -1,0 +1,195 @@
+//! Writes jars whose bytes depend on their entries alone.
+//!
+//! The headers are the smallest that the format allows: a fixed time, no data descriptors, and zip64 records only
+//! where a count or an offset needs them. The layouts are those of PKWARE's APPNOTE, section 4.3.
+
+use std::borrow::Cow;
+use std::cell::RefCell;
+use std::io::{self, Write};
+use std::path::Path;
+
+use libdeflater::{CompressionLvl, Compressor};
+
+use crate::{Archive, ArchiveError, Entry, MAX_ENTRY_SIZE, Manifest, Problem, atomic};
+
+const LOCAL_HEADER: &[u8] = b"PK\x03\x04";
+const DIRECTORY_HEADER: &[u8] = b"PK\x01\x02";
+const ZIP64_END: &[u8] = b"PK\x06\x06";
+const ZIP64_LOCATOR: &[u8] = b"PK\x06\x07";
+const END: &[u8] = b"PK\x05\x06";
+
+const VERSION: u16 = 20;
+const ZIP64_VERSION: u16 = 45;
+const ZIP64_EXTRA_FIELD: u16 = 1;
+const UTF8_NAME_FLAG: u16 = 1 << 11;
+/// 1 February 1980 at midnight: within the format's range in every time zone.
+const DOS_TIME: u32 = (2 << 5 | 1) << 16;
+
+thread_local! {
+    static COMPRESSOR: RefCell<Compressor> = RefCell::new(Compressor::new(CompressionLvl::default()));
+}
+
+#[derive(Clone, Copy, Debug)]
+enum Method {
+    Stored = 0,
+    Deflated = 8,
+}
+
+/// A named, compressed file. Making these is the costly part of writing a jar, so do it on many threads.
+#[derive(Debug)]
+pub struct JarEntry<'a> {
+    name: String,
+    method: Method,
+    crc: u32,
+    size: usize,
+    packed: Cow<'a, [u8]>,
+}
+
+impl<'a> JarEntry<'a> {
+    /// Deflates `bytes`, or stores them if that is no larger.
+    pub fn compress(name: impl Into<String>, bytes: &[u8]) -> Self {
+        let mut packed = vec![0; bytes.len().saturating_sub(1)];
+        match COMPRESSOR.with_borrow_mut(|compressor| compressor.deflate_compress(bytes, &mut packed)) {
+            Ok(size) => Self::new(name, bytes, Method::Deflated, packed[..size].to_vec().into()),
+            Err(_) => Self::store(name, bytes),
+        }
+    }
+
+    /// Leaves `bytes` uncompressed.
+    pub fn store(name: impl Into<String>, bytes: &[u8]) -> Self {
+        Self::new(name, bytes, Method::Stored, bytes.to_vec().into())
+    }
+
+    /// An input's entry, checked, and not deflated again if it is deflated already.
+    ///
+    /// A stored jar stays stored, since loaders of nested jars read it in place.
+    pub fn copy(archive: &'a Archive, entry: &Entry) -> Result<Self, ArchiveError> {
+        let (name, bytes) = (entry.name(), archive.read(entry)?);
+        Ok(match archive.deflated(entry) {
+            Some(packed) if packed.len() < bytes.len() => Self::new(name, &bytes, Method::Deflated, packed.into()),
+            None if name.ends_with(".jar") => Self::store(name, &bytes),
+            _ => Self::compress(name, &bytes),
+        })
+    }
+
+    fn new(name: impl Into<String>, bytes: &[u8], method: Method, packed: Cow<'a, [u8]>) -> Self {
+        Self { name: name.into(), method, crc: libdeflater::crc32(bytes), size: bytes.len(), packed }
+    }
+
+    /// The name in the jar.
+    pub fn name(&self) -> &str {
+        &self.name
+    }
+
+    /// The unpacked size in bytes.
+    pub fn size(&self) -> u64 {
+        self.size as u64
+    }
+
+    fn check_limits(&self) -> Result<(), Problem> {
+        if self.size() > MAX_ENTRY_SIZE {
+            Err(Problem::EntryTooLarge)
+        } else if self.name.len() > usize::from(u16::MAX) {
+            Err(Problem::Unsupported("a name of 64 KiB or more".into()))
+        } else {
+            Ok(())
+        }
+    }
+}
+
+/// Writes `launcher`, which is usually empty, and then a jar of `entries`, whose names must differ. Returns the size.
+///
+/// The manifest goes first, where `JarInputStream` looks for it; the other entries keep their order. The file
+/// appears as by [`write_atomically`](crate::write_atomically), and is executable if it has a launcher.
+pub fn write_jar(path: &Path, launcher: &[u8], entries: &[JarEntry<'_>]) -> Result<u64, ArchiveError> {
+    for entry in entries {
+        entry.check_limits().map_err(|problem| problem.in_entry(path, &entry.name))?;
+    }
+    let mut ordered: Vec<_> = entries.iter().collect();
+    ordered.sort_by_key(|entry| entry.name != Manifest::PATH);
+    let mut size = 0;
+    atomic::replace(path, !launcher.is_empty(), |out| {
+        out.write_all(launcher)?;
+        size = write_zip(out, launcher.len() as u64, &ordered)?;
+        Ok(())
+    })?;
+    Ok(size)
+}
+
+/// Writes a zip that starts at `offset` in its file, and returns the offset of its end.
+fn write_zip(out: &mut dyn Write, mut offset: u64, entries: &[&JarEntry<'_>]) -> io::Result<u64> {
+    let (mut header, mut directory) = (Records::default(), Records::default());
+    for entry in entries {
+        header.0.clear();
+        header.local_header(entry);
+        directory.directory_header(entry, offset);
+        out.write_all(&header.0)?;
+        out.write_all(&entry.packed)?;
+        offset += (header.0.len() + entry.packed.len()) as u64;
+    }
+    directory.end_of_directory(entries.len() as u64, offset);
+    out.write_all(&directory.0)?;
+    Ok(offset + directory.0.len() as u64)
+}
+
+/// Zip records, as bytes. A field too small for its value holds all ones, which sends the reader to a zip64 record.
+#[derive(Default)]
+struct Records(Vec<u8>);
+
+impl Records {
+    fn local_header(&mut self, entry: &JarEntry<'_>) {
+        let extra_size = 0;
+        self.bytes(LOCAL_HEADER).u16(VERSION).entry_fields(entry).u16(extra_size).bytes(entry.name.as_bytes());
+    }
+
+    fn directory_header(&mut self, entry: &JarEntry<'_>, offset: u64) {
+        let is_far = offset >= u64::from(u32::MAX);
+        let (version, extra_size) = if is_far { (ZIP64_VERSION, 12) } else { (VERSION, 0) };
+        self.bytes(DIRECTORY_HEADER).u16(version).u16(version).entry_fields(entry).u16(extra_size);
+        // No comment, the first disk, no file attributes.
+        self.bytes(&[0; 10]).u32_or_ones(offset).bytes(entry.name.as_bytes());
+        if is_far {
+            self.u16(ZIP64_EXTRA_FIELD).u16(8).u64(offset);
+        }
+    }
+
+    fn entry_fields(&mut self, entry: &JarEntry<'_>) -> &mut Self {
+        self.u16(UTF8_NAME_FLAG).u16(entry.method as u16).u32(DOS_TIME).u32(entry.crc);
+        self.u32(entry.packed.len() as u32).u32(entry.size as u32).u16(entry.name.len() as u16)
+    }
+
+    /// Closes the directory that these records form, which starts at `offset`.
+    fn end_of_directory(&mut self, count: u64, offset: u64) {
+        let size = self.0.len() as u64;
+        let short_count = u16::try_from(count).unwrap_or(u16::MAX);
+        let (disk, disks, comment_size, zip64_end_size) = (0, 1, 0, 44);
+        if short_count == u16::MAX || offset + size >= u64::from(u32::MAX) {
+            self.bytes(ZIP64_END).u64(zip64_end_size).u16(ZIP64_VERSION).u16(ZIP64_VERSION).u32(disk).u32(disk);
+            self.u64(count).u64(count).u64(size).u64(offset);
+            self.bytes(ZIP64_LOCATOR).u32(disk).u64(offset + size).u32(disks);
+        }
+        self.bytes(END).u16(disk as u16).u16(disk as u16).u16(short_count).u16(short_count);
+        self.u32_or_ones(size).u32_or_ones(offset).u16(comment_size);
+    }
+
+    fn bytes(&mut self, bytes: &[u8]) -> &mut Self {
+        self.0.extend_from_slice(bytes);
+        self
+    }
+
+    fn u16(&mut self, value: u16) -> &mut Self {
+        self.bytes(&value.to_le_bytes())
+    }
+
+    fn u32(&mut self, value: u32) -> &mut Self {
+        self.bytes(&value.to_le_bytes())
+    }
+
+    fn u32_or_ones(&mut self, value: u64) -> &mut Self {
+        self.u32(u32::try_from(value).unwrap_or(u32::MAX))
+    }
+
+    fn u64(&mut self, value: u64) -> &mut Self {
+        self.bytes(&value.to_le_bytes())
+    }
+}
