@@ -1,0 +1,91 @@
+//! Fetches a JDK into `target/`, from conda-forge or from Debian's packages. Neither needs root.
+
+use std::fs::{self, File};
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+use walkdir::WalkDir;
+
+use crate::cache_folder;
+use crate::jdk::is_jdk;
+
+/// The home of the fetched JDK. Only the first call fetches; other threads and processes wait for it.
+pub(crate) fn jdk(version: u32) -> PathBuf {
+    let cache = cache_folder("jdk");
+    let lock = File::create(cache.join(format!("{version}.lock"))).unwrap();
+    lock.lock().unwrap();
+    let (root, finished) = (cache.join(version.to_string()), cache.join(format!("{version}.done")));
+    if !finished.exists() {
+        announce(version, &root);
+        if let Err(conda) = from_conda_forge(version, &root)
+            && let Err(debian) = from_debian(version, &root)
+        {
+            panic!("cannot fetch JDK {version}; install one and set JDK{version} to its home\n{conda}\n{debian}");
+        }
+        File::create(finished).unwrap();
+    }
+    let folders = WalkDir::new(&root).max_depth(4).sort_by_file_name().into_iter().flatten();
+    let home = folders.map(walkdir::DirEntry::into_path).find(|folder| is_jdk(folder, version));
+    home.unwrap_or_else(|| panic!("no JDK {version} under {}; delete {}", root.display(), cache.display()))
+}
+
+#[allow(clippy::print_stderr, reason = "a download is long enough to look like a hang")]
+fn announce(version: u32, root: &Path) {
+    eprintln!("fetching JDK {version} into {}", root.display());
+}
+
+fn from_conda_forge(version: u32, root: &Path) -> Result<(), String> {
+    clear(root);
+    let mut micromamba = Command::new("micromamba");
+    micromamba.args(["create", "--yes", "--quiet", "--override-channels", "--channel", "conda-forge", "--prefix"]);
+    run(micromamba.arg(root).arg(format!("openjdk={version}")))
+}
+
+fn from_debian(version: u32, root: &Path) -> Result<(), String> {
+    clear(root);
+    let apt = root.join("apt");
+    fs::create_dir_all(apt.join("lists/partial")).unwrap();
+    // Package lists of our own work where the system's are stale, absent or not ours to update.
+    let apt_get = |arguments: &[&str]| {
+        let mut command = Command::new("apt-get");
+        command.arg(format!("-oDir::State::Lists={}", apt.join("lists").display()));
+        run(command.arg(format!("-oDir::Cache={}", apt.display())).args(arguments).current_dir(&apt))
+    };
+    apt_get(&["update"])?;
+    apt_get(&["download", &format!("openjdk-{version}-jre-headless"), &format!("openjdk-{version}-jdk-headless")])?;
+    for file in fs::read_dir(&apt).unwrap().map(|file| file.unwrap().path()) {
+        if file.extension().is_some_and(|extension| extension == "deb") {
+            run(Command::new("dpkg-deb").arg("--extract").arg(file).arg(root))?;
+        }
+    }
+    clear(&apt);
+    replace_absolute_links(root);
+    Ok(())
+}
+
+/// Debian's JDK links to its configuration under `/etc`, which here is under `root`.
+fn replace_absolute_links(root: &Path) {
+    for link in WalkDir::new(root).into_iter().flatten() {
+        let Ok(target) = fs::read_link(link.path()) else { continue };
+        if let Ok(relative) = target.strip_prefix("/")
+            && root.join(relative).is_file()
+        {
+            fs::remove_file(link.path()).and_then(|()| fs::copy(root.join(relative), link.path())).unwrap();
+        }
+    }
+}
+
+fn clear(folder: &Path) {
+    if folder.exists() {
+        fs::remove_dir_all(folder).unwrap();
+    }
+}
+
+fn run(command: &mut Command) -> Result<(), String> {
+    let complaint = match command.output() {
+        Ok(output) if output.status.success() => return Ok(()),
+        Ok(output) => String::from_utf8_lossy(&output.stderr).into_owned(),
+        Err(error) => error.to_string(),
+    };
+    Err(format!("{}: {complaint}", command.get_program().display()))
+}
