@@ -1,0 +1,44 @@
+//! The project's own commands: `cargo xtask --help`.
+
+#![allow(clippy::print_stdout, reason = "this is a program, not a library")]
+
+mod demo;
+mod tidy;
+
+use clap::Parser;
+use jarpress_testkit::{Jdk, workspace_root};
+use xshell::{Shell, cmd};
+
+/// Builds, tries and checks jarpress. A missing JDK is fetched into target/.
+#[derive(Parser)]
+#[command(bin_name = "cargo xtask")]
+enum Task {
+    /// Build jarpress, shrink a sample application, and run it before and after
+    Demo,
+    /// Run all tests
+    Test {
+        /// Passed on to `cargo test`, such as a part of a test's name
+        #[arg(allow_hyphen_values = true)]
+        arguments: Vec<String>,
+    },
+    /// Check that the crates keep to their layers, and that each file says what it is for
+    Tidy,
+}
+
+fn main() -> anyhow::Result<()> {
+    let shell = Shell::new()?;
+    shell.change_dir(workspace_root());
+    match Task::parse() {
+        Task::Demo => demo::run(&shell),
+        Task::Test { arguments } => test(&shell, &arguments),
+        Task::Tidy => tidy::run(&shell),
+    }
+}
+
+fn test(shell: &Shell, arguments: &[String]) -> anyhow::Result<()> {
+    // A test would fetch these too, but behind its captured output.
+    for version in Jdk::VERSIONS {
+        println!("JDK {version}: {}", Jdk::get(version).home().display());
+    }
+    Ok(cmd!(shell, "cargo test --workspace --no-fail-fast {arguments...}").run()?)
+}

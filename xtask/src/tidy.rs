@@ -1,0 +1,118 @@
+//! The rules of the workspace that the compiler does not know. `docs/architecture.md` gives their reasons.
+
+use std::path::Path;
+
+use anyhow::{Context, ensure};
+use jarpress_testkit::Files;
+use serde_json::Value;
+use xshell::{Shell, cmd};
+
+const PREFIX: &str = "jarpress-";
+
+/// A crate may depend on those of earlier layers.
+#[derive(Clone, Copy, PartialEq, PartialOrd, Debug)]
+enum Layer {
+    Base,
+    Formats,
+    Model,
+    Services,
+    Analysis,
+    Optimizers,
+    Top,
+    /// Unpublished. The other layers may use it only in their tests.
+    Tools,
+}
+
+/// The dependencies that stay within a layer.
+const WITHIN_A_LAYER: [(&str, &str); 2] = [("program", "ir"), ("driver", "report")];
+
+fn layer_of(name: &str) -> Layer {
+    match name {
+        "names" | "diagnostics" => Layer::Base,
+        "classfile" | "archive" => Layer::Formats,
+        "ir" | "program" => Layer::Model,
+        "rules" | "bytecode" | "printers" | "pass" => Layer::Services,
+        "reachability" | "analysis" => Layer::Analysis,
+        "report" | "driver" => Layer::Top,
+        "testkit" => Layer::Tools,
+        _ => Layer::Optimizers,
+    }
+}
+
+fn may_depend(from: &str, on: &str) -> bool {
+    layer_of(on) < layer_of(from) || WITHIN_A_LAYER.contains(&(from, on))
+}
+
+pub(crate) fn run(shell: &Shell) -> anyhow::Result<()> {
+    let metadata: Value = serde_json::from_str(&cmd!(shell, "cargo metadata --no-deps --format-version 1").read()?)?;
+    let mut faults = Vec::new();
+    for package in metadata["packages"].as_array().context("cargo lists no packages")? {
+        let manifest = Path::new(package["manifest_path"].as_str().context("a package has no manifest")?);
+        let folder = manifest.parent().context("a manifest has no folder")?;
+        if folder.parent().is_some_and(|parent| parent.ends_with("crates")) {
+            let name = folder.file_name().unwrap_or_default().to_string_lossy();
+            faults.extend(manifest_faults(&name, package));
+            faults.extend(source_faults(&name, &Files::read_folder(&folder.join("src"))));
+        }
+    }
+    ensure!(faults.is_empty(), "the workspace is not tidy:\n{}", faults.join("\n"));
+    println!("The workspace is tidy.");
+    Ok(())
+}
+
+/// `package` is what `cargo metadata` says about the crate in `crates/{name}`.
+fn manifest_faults(name: &str, package: &Value) -> Vec<String> {
+    let dependencies = package["dependencies"].as_array().into_iter().flatten();
+    let shipped = dependencies.filter(|dependency| dependency["kind"] != "dev");
+    let ours = shipped.filter_map(|dependency| dependency["name"].as_str()?.strip_prefix(PREFIX));
+    let describe = |on| format!("{name} ({:?}) may not depend on {on} ({:?})", layer_of(name), layer_of(on));
+    let mut faults: Vec<_> = ours.filter(|on| !may_depend(name, on)).map(describe).collect();
+    if package["name"] != format!("{PREFIX}{name}") {
+        faults.push(format!("the package in crates/{name} is not named {PREFIX}{name}"));
+    }
+    faults
+}
+
+fn source_faults(name: &str, sources: &Files) -> Vec<String> {
+    let mut faults = Vec::new();
+    for (path, bytes) in sources.iter().filter(|(path, _)| path.ends_with(".rs") && !path.contains("tests")) {
+        let text = String::from_utf8_lossy(bytes);
+        if !text.starts_with("//!") {
+            faults.push(format!("crates/{name}/src/{path} does not open with a `//!` comment that gives its job"));
+        }
+        if path == "lib.rs" && !text.lines().any(|line| line == "//! ```") {
+            faults.push(format!("crates/{name}/src/lib.rs has no example"));
+        }
+    }
+    faults
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::*;
+
+    #[test]
+    fn dependencies_point_to_earlier_layers() {
+        assert!(may_depend("program", "ir") && may_depend("inliner", "analysis") && may_depend("driver", "inliner"));
+        assert!(!may_depend("ir", "program") && !may_depend("rules", "pass") && !may_depend("inliner", "driver"));
+    }
+
+    #[test]
+    fn only_tests_may_use_another_optimizer_or_the_test_kit() {
+        let package = |kind: Value| {
+            let dependencies =
+                ["jarpress-shrinking", "jarpress-testkit", "log"].map(|on| json!({"name": on, "kind": kind}));
+            json!({"name": "jarpress-inliner", "dependencies": dependencies})
+        };
+        assert_eq!(manifest_faults("inliner", &package(Value::Null)).len(), 2);
+        assert_eq!(manifest_faults("inliner", &package(json!("dev"))).len(), 0);
+    }
+
+    #[test]
+    fn files_need_a_comment_and_crates_an_example() {
+        let sources = Files::default().with("lib.rs", "//! A crate.\n").with("bare.rs", "use a::B;\n");
+        assert_eq!(source_faults("a", &sources).len(), 2);
+    }
+}
