@@ -71,6 +71,15 @@ predefine! { Type from 9:
     VAR_HANDLE = "java/lang/invoke/VarHandle",
     LAMBDA_METAFACTORY = "java/lang/invoke/LambdaMetafactory",
     STRING_CONCAT_FACTORY = "java/lang/invoke/StringConcatFactory",
+    BOOLEAN_ARRAY = "[Z",
+    BYTE_ARRAY = "[B",
+    CHAR_ARRAY = "[C",
+    SHORT_ARRAY = "[S",
+    INT_ARRAY = "[I",
+    LONG_ARRAY = "[J",
+    FLOAT_ARRAY = "[F",
+    DOUBLE_ARRAY = "[D",
+    OBJECT_ARRAY = "[Ljava/lang/Object;",
 }
 
 struct TypeData {
@@ -93,8 +102,11 @@ static TYPES: LazyLock<Interner<TypeData>> = LazyLock::new(|| {
     for &letter in PRIMITIVE_LETTERS {
         interner.push(TypeData { descriptor: Box::new([letter]), component: None });
     }
-    for name in PREDEFINED {
+    for name in PREDEFINED.iter().filter(|name| !name.starts_with('[')) {
         intern_class(&interner, name.as_bytes());
+    }
+    for component in (Type::BOOLEAN.0..=Type::OBJECT.0).map(Type) {
+        intern_array(&interner, component);
     }
     interner
 });
@@ -102,6 +114,13 @@ static TYPES: LazyLock<Interner<TypeData>> = LazyLock::new(|| {
 fn intern_class(interner: &Interner<TypeData>, name: &[u8]) -> Type {
     let create = || TypeData { descriptor: [b"L", name, b";"].concat().into(), component: None };
     Type(interner.intern(name, |data| data.internal_name() == name, create))
+}
+
+fn intern_array(interner: &Interner<TypeData>, component: Type) -> Type {
+    let mut descriptor = smallvec::SmallVec::<[u8; 128]>::from_slice(b"[");
+    descriptor.extend_from_slice(&interner.get(component.0).descriptor);
+    let create = || TypeData { descriptor: descriptor[..].into(), component: Some(component) };
+    Type(interner.intern(&descriptor[..], |data| data.component == Some(component), create))
 }
 
 impl Type {
@@ -158,9 +177,7 @@ impl Type {
 
     /// The array whose components have this type.
     pub fn array(self) -> Self {
-        let descriptor: smallvec::SmallVec<[u8; 128]> = b"[".iter().chain(self.descriptor()).copied().collect();
-        let create = || TypeData { descriptor: descriptor[..].into(), component: Some(self) };
-        Self(TYPES.intern(&descriptor[..], |data| data.component == Some(self), create))
+        intern_array(&TYPES, self)
     }
 
     /// This type with `dimensions` more pairs of brackets.
@@ -280,6 +297,13 @@ mod tests {
         assert_eq!(Type::from_binary_name(strings.binary_name()), Ok(strings));
         assert_eq!(strings.to_string(), "java.lang.String[][]");
         assert_eq!(strings.package(), b"java/lang");
+    }
+
+    #[test]
+    fn predefined_types_have_their_names() {
+        for (index, name) in (Type::OBJECT.0..).zip(PREDEFINED) {
+            assert_eq!(Type::from_internal_name(name.as_bytes()), Ok(Type(index)));
+        }
     }
 
     #[test]
