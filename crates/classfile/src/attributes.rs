@@ -3,7 +3,7 @@
 
 use jarpress_names::{Constant, MethodRef, Signature, Symbol, Type};
 
-use crate::Flags;
+use crate::{Flags, Module};
 
 /// What classes, fields, methods and record components can all carry.
 #[derive(Clone, PartialEq, Debug, Default)]
@@ -38,6 +38,8 @@ pub struct ClassAttributes {
     pub permitted_subclasses: Option<Vec<Type>>,
     /// `Some` for a record, even one without components.
     pub record: Option<Vec<RecordComponent>>,
+    /// `Some` for a module descriptor.
+    pub module: Option<Box<Module>>,
 }
 
 #[derive(Clone, PartialEq, Debug, Default)]
@@ -63,6 +65,14 @@ pub struct MethodAttributes {
 pub struct UnknownAttribute {
     pub name: Symbol,
     pub bytes: Box<[u8]>,
+}
+
+impl UnknownAttribute {
+    /// Whether the attribute is sure to hold no pool index, because it is empty or its format is known. The writer
+    /// builds a new pool, so it drops every other unknown attribute, such as `ScalaInlineInfo`. The JVM reads none.
+    pub fn is_writable(&self) -> bool {
+        self.bytes.is_empty() || matches!(self.name.as_bytes(), b"Scala" | b"ScalaSig" | b"TASTY")
+    }
 }
 
 #[derive(Clone, Copy, PartialEq, Debug)]

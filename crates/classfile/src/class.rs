@@ -2,7 +2,7 @@
 
 use jarpress_names::{Proto, Symbol, Type};
 
-use crate::{ClassAttributes, FieldAttributes, Flags, MethodAttributes, MethodCode};
+use crate::{ClassAttributes, FieldAttributes, Flags, MethodAttributes, MethodCode, VerificationType};
 
 /// A class file's version.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Debug)]
@@ -14,9 +14,17 @@ pub struct Version {
 }
 
 impl Version {
+    /// The newest version whose format is known in full.
+    pub const LATEST: Self = Self::java(25);
+
     /// The version that javac writes for a release from 2 (Java 1.2) on.
     pub const fn java(release: u16) -> Self {
         Self { major: release + 44, minor: 0 }
+    }
+
+    /// Whether the JVM reads the stack map frames of such a class.
+    pub fn has_frames(self) -> bool {
+        self >= Self::java(6)
     }
 }
 
@@ -55,4 +63,12 @@ pub struct MethodInfo {
     /// `None` for an abstract or native method.
     pub code: Option<MethodCode>,
     pub attributes: MethodAttributes,
+}
+
+impl MethodInfo {
+    pub(crate) fn receiver_on_entry(&self, holder: Type) -> Option<VerificationType> {
+        // Before Java 7, a static initializer did not need its flag.
+        let is_static = self.flags.contains(Flags::STATIC) || self.name == Symbol::CLINIT;
+        (!is_static).then(|| VerificationType::of_receiver(holder, self.name))
+    }
 }

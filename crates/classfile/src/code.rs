@@ -1,10 +1,11 @@
 //! Method bodies. Places in a body are instruction indices, not byte offsets.
 
 use std::borrow::Cow;
+use std::ops::Range;
 
-use jarpress_names::{Symbol, Type};
+use jarpress_names::{Proto, Symbol, Type};
 
-use crate::Instruction;
+use crate::{Annotation, ByRetention, EncodedCode, Instruction, ReadError};
 
 /// The index of an instruction. As the end of a range, it may be one past the last.
 pub type Label = u32;
@@ -12,15 +13,42 @@ pub type Label = u32;
 /// A method's body, which is decoded only when somebody needs it.
 #[derive(Clone, Debug)]
 pub enum MethodCode {
+    /// As it was read. It shares its class's bytes, so it is cheap to clone, and it stays valid in any other class.
+    Encoded(EncodedCode),
     /// As structures.
     Decoded(Box<Code>),
 }
 
 impl MethodCode {
-    /// The body as structures.
-    pub fn decode(&self) -> Result<Cow<'_, Code>, std::fmt::Error> {
-        let Self::Decoded(code) = self;
-        Ok(Cow::Borrowed(code))
+    /// The body as structures. Every place in it is checked to be an instruction. Entries of the debug tables and type
+    /// annotations that make no sense are left out, and so are frames that the JVM would not rely on.
+    pub fn decode(&self) -> Result<Cow<'_, Code>, ReadError> {
+        match self {
+            Self::Encoded(encoded) => encoded.decode().map(Cow::Owned),
+            Self::Decoded(code) => Ok(Cow::Borrowed(code)),
+        }
+    }
+
+    /// Like [`decode`](Self::decode), but faster, since it may leave out all tables other than the handlers.
+    pub fn decode_instructions(&self) -> Result<Cow<'_, Code>, ReadError> {
+        match self {
+            Self::Encoded(encoded) => encoded.decode_instructions().map(Cow::Owned),
+            Self::Decoded(code) => Ok(Cow::Borrowed(code)),
+        }
+    }
+
+    /// The bytes that the instructions take: exact for an encoded body, a close estimate for a decoded one.
+    pub fn byte_len(&self) -> usize {
+        match self {
+            Self::Encoded(encoded) => encoded.byte_len(),
+            Self::Decoded(code) => code.instructions.iter().map(Instruction::usual_len).sum(),
+        }
+    }
+}
+
+impl From<Code> for MethodCode {
+    fn from(code: Code) -> Self {
+        Self::Decoded(Box::new(code))
     }
 }
 
@@ -40,6 +68,7 @@ pub struct Code {
     pub lines: Vec<LineNumber>,
     /// `LocalVariableTable` and `LocalVariableTypeTable`, joined.
     pub variables: Vec<LocalVariable>,
+    pub type_annotations: ByRetention<Vec<CodeAnnotation>>,
 }
 
 /// A row of the exception table.
@@ -60,7 +89,7 @@ pub struct ExceptionHandler {
 pub struct Frame {
     /// The instruction.
     pub at: Label,
-    /// One entry for each value, so a `Long` or a `Double` stands for two slots.
+    /// One entry for each value, so a `Long` or a `Double` stands for two slots. Slots past the end are `Top`.
     pub locals: Vec<VerificationType>,
     /// One entry for each value, from the bottom.
     pub stack: Vec<VerificationType>,
@@ -96,10 +125,25 @@ impl VerificationType {
         }
     }
 
+    /// The type of `this` on entry to the instance method `name` of `holder`.
+    pub fn of_receiver(holder: Type, name: Symbol) -> Self {
+        if name == Symbol::INIT && holder != Type::OBJECT { Self::UninitializedThis } else { Self::Object(holder) }
+    }
+
     /// The slots that a value takes.
     pub fn slots(self) -> u16 {
         if matches!(self, Self::Long | Self::Double) { 2 } else { 1 }
     }
+}
+
+/// The locals of the frame on entry to a method.
+pub(crate) fn entry_locals(receiver: Option<VerificationType>, proto: Proto) -> Vec<VerificationType> {
+    receiver.into_iter().chain(proto.params().iter().map(|&param| VerificationType::of(param))).collect()
+}
+
+/// The locals of a frame, without the `Top`s at their end, which say nothing.
+pub(crate) fn significant(locals: &[VerificationType]) -> &[VerificationType] {
+    &locals[..locals.iter().rposition(|&local| local != VerificationType::Top).map_or(0, |last| last + 1)]
 }
 
 /// The source line of the instructions from `start` to the next entry.
@@ -121,4 +165,29 @@ pub struct LocalVariable {
     pub ty: Type,
     /// The generic signature.
     pub signature: Option<Symbol>,
+}
+
+/// An annotation on a type inside a body (JVMS 4.7.20).
+#[derive(Clone, PartialEq, Debug)]
+#[allow(missing_docs)]
+pub struct CodeAnnotation {
+    /// From `0x40` to `0x4b`. It must agree with `target`.
+    pub target_type: u8,
+    pub target: CodeTarget,
+    /// The `type_path` as it is encoded, with its length.
+    pub path: Box<[u8]>,
+    pub annotation: Annotation,
+}
+
+/// Where in a body an annotated type stands.
+#[derive(Clone, PartialEq, Debug)]
+pub enum CodeTarget {
+    /// In the declaration of the variable that lives in these ranges and slots.
+    Variable(Vec<(Range<Label>, u16)>),
+    /// In the `catch` clause behind this row of the exception table.
+    Catch(u16),
+    /// In the expression behind this instruction.
+    Instruction(Label),
+    /// In a cast or a generic call, as the type argument with this number.
+    TypeArgument(Label, u8),
 }

@@ -7,7 +7,7 @@ use std::fmt;
 use std::ops::Deref;
 use std::sync::LazyLock;
 
-use crate::interner::Interner;
+use crate::interner::{Interner, raw_handle};
 use crate::{FieldAccess, FieldRef, InvokeKind, MethodRef, Proto, Symbol, Type};
 
 /// What `ldc` can load, and a bootstrap method can receive. Floats are held as bits, so that equality is identity.
@@ -84,6 +84,7 @@ macro_rules! interned {
         #[doc = concat!("An interned [`", stringify!($data), "`].")]
         #[derive(Clone, Copy, PartialEq, Eq, Hash)]
         pub struct $handle(u32);
+        raw_handle!($handle);
 
         static $table: LazyLock<Interner<$data>> = LazyLock::new(Interner::new);
 

@@ -70,6 +70,29 @@ fn spread(hash: u32) -> u64 {
     u64::from(hash) << 32 | u64::from(hash)
 }
 
+/// A handle as a plain number, for caches made of atomics. The number differs from run to run.
+#[doc(hidden)]
+pub trait RawHandle: Copy {
+    fn to_raw(self) -> u32;
+    /// `raw` must come from `to_raw` of the same type.
+    fn from_raw(raw: u32) -> Self;
+}
+
+macro_rules! raw_handle {
+    ($handle:ident) => {
+        impl $crate::RawHandle for $handle {
+            fn to_raw(self) -> u32 {
+                self.0
+            }
+
+            fn from_raw(raw: u32) -> Self {
+                Self(raw)
+            }
+        }
+    };
+}
+pub(crate) use raw_handle;
+
 /// Declares constants for the entries that an interner is filled with at its start.
 macro_rules! predefine {
     ($handle:ident from $first:literal: $($name:ident = $text:literal,)*) => {

@@ -5,12 +5,13 @@ use std::sync::LazyLock;
 
 use smallvec::SmallVec;
 
-use crate::interner::{Interner, predefine};
+use crate::interner::{Interner, predefine, raw_handle};
 use crate::{BadDescriptor, Type, mutf8};
 
 /// A method's parameter and result types, without the receiver. It displays as its descriptor.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub struct Proto(u32);
+raw_handle!(Proto);
 
 predefine! { Proto from 0:
     VOID = "()V",

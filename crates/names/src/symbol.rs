@@ -4,12 +4,13 @@ use std::borrow::Cow;
 use std::fmt;
 use std::sync::LazyLock;
 
-use crate::interner::{Interner, predefine};
+use crate::interner::{Interner, predefine, raw_handle};
 use crate::mutf8;
 
 /// An interned Java string, held as modified UTF-8 because it may contain lone surrogates.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub struct Symbol(u32);
+raw_handle!(Symbol);
 
 predefine! { Symbol from 0:
     EMPTY = "",

@@ -3,12 +3,13 @@
 use std::fmt;
 use std::sync::LazyLock;
 
-use crate::interner::{Interner, predefine};
+use crate::interner::{Interner, predefine, raw_handle};
 use crate::{Symbol, mutf8};
 
 /// A primitive type, `void`, a class or an array. It displays as in Java source, with binary class names.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub struct Type(u32);
+raw_handle!(Type);
 
 /// How the JVM computes with a value (JVMS 2.11.1). `boolean`, `byte`, `char` and `short` are all `Int`.
 #[derive(Clone, Copy, PartialEq, Eq, Hash, Debug)]
