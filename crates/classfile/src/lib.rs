@@ -58,10 +58,12 @@ mod class;
 mod code;
 mod error;
 mod flags;
+pub mod generic;
 mod instruction;
 mod module;
 mod opcode;
 mod read;
+mod remap;
 mod tag;
 mod write;
 
@@ -73,3 +75,4 @@ pub use flags::{Flags, Visibility};
 pub use instruction::*;
 pub use module::*;
 pub use read::EncodedCode;
+pub use remap::Remap;

@@ -2,6 +2,7 @@
 
 mod bad_input;
 mod encodings;
+mod remap;
 mod round_trip;
 
 use jarpress_classfile::{ClassFile, Code, Flags, Instruction, MethodInfo, Version};
