@@ -6,12 +6,14 @@
 //! 4. Types: operands, arguments and results have the right kinds. An uninitialized object is used only by its
 //!    constructor call and by field stores.
 //! 5. Edges: only chains name handlers, only jumps name a join with parameters or the return continuation, and
-//!    nothing names the entry. Only what can throw names a chain, and a chain ends. Switch keys ascend.
+//!    nothing names the entry. Only what can throw names a chain. A chain ends, and passes one handler the same
+//!    arguments each time it names it. Switch keys ascend.
 //!
 //! Whether one class is assignable to another is left to the bytecode verifier, which knows the hierarchy.
 
 use cranelift_entity::SecondaryMap;
 use jarpress_names::{Condition, Kind, Symbol};
+use rustc_hash::FxHashMap;
 
 use crate::{Binding, Chain, Cont, ContKind, Def, Function, Jump, Op, Tail, Value, ValueType};
 
@@ -214,7 +216,10 @@ impl Checker<'_> {
     }
 
     fn chain(&mut self, chain: Option<Chain>) -> Checked {
+        let mut passed: FxHashMap<Cont, &[Value]> = FxHashMap::default();
         for (count, (_, handler)) in self.function.handlers(chain).enumerate() {
+            let args = passed.entry(handler.jump.target).or_insert(&handler.jump.args);
+            require(**args == *handler.jump.args, "the chain names one handler with different arguments")?;
             require(count < self.function.chain_count(), "the chain of handlers is a cycle")?;
             self.jump(&handler.jump, &[ContKind::Handler])?;
         }

@@ -1,0 +1,280 @@
+//! Classes, fields and methods.
+//!
+//! Ids of input items ascend in input order. Ids of library items depend on thread timing, so their order must not
+//! reach an output. An id stays valid when its item is renamed, moved or removed.
+
+use indexmap::IndexMap;
+use jarpress_classfile::{
+    ClassAttributes, ClassFile, FieldAttributes, Flags, MethodAttributes, MethodCode, Version, Visibility,
+};
+use jarpress_ir::entity::entity_impl;
+use jarpress_names::{FieldRef, MethodRef, Proto, Signature, Symbol, Type};
+use rustc_hash::FxBuildHasher;
+
+/// A class or an interface of the input or of a library.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct ClassId(u32);
+entity_impl!(ClassId, "class");
+
+/// A field of the input or of a library.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct FieldId(u32);
+entity_impl!(FieldId, "field");
+
+/// A method of the input or of a library.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct MethodId(u32);
+entity_impl!(MethodId, "method");
+
+/// A class or a member.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Debug)]
+#[allow(missing_docs)]
+pub enum Item {
+    Class(ClassId),
+    Field(FieldId),
+    Method(MethodId),
+}
+
+impl From<ClassId> for Item {
+    fn from(id: ClassId) -> Self {
+        Self::Class(id)
+    }
+}
+
+impl From<FieldId> for Item {
+    fn from(id: FieldId) -> Self {
+        Self::Field(id)
+    }
+}
+
+impl From<MethodId> for Item {
+    fn from(id: MethodId) -> Self {
+        Self::Method(id)
+    }
+}
+
+/// Where an input class came from.
+#[derive(Clone, Copy, PartialEq, Eq, Debug, Default)]
+pub struct Origin {
+    /// The input's index on the command line.
+    pub input: u32,
+    /// The Java release, for a class under `META-INF/versions`.
+    pub release: Option<u16>,
+}
+
+/// A parsed class of the input.
+#[derive(Clone, Debug)]
+#[allow(missing_docs)]
+pub struct InputClass {
+    pub file: ClassFile,
+    pub origin: Origin,
+}
+
+/// A class or an interface. Its name and its lists of members change only through the [`Program`](crate::Program).
+#[derive(Debug)]
+pub struct Class {
+    pub(crate) ty: Type,
+    pub(crate) original: Type,
+    pub(crate) origin: Option<Origin>,
+    pub(crate) variants: Vec<ClassId>,
+    pub(crate) is_also_in_library: bool,
+    pub(crate) is_removed: bool,
+    pub(crate) fields: IndexMap<(Symbol, Type), FieldId, FxBuildHasher>,
+    pub(crate) methods: IndexMap<Signature, MethodId, FxBuildHasher>,
+    /// The class file's version.
+    pub version: Version,
+    /// The flags that the JVM goes by. Those of a nested class's source are in `InnerClasses`.
+    pub flags: Flags,
+    /// `None` for `java.lang.Object` and for a module descriptor.
+    pub superclass: Option<Type>,
+    /// The direct superinterfaces.
+    pub interfaces: Vec<Type>,
+    /// Everything else.
+    pub attributes: ClassAttributes,
+}
+
+impl Class {
+    /// The current name.
+    pub fn ty(&self) -> Type {
+        self.ty
+    }
+
+    /// The name in the input.
+    pub fn original(&self) -> Type {
+        self.original
+    }
+
+    /// `None` for a library class.
+    pub fn origin(&self) -> Option<Origin> {
+        self.origin
+    }
+
+    /// Whether the class is only referred to, and never written.
+    pub fn is_library(&self) -> bool {
+        self.origin.is_none()
+    }
+
+    /// Whether the class has been taken out of the program.
+    pub fn is_removed(&self) -> bool {
+        self.is_removed
+    }
+
+    /// The other input classes of this name, each for another Java release. Only the first class of a name, which is
+    /// the one that look-ups find, lists them.
+    pub fn variants(&self) -> &[ClassId] {
+        &self.variants
+    }
+
+    /// Whether the JVM may load another class of this name: a variant, or a library's. Nothing may then rely on this
+    /// one's code, or change its shape.
+    pub fn has_other_versions(&self) -> bool {
+        self.is_also_in_library
+            || !self.variants.is_empty()
+            || self.origin.is_some_and(|origin| origin.release.is_some())
+    }
+
+    /// Whether this is an interface or an annotation type.
+    pub fn is_interface(&self) -> bool {
+        self.flags.contains(Flags::INTERFACE)
+    }
+
+    /// The superclass, then the direct superinterfaces.
+    pub fn supertypes(&self) -> impl Iterator<Item = Type> {
+        self.superclass.into_iter().chain(self.interfaces.iter().copied())
+    }
+
+    /// The class itself, unless it is a member of another's nest.
+    pub fn nest_host(&self) -> Type {
+        self.attributes.nest_host.unwrap_or(self.ty)
+    }
+
+    /// The declared fields, in order.
+    pub fn fields(&self) -> impl ExactSizeIterator<Item = FieldId> + Clone {
+        self.fields.values().copied()
+    }
+
+    /// The declared methods, in order.
+    pub fn methods(&self) -> impl ExactSizeIterator<Item = MethodId> + Clone {
+        self.methods.values().copied()
+    }
+
+    /// The declared field with this name and type.
+    pub fn field(&self, name: Symbol, ty: Type) -> Option<FieldId> {
+        self.fields.get(&(name, ty)).copied()
+    }
+
+    /// The declared method with this name and descriptor.
+    pub fn method(&self, signature: Signature) -> Option<MethodId> {
+        self.methods.get(&signature).copied()
+    }
+}
+
+/// A field.
+#[derive(Debug)]
+pub struct Field {
+    pub(crate) holder: ClassId,
+    pub(crate) reference: FieldRef,
+    pub(crate) original: FieldRef,
+    /// Its flags.
+    pub flags: Flags,
+    /// Its attributes.
+    pub attributes: FieldAttributes,
+}
+
+impl Field {
+    /// The class that declares it.
+    pub fn holder(&self) -> ClassId {
+        self.holder
+    }
+
+    /// Its current holder, name and type.
+    pub fn reference(&self) -> FieldRef {
+        self.reference
+    }
+
+    /// Its holder, name and type in the input.
+    pub fn original(&self) -> FieldRef {
+        self.original
+    }
+
+    /// Its current name.
+    pub fn name(&self) -> Symbol {
+        self.reference.name
+    }
+
+    /// Its current type.
+    pub fn ty(&self) -> Type {
+        self.reference.ty
+    }
+
+    /// Whether it belongs to the class and not to an instance.
+    pub fn is_static(&self) -> bool {
+        self.flags.contains(Flags::STATIC)
+    }
+}
+
+/// A method, a constructor or a static initializer.
+#[derive(Debug)]
+pub struct Method {
+    pub(crate) holder: ClassId,
+    pub(crate) reference: MethodRef,
+    pub(crate) original: MethodRef,
+    /// Its flags.
+    pub flags: Flags,
+    /// Its bytecode. `None` if it is abstract, native, in a library, or lifted into [`Bodies`](crate::Bodies).
+    pub code: Option<MethodCode>,
+    /// Its other attributes.
+    pub attributes: MethodAttributes,
+}
+
+impl Method {
+    /// The class that declares it.
+    pub fn holder(&self) -> ClassId {
+        self.holder
+    }
+
+    /// Its current holder, name and descriptor.
+    pub fn reference(&self) -> MethodRef {
+        self.reference
+    }
+
+    /// Its holder, name and descriptor in the input.
+    pub fn original(&self) -> MethodRef {
+        self.original
+    }
+
+    /// Its current name.
+    pub fn name(&self) -> Symbol {
+        self.reference.name
+    }
+
+    /// Its current descriptor.
+    pub fn proto(&self) -> Proto {
+        self.reference.proto
+    }
+
+    /// Its current name and descriptor.
+    pub fn signature(&self) -> Signature {
+        self.reference.signature()
+    }
+
+    /// Whether it has no receiver. Before Java 7 a static initializer need not say so.
+    pub fn is_static(&self) -> bool {
+        self.flags.contains(Flags::STATIC) || self.name() == Symbol::CLINIT
+    }
+
+    /// Whether it is declared without a body.
+    pub fn is_abstract(&self) -> bool {
+        self.flags.contains(Flags::ABSTRACT)
+    }
+
+    /// Whether it is an `<init>`.
+    pub fn is_constructor(&self) -> bool {
+        self.name() == Symbol::INIT
+    }
+
+    /// Whether it takes part in dispatch: it can override, and be overridden unless it is final.
+    pub fn is_virtual(&self) -> bool {
+        !self.is_static() && !self.is_constructor() && self.flags.visibility() != Visibility::Private
+    }
+}

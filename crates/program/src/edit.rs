@@ -1,0 +1,105 @@
+//! Adding, removing and moving declarations. References to them are the caller's business.
+
+use jarpress_classfile::{FieldInfo, MethodInfo};
+use jarpress_names::{FieldRef, Signature, Symbol, Type};
+
+use crate::{ClassId, FieldId, MethodId, Program};
+
+impl Program {
+    /// Removes the input classes for which `keep` is false. A class's variants go with it.
+    pub fn retain_classes(&mut self, mut keep: impl FnMut(ClassId) -> bool) {
+        let is_first = |&id: &ClassId| self.input_class(self[id].ty) == Some(id);
+        let doomed: Vec<ClassId> = self.defined.iter().copied().filter(|id| is_first(id) && !keep(*id)).collect();
+        for id in doomed {
+            self.by_type.set(self[id].ty, None);
+            for version in self[id].variants.clone().into_iter().chain([id]) {
+                self[version].is_removed = true;
+            }
+        }
+        self.defined.retain(|&id| !self.classes[id].is_removed);
+    }
+
+    /// Removes the fields of a class for which `keep` is false.
+    pub fn retain_fields(&mut self, class: ClassId, mut keep: impl FnMut(FieldId) -> bool) {
+        self[class].fields.retain(|_, &mut field| keep(field));
+    }
+
+    /// Removes the methods of a class for which `keep` is false.
+    pub fn retain_methods(&mut self, class: ClassId, mut keep: impl FnMut(MethodId) -> bool) {
+        self.classes[class].methods.retain(|_, &mut method| {
+            let is_kept = keep(method);
+            if !is_kept {
+                self.methods[method].code = None;
+            }
+            is_kept
+        });
+    }
+
+    /// Whether a field is still declared by a class of the program or of a library.
+    pub fn has_field(&self, field: FieldId) -> bool {
+        let holder = &self[self[field].holder];
+        !holder.is_removed && holder.field(self[field].name(), self[field].ty()) == Some(field)
+    }
+
+    /// Whether a method is still declared by a class of the program or of a library.
+    pub fn has_method(&self, method: MethodId) -> bool {
+        let holder = &self[self[method].holder];
+        !holder.is_removed && holder.method(self[method].signature()) == Some(method)
+    }
+
+    /// Declares a field.
+    ///
+    /// # Panics
+    /// If the class has one with that name and type.
+    pub fn add_field(&mut self, class: ClassId, info: FieldInfo) -> FieldId {
+        let field = self.allocate_field(class, self[class].ty, info);
+        self.attach_field(field);
+        field
+    }
+
+    /// Declares a method.
+    ///
+    /// # Panics
+    /// If the class has one with that signature.
+    pub fn add_method(&mut self, class: ClassId, info: MethodInfo) -> MethodId {
+        let method = self.allocate_method(class, self[class].ty, info);
+        self.attach_method(method);
+        method
+    }
+
+    /// Gives a field another holder, name or type. It becomes its holder's last.
+    ///
+    /// # Panics
+    /// If the class has another with that name and type.
+    pub fn move_field(&mut self, field: FieldId, class: ClassId, name: Symbol, ty: Type) {
+        let (holder, old) = (self[field].holder, self[field].reference);
+        self[holder].fields.shift_remove(&(old.name, old.ty));
+        self[field].reference = FieldRef { holder: self[class].ty, name, ty };
+        self[field].holder = class;
+        self.attach_field(field);
+    }
+
+    /// Gives a method another holder or signature. It becomes its holder's last.
+    ///
+    /// # Panics
+    /// If the class has another with that signature.
+    pub fn move_method(&mut self, method: MethodId, class: ClassId, signature: Signature) {
+        let (holder, old) = (self[method].holder, self[method].signature());
+        self[holder].methods.shift_remove(&old);
+        self[method].reference = signature.on(self[class].ty);
+        self[method].holder = class;
+        self.attach_method(method);
+    }
+
+    pub(crate) fn attach_field(&mut self, field: FieldId) {
+        let (holder, reference) = (self[field].holder, self[field].reference);
+        let previous = self[holder].fields.insert((reference.name, reference.ty), field);
+        assert!(previous.is_none(), "{reference} is declared twice");
+    }
+
+    pub(crate) fn attach_method(&mut self, method: MethodId) {
+        let (holder, reference) = (self[method].holder, self[method].reference);
+        let previous = self[holder].methods.insert(reference.signature(), method);
+        assert!(previous.is_none(), "{reference} is declared twice");
+    }
+}

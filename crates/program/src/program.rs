@@ -1,0 +1,283 @@
+//! The program's tables: how they are filled from class files, and turned back into them.
+
+use std::ops::{Index, IndexMut};
+use std::sync::{Mutex, PoisonError};
+
+use jarpress_archive::ClassPath;
+use jarpress_classfile::{ClassFile, FieldInfo, Flags, MethodCode, MethodInfo};
+use jarpress_names::{FieldRef, MethodRef, Type};
+
+use crate::arena::{Arena, TypeTable};
+use crate::{Class, ClassId, Field, FieldId, InputClass, Item, Method, MethodId, Origin, Pins};
+
+/// Input that no JVM would load.
+#[derive(Clone, PartialEq, Eq, Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum ProgramError {
+    /// A class is its own supertype.
+    #[error("{class} is its own supertype")]
+    CyclicHierarchy {
+        /// One class on the cycle.
+        class: Type,
+        /// Where it came from; `None` for a library.
+        origin: Option<Origin>,
+    },
+    /// A class declares a member twice.
+    #[error("{class} declares a member twice")]
+    DuplicateMember {
+        /// The class.
+        class: Type,
+        /// Where it came from.
+        origin: Origin,
+    },
+}
+
+/// What a file under `META-INF/services` says.
+#[derive(Clone, PartialEq, Eq, Debug)]
+pub struct Service {
+    /// The service's current name.
+    pub ty: Type,
+    /// The service's name in the input, which is the file's name there.
+    pub original: Type,
+    /// The providers, in order.
+    pub providers: Vec<Type>,
+}
+
+/// The classes of the input, and the libraries behind them. Index it with an id to get the item.
+pub struct Program {
+    pub(crate) classes: Arena<ClassId, Class>,
+    pub(crate) fields: Arena<FieldId, Field>,
+    pub(crate) methods: Arena<MethodId, Method>,
+    pub(crate) by_type: TypeTable<Option<ClassId>>,
+    pub(crate) defined: Vec<ClassId>,
+    class_path: ClassPath,
+    library_faults: Mutex<Vec<String>>,
+    /// What must not be done to which item, and what may be assumed of it.
+    pub pins: Pins,
+    /// The services that the input declares.
+    pub services: Vec<Service>,
+}
+
+impl Program {
+    /// A program of these classes. Of several with one name and one release, the first is taken.
+    pub fn new(inputs: Vec<InputClass>, class_path: ClassPath) -> Result<Self, ProgramError> {
+        let mut program = Self {
+            classes: Arena::new(),
+            fields: Arena::new(),
+            methods: Arena::new(),
+            by_type: TypeTable::new(),
+            defined: Vec::with_capacity(inputs.len()),
+            class_path,
+            library_faults: Mutex::default(),
+            pins: Pins::default(),
+            services: Vec::new(),
+        };
+        let (base, versioned): (Vec<InputClass>, Vec<InputClass>) =
+            inputs.into_iter().partition(|input| input.origin.release.is_none());
+        for input in base.into_iter().chain(versioned) {
+            program.define(input)?;
+        }
+        match program.find_cycle() {
+            Some(id) => Err(ProgramError::CyclicHierarchy { class: program[id].ty, origin: program[id].origin }),
+            None => Ok(program),
+        }
+    }
+
+    fn define(&mut self, InputClass { file, origin }: InputClass) -> Result<(), ProgramError> {
+        let (ty, members) = (file.ty, file.fields.len() + file.methods.len());
+        let first = self.by_type.cell(ty).get().copied().flatten();
+        let has_release = |id: &ClassId| self[*id].origin.is_some_and(|other| other.release == origin.release);
+        if first.is_some_and(|first| has_release(&first) || self[first].variants.iter().any(has_release)) {
+            return Ok(());
+        }
+        let is_also_in_library =
+            !file.flags.contains(Flags::MODULE) && matches!(self.class_path.find(ty.internal_name()), Ok(Some(_)));
+        let id = self.allocate(file, Some(origin));
+        if self[id].fields.len() + self[id].methods.len() != members {
+            return Err(ProgramError::DuplicateMember { class: ty, origin });
+        }
+        self[id].is_also_in_library = is_also_in_library;
+        self.defined.push(id);
+        match first {
+            Some(first) => self[first].variants.push(id),
+            None => self.by_type.set(ty, Some(Some(id))),
+        }
+        Ok(())
+    }
+
+    pub(crate) fn allocate(&self, file: ClassFile, origin: Option<Origin>) -> ClassId {
+        let ClassFile { version, flags, ty, superclass, interfaces, fields, methods, attributes } = file;
+        self.classes.push_with(|holder| Class {
+            ty,
+            original: ty,
+            origin,
+            variants: Vec::new(),
+            is_also_in_library: false,
+            is_removed: false,
+            fields: fields
+                .into_iter()
+                .map(|info| ((info.name, info.ty), self.allocate_field(holder, ty, info)))
+                .collect(),
+            methods: (methods.into_iter())
+                .map(|info| self.allocate_method(holder, ty, info))
+                .map(|id| (self[id].signature(), id))
+                .collect(),
+            version,
+            flags,
+            superclass,
+            interfaces,
+            attributes,
+        })
+    }
+
+    pub(crate) fn allocate_field(&self, holder: ClassId, holder_type: Type, info: FieldInfo) -> FieldId {
+        let FieldInfo { flags, name, ty, attributes } = info;
+        let reference = FieldRef { holder: holder_type, name, ty };
+        self.fields.push(Field { holder, reference, original: reference, flags, attributes })
+    }
+
+    pub(crate) fn allocate_method(&self, holder: ClassId, holder_type: Type, info: MethodInfo) -> MethodId {
+        let MethodInfo { flags, name, proto, code, attributes } = info;
+        let reference = MethodRef { holder: holder_type, name, proto };
+        self.methods.push(Method { holder, reference, original: reference, flags, code, attributes })
+    }
+
+    /// The class of this name, from the input or else a library. `None` if it is missing, an array or a primitive.
+    pub fn class(&self, ty: Type) -> Option<ClassId> {
+        *self.by_type.cell(ty).get_or_init(|| self.load(ty))
+    }
+
+    /// The input class of this name. It never loads a library class.
+    pub fn input_class(&self, ty: Type) -> Option<ClassId> {
+        self.by_type.cell(ty).get().copied().flatten().filter(|&id| !self[id].is_library())
+    }
+
+    fn load(&self, ty: Type) -> Option<ClassId> {
+        if !ty.is_class() {
+            return None;
+        }
+        let parsed = match self.class_path.find(ty.internal_name()) {
+            Ok(bytes) => ClassFile::parse_declarations(&bytes?).map_err(|error| format!("{ty}: {error}")),
+            Err(error) => Err(error.to_string()),
+        };
+        match parsed {
+            Ok(file) => (file.ty == ty).then(|| self.allocate(file, None)),
+            Err(fault) => {
+                self.library_faults.lock().unwrap_or_else(PoisonError::into_inner).push(fault);
+                None
+            }
+        }
+    }
+
+    /// Why library classes could not be read, in sorted order. Each of them counts as missing.
+    pub fn library_faults(&self) -> Vec<String> {
+        let mut faults = self.library_faults.lock().unwrap_or_else(PoisonError::into_inner).clone();
+        faults.sort_unstable();
+        faults
+    }
+
+    /// The classes to be written, in input order. Variants and module descriptors are among them.
+    pub fn classes(&self) -> &[ClassId] {
+        &self.defined
+    }
+
+    /// The fields of [`Self::classes`].
+    pub fn fields(&self) -> impl Iterator<Item = FieldId> {
+        self.defined.iter().flat_map(|&class| self[class].fields())
+    }
+
+    /// The methods of [`Self::classes`].
+    pub fn methods(&self) -> impl Iterator<Item = MethodId> {
+        self.defined.iter().flat_map(|&class| self[class].methods())
+    }
+
+    /// One more than the highest index of a class, a field and a method so far, for sizing tables. Loading a library
+    /// class raises them.
+    pub fn id_bounds(&self) -> [usize; 3] {
+        [self.classes.len(), self.fields.len(), self.methods.len()]
+    }
+
+    /// The class that an item is, or is declared in.
+    pub fn holder_of(&self, item: impl Into<Item>) -> ClassId {
+        match item.into() {
+            Item::Class(class) => class,
+            Item::Field(field) => self[field].holder,
+            Item::Method(method) => self[method].holder,
+        }
+    }
+
+    /// An item's flags.
+    pub fn flags_of(&self, item: impl Into<Item>) -> Flags {
+        match item.into() {
+            Item::Class(class) => self[class].flags,
+            Item::Field(field) => self[field].flags,
+            Item::Method(method) => self[method].flags,
+        }
+    }
+
+    /// Whether an item belongs to a library.
+    pub fn is_library(&self, item: impl Into<Item>) -> bool {
+        self[self.holder_of(item)].is_library()
+    }
+
+    /// An item's name in the input, as remarks give it: `a.B$C`, `a.B#count` or `a.B#run(int)`.
+    pub fn subject(&self, item: impl Into<Item>) -> String {
+        match item.into() {
+            Item::Class(class) => self[class].original.to_string(),
+            Item::Field(field) => self[field].original.to_string(),
+            Item::Method(method) => self[method].original.to_string(),
+        }
+    }
+
+    /// A class as a class file, whose bodies are what `code_of` gives for each method.
+    pub fn class_file(&self, class: ClassId, mut code_of: impl FnMut(MethodId) -> Option<MethodCode>) -> ClassFile {
+        let class = &self[class];
+        let field_info = |field: &Field| FieldInfo {
+            flags: field.flags,
+            name: field.name(),
+            ty: field.ty(),
+            attributes: field.attributes.clone(),
+        };
+        let method_info = |id: MethodId| MethodInfo {
+            flags: self[id].flags,
+            name: self[id].name(),
+            proto: self[id].proto(),
+            code: code_of(id),
+            attributes: self[id].attributes.clone(),
+        };
+        ClassFile {
+            version: class.version,
+            flags: class.flags,
+            ty: class.ty,
+            superclass: class.superclass,
+            interfaces: class.interfaces.clone(),
+            fields: class.fields().map(|field| field_info(&self[field])).collect(),
+            methods: class.methods().map(method_info).collect(),
+            attributes: class.attributes.clone(),
+        }
+    }
+}
+
+macro_rules! index_by {
+    ($($id:ty => $arena:ident: $item:ty,)*) => {$(
+        impl Index<$id> for Program {
+            type Output = $item;
+
+            fn index(&self, id: $id) -> &$item {
+                &self.$arena[id]
+            }
+        }
+
+        impl IndexMut<$id> for Program {
+            fn index_mut(&mut self, id: $id) -> &mut $item {
+                &mut self.$arena[id]
+            }
+        }
+    )*};
+}
+
+index_by! {
+    ClassId => classes: Class,
+    FieldId => fields: Field,
+    MethodId => methods: Method,
+}
