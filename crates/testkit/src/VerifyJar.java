@@ -20,8 +20,8 @@ public class VerifyJar {
                 }
                 String name = path.substring(0, path.length() - ".class".length()).replace('/', '.');
                 try {
-                    // Reflection on members links a class without initializing it.
-                    Class.forName(name, false, loader).getDeclaredConstructors();
+                    // Asking for fields links a class without initializing it. Constructors would skip interfaces.
+                    Class.forName(name, false, loader).getDeclaredFields();
                 } catch (NoClassDefFoundError absentDependency) {
                     // Programs may refer to optional classes. Running shows whether a needed one is gone.
                 } catch (LinkageError error) {
