@@ -1,0 +1,3 @@
+//! Tests against javac's output and a real JVM.
+
+mod verify;
