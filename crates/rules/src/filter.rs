@@ -64,7 +64,7 @@ impl Filter {
         self.matches_bytes(class.package())
     }
 
-    fn matches_bytes(&self, name: &[u8]) -> bool {
+    pub(crate) fn matches_bytes(&self, name: &[u8]) -> bool {
         self.0.iter().any(|list| list.matches(name, &mut Captures::default()))
     }
 }

@@ -63,6 +63,10 @@ impl Numbering {
 pub(crate) struct Captures(Vec<(usize, Vec<u8>)>);
 
 impl Captures {
+    pub(crate) fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+
     fn get(&self, number: usize) -> &[u8] {
         self.0.iter().find(|(known, _)| *known == number).map_or(&[], |(_, text)| text)
     }

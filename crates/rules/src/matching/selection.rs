@@ -1,0 +1,163 @@
+//! Finds the classes and members that a specification describes.
+
+use std::sync::OnceLock;
+
+use jarpress_classfile::{Annotation, CommonAttributes, Flags};
+use jarpress_names::{Symbol, Type};
+use jarpress_program::{ClassId, Item, Program, Subtypes};
+use rayon::prelude::*;
+
+use crate::filter::NameList;
+use crate::pattern::Captures;
+use crate::spec::{ClassSpec, MemberSpec, ParamSpec};
+
+/// Fewer candidates than this are not worth a task of their own.
+const CLASSES_PER_TASK: usize = 128;
+
+/// The input's classes, indexed so that a rule looks only at those that its names can match.
+pub(super) struct Selector<'a> {
+    pub(super) program: &'a Program,
+    by_name: Vec<(&'static [u8], ClassId)>,
+    subtypes: OnceLock<Subtypes>,
+}
+
+impl<'a> Selector<'a> {
+    pub(super) fn new(program: &'a Program) -> Self {
+        let classes = program.classes().iter().filter(|&&class| !program[class].flags.contains(Flags::MODULE));
+        let mut by_name: Vec<_> = classes.map(|&class| (program[class].ty().internal_name(), class)).collect();
+        by_name.sort_unstable();
+        Self { program, by_name, subtypes: OnceLock::new() }
+    }
+
+    pub(super) fn subtypes(&self) -> &Subtypes {
+        self.subtypes.get_or_init(|| Subtypes::compute(self.program))
+    }
+
+    /// The input classes that match, members aside, in input order and each with what its wildcards captured.
+    pub(super) fn classes(&self, spec: &ClassSpec, captures: &Captures) -> Vec<(ClassId, Captures)> {
+        let candidates = self.candidates(spec, captures).into_par_iter().with_min_len(CLASSES_PER_TASK);
+        candidates.filter_map(|class| Some((class, self.match_class(spec, class, captures)?))).collect()
+    }
+
+    /// Libraries are not listed, so only those of their classes can match that are named in full.
+    pub(super) fn library_classes(&self, spec: &ClassSpec, captures: &Captures) -> Vec<(ClassId, Captures)> {
+        let named = spec.names.0.iter().filter_map(|item| self.named_class(item.pattern.literal_prefix(captures)));
+        let in_library = named.filter(|&class| self.program[class].is_library());
+        in_library.filter_map(|class| Some((class, self.match_class(spec, class, captures)?))).collect()
+    }
+
+    fn named_class(&self, (name, is_whole): (Vec<u8>, bool)) -> Option<ClassId> {
+        self.program.class(Type::from_internal_name(Some(&name).filter(|_| is_whole)?).ok()?)
+    }
+
+    fn candidates(&self, spec: &ClassSpec, captures: &Captures) -> Vec<ClassId> {
+        let ranges: Vec<&[(&[u8], ClassId)]> = if spec.names.accepts_by_default() {
+            vec![&self.by_name]
+        } else {
+            let accepting = spec.names.0.iter().filter(|item| !item.is_negated);
+            accepting.map(|item| self.name_range(item.pattern.literal_prefix(captures))).collect()
+        };
+        let is_narrow = ranges.iter().map(|range| range.len()).sum::<usize>() < CLASSES_PER_TASK;
+        let mut candidates: Vec<ClassId> = match self.named_input_supertype(spec, captures).filter(|_| !is_narrow) {
+            Some(supertype) => self.subtypes().descendants(supertype).collect(),
+            None => ranges.into_iter().flatten().map(|&(_, class)| class).collect(),
+        };
+        candidates.sort_unstable();
+        candidates.dedup();
+        candidates
+    }
+
+    fn name_range(&self, (prefix, is_whole): (Vec<u8>, bool)) -> &[(&'static [u8], ClassId)] {
+        let rest = &self.by_name[self.by_name.partition_point(|&(name, _)| name < &prefix[..])..];
+        &rest[..rest.partition_point(|&(name, _)| if is_whole { name == prefix } else { name.starts_with(&prefix) })]
+    }
+
+    fn named_input_supertype(&self, spec: &ClassSpec, captures: &Captures) -> Option<ClassId> {
+        let [only] = &spec.supertype.as_ref()?.names.0[..] else { return None };
+        let class = self.named_class(only.pattern.literal_prefix(captures))?;
+        (!only.is_negated && !self.program[class].is_library()).then_some(class)
+    }
+
+    pub(super) fn match_class(&self, spec: &ClassSpec, class: ClassId, captures: &Captures) -> Option<Captures> {
+        let (program, data) = (self.program, &self.program[class]);
+        let mut captures = Some(captures).filter(|_| spec.flags.matches(data.flags))?.clone();
+        if !has_annotations(&spec.annotations, Some(&data.attributes.common), &mut captures)
+            || !spec.names.matches(data.ty().internal_name(), &mut captures)
+        {
+            return None;
+        }
+        let Some(supertype) = &spec.supertype else { return Some(captures) };
+        // Going by names lets a rule speak of a supertype that is missing.
+        let mut supertypes = program.ancestors(class).flat_map(|ancestor| program[ancestor].supertypes());
+        let is_match = supertypes.any(|ty| {
+            let attributes = program.class(ty).map(|class| &program[class].attributes.common);
+            has_annotations(&supertype.annotations, attributes, &mut captures)
+                && supertype.names.matches(ty.internal_name(), &mut captures)
+        });
+        is_match.then_some(captures)
+    }
+
+    /// The members that `class` itself declares and that match.
+    pub(super) fn members(
+        &self,
+        spec: &MemberSpec,
+        class: ClassId,
+        captures: &Captures,
+    ) -> impl Iterator<Item = (Item, Captures)> {
+        let fields = spec.field_flags.into_iter().flat_map(move |_| self.program[class].fields().map(Item::from));
+        let methods = spec.method_flags.into_iter().flat_map(move |_| self.program[class].methods().map(Item::from));
+        fields.chain(methods).filter_map(move |member| Some((member, self.match_member(spec, member, captures)?)))
+    }
+
+    pub(super) fn match_member(&self, spec: &MemberSpec, member: Item, captures: &Captures) -> Option<Captures> {
+        let (flags, attributes, name, ty, params) = match member {
+            Item::Class(_) => return None,
+            Item::Field(field) => {
+                let field = &self.program[field];
+                (spec.field_flags?, &field.attributes.common, field.name(), field.ty(), &[][..])
+            }
+            Item::Method(method) => {
+                let method = &self.program[method];
+                let proto = method.proto();
+                (spec.method_flags?, &method.attributes.common, method.name(), proto.result(), proto.params())
+            }
+        };
+        let mut captures = Some(captures).filter(|_| flags.matches(self.program.flags_of(member)))?.clone();
+        let is_match = spec.is_constructor.is_none_or(|wanted| wanted == matches!(name, Symbol::INIT | Symbol::CLINIT))
+            && has_annotations(&spec.annotations, Some(attributes), &mut captures)
+            && spec.ty.as_ref().is_none_or(|pattern| pattern.matches_type(ty, &mut captures))
+            && spec.name.as_ref().is_none_or(|names| names.matches(name.as_bytes(), &mut captures))
+            && spec.params.as_ref().is_none_or(|specs| match_params(specs, params, &mut captures));
+        is_match.then_some(captures)
+    }
+}
+
+fn has_annotations(wanted: &[NameList], attributes: Option<&CommonAttributes>, captures: &mut Captures) -> bool {
+    wanted.iter().all(|names| {
+        let lists = attributes.into_iter().flat_map(|it| [&it.annotations.visible, &it.annotations.invisible]);
+        lists.flatten().any(|annotation: &Annotation| names.matches(annotation.ty.internal_name(), captures))
+    })
+}
+
+/// On a mismatch, the latest `...` takes one more parameter. Earlier ones never need to.
+fn match_params(specs: &[ParamSpec], params: &[Type], captures: &mut Captures) -> bool {
+    let (mut spec, mut param) = (0, 0);
+    let mut retry = None;
+    loop {
+        match (specs.get(spec), params.get(param)) {
+            (None, None) => return true,
+            (Some(ParamSpec::AnyRun), _) => {
+                spec += 1;
+                retry = Some((spec, param + 1));
+            }
+            (Some(ParamSpec::One(pattern)), Some(&ty)) if pattern.matches_type(ty, captures) => {
+                (spec, param) = (spec + 1, param + 1);
+            }
+            _ => {
+                let Some(resumed) = retry.filter(|&(_, param)| param <= params.len()) else { return false };
+                (spec, param) = resumed;
+                retry = Some((spec, param + 1));
+            }
+        }
+    }
+}
