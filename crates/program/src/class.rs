@@ -125,6 +125,11 @@ impl Class {
         &self.variants
     }
 
+    /// Whether a library has a class of this name too, which the JVM is likely to load instead.
+    pub fn is_also_in_library(&self) -> bool {
+        self.is_also_in_library
+    }
+
     /// Whether the JVM may load another class of this name: a variant, or a library's. Nothing may then rely on this
     /// one's code, or change its shape.
     pub fn has_other_versions(&self) -> bool {

@@ -30,6 +30,6 @@ mod resolution;
 pub use bodies::Bodies;
 pub use class::{Class, ClassId, Field, FieldId, InputClass, Item, Method, MethodId, Origin};
 pub use hierarchy::Subtypes;
-pub use pins::{AssumedValue, Cause, Pin, Pins};
+pub use pins::{AssumedValue, Cause, ConditionalPins, Pin, Pins, Trigger};
 pub use program::{Program, ProgramError, Service};
 pub use resolution::Unresolved;

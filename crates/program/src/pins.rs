@@ -15,7 +15,7 @@ bitflags::bitflags! {
     /// Restrictions on one item, and directions for it.
     #[derive(Clone, Copy, PartialEq, Eq, Hash, Debug, Default)]
     pub struct Pin: u32 {
-        /// It is not removed.
+        /// It is not removed; but a member goes if its class does.
         const NO_SHRINK = 1 << 0;
         /// It keeps its name.
         const NO_RENAME = 1 << 1;
@@ -34,6 +34,8 @@ bitflags::bitflags! {
         const NEVER_INLINE = 1 << 7;
         /// A call of the method, or a read of the field, may go if its result is unused.
         const NO_SIDE_EFFECTS = 1 << 8;
+        /// A class's `Class` object may reach reflection. The tracer notes this for later traces.
+        const EXPOSED = 1 << 16;
 
         /// What a `-keep` rule without modifiers asks for.
         const KEEP = Self::NO_SHRINK.bits() | Self::NO_RENAME.bits() | Self::NO_OPTIMIZE.bits()
@@ -84,6 +86,36 @@ pub enum AssumedValue {
     StaticField(FieldRef),
 }
 
+/// Pins that apply only once certain items turn out to be live, such as those of an `-if` rule.
+#[derive(Clone, Debug)]
+#[doc(hidden)]
+pub struct ConditionalPins {
+    /// Any one of these releases the pins.
+    pub triggers: Vec<Trigger>,
+    pub pins: Vec<(Item, Pin)>,
+    pub cause: Cause,
+}
+
+/// A condition that holds once each of its clauses has a live item.
+#[derive(Clone, Debug)]
+#[doc(hidden)]
+pub struct Trigger(Vec<Vec<Item>>);
+
+impl Trigger {
+    pub fn of(item: impl Into<Item>) -> Self {
+        Self(vec![vec![item.into()]])
+    }
+
+    pub fn and_any(mut self, items: Vec<Item>) -> Self {
+        self.0.push(items);
+        self
+    }
+
+    pub fn clauses(&self) -> &[Vec<Item>] {
+        &self.0
+    }
+}
+
 /// The pins of all items. Library members can have assumptions too.
 #[derive(Clone, Debug, Default)]
 pub struct Pins {
@@ -93,6 +125,7 @@ pub struct Pins {
     /// The first cause of each restriction.
     causes: FxHashMap<Item, SmallVec<[(Pin, Cause); 1]>>,
     values: FxHashMap<Item, AssumedValue>,
+    conditionals: Vec<ConditionalPins>,
 }
 
 impl Pins {
@@ -123,6 +156,18 @@ impl Pins {
             *current |= added;
             self.causes.entry(item).or_default().push((added, cause.clone()));
         }
+    }
+
+    /// Leaves pins for the first trace to release.
+    #[doc(hidden)]
+    pub fn add_conditional(&mut self, conditional: ConditionalPins) {
+        self.conditionals.push(conditional);
+    }
+
+    /// Liveness only shrinks from one trace to the next, so what the first does not release never applies.
+    #[doc(hidden)]
+    pub fn take_conditionals(&mut self) -> Vec<ConditionalPins> {
+        std::mem::take(&mut self.conditionals)
     }
 
     /// The first cause that made any of `pin` apply to an item.

@@ -24,7 +24,8 @@ pub(super) fn effect(selector: &Selector, rule: &Rule, pin: Pin) -> Effect {
                     Some(value) => effect.values.push((member, value)),
                     None if effect.warning.is_some() => {}
                     None => {
-                        let message = format!("this value does not fit {}, so it is not assumed", program.subject(member));
+                        let message =
+                            format!("this value does not fit {}, so it is not assumed", program.subject(member));
                         effect.warning = Some(Diagnostic::warning(message).at(rule.span.clone()));
                     }
                 }
@@ -38,9 +39,10 @@ pub(super) fn effect(selector: &Selector, rule: &Rule, pin: Pin) -> Effect {
 /// `Object`, or `{ *; }` would do away with `wait` and `notify` all over the program.
 fn covered_members(selector: &Selector, spec: &MemberSpec, class: ClassId, captures: &Captures) -> Vec<Item> {
     let program = selector.program;
-    let is_named = spec.name.as_ref().is_some_and(|names| {
-        names.0.iter().all(|item| !item.is_negated && item.pattern.literal_prefix(captures).1)
-    });
+    let is_named = spec
+        .name
+        .as_ref()
+        .is_some_and(|names| names.0.iter().all(|item| !item.is_negated && item.pattern.literal_prefix(captures).1));
     let holders = program.ancestors(class).take(if is_named { usize::MAX } else { 1 });
     let holders = holders.filter(|&holder| program[holder].ty() != Type::OBJECT || is_named && holder == class);
     let mut members = Vec::new();
@@ -50,7 +52,8 @@ fn covered_members(selector: &Selector, spec: &MemberSpec, class: ClassId, captu
             continue;
         };
         let (signature, is_declared) = (program[method].signature(), program[method].holder() == class);
-        let is_inherited = || signature.name != Symbol::INIT && program.resolve_method_in(class, signature) == Ok(method);
+        let is_inherited =
+            || signature.name != Symbol::INIT && program.resolve_method_in(class, signature) == Ok(method);
         if signature.name != Symbol::CLINIT && (is_declared || is_inherited()) {
             members.push(member);
             let below = selector.subtypes().descendants(class).skip(1).filter_map(|it| program[it].method(signature));
@@ -71,8 +74,9 @@ fn assumed_value(program: &Program, member: Item, value: Value) -> Option<Assume
         Value::Range(least, most) => {
             let (min, max) = integer_bounds(ty)?;
             let literal = || if ty == Type::LONG { Literal::Long(least) } else { Literal::Int(least as i32) };
-            (min <= least && most <= max)
-                .then(|| if least == most { AssumedValue::Literal(literal()) } else { AssumedValue::Range(least, most) })
+            (min <= least && most <= max).then(|| {
+                if least == most { AssumedValue::Literal(literal()) } else { AssumedValue::Range(least, most) }
+            })
         }
         Value::Null => (ty.kind() == Some(Kind::Reference)).then_some(AssumedValue::Literal(Literal::Null)),
         Value::NonNull => (ty.kind() == Some(Kind::Reference)).then_some(AssumedValue::NonNull),

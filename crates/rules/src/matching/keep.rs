@@ -102,7 +102,9 @@ impl Keep<'_> {
         let program = self.selector.program;
         let types: Vec<Type> = match member {
             Item::Field(field) if self.modifiers.include_descriptor_classes => vec![program[field].ty()],
-            Item::Method(method) if self.modifiers.include_descriptor_classes => program[method].proto().types().collect(),
+            Item::Method(method) if self.modifiers.include_descriptor_classes => {
+                program[method].proto().types().collect()
+            }
             _ => return,
         };
         let classes = types.into_iter().filter_map(|ty| program.input_class(ty.element()));
@@ -119,7 +121,8 @@ impl Keep<'_> {
             let data = &program[method];
             let is_default = data.is_virtual() && !data.flags.contains(Flags::ABSTRACT);
             let is_superseded = |selected| {
-                selected != method && (is_in_interface || selector.match_member(spec, Item::Method(selected), captures).is_some())
+                selected != method
+                    && (is_in_interface || selector.match_member(spec, Item::Method(selected), captures).is_some())
             };
             !matches!(data.name(), Symbol::INIT | Symbol::CLINIT)
                 && (is_default || !is_in_interface)
@@ -133,7 +136,8 @@ impl Keep<'_> {
     /// A supertype that the rule matches anyway keeps its own members.
     fn needs_visit(&self, ancestor: ClassId) -> bool {
         let Rule { spec, captures, condition, .. } = self.rule;
-        let goes_by_class_alone = condition.is_none() && captures.is_empty() && self.kind != KeepKind::ClassesWithMembers;
+        let goes_by_class_alone =
+            condition.is_none() && captures.is_empty() && self.kind != KeepKind::ClassesWithMembers;
         let is_covered = || goes_by_class_alone && self.selector.match_class(spec, ancestor, captures).is_some();
         !self.selector.program[ancestor].is_library() && !is_covered()
     }

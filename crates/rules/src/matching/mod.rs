@@ -39,11 +39,13 @@ pub struct QueryMatch {
     pub items: Vec<Item>,
 }
 
+type PinList = Vec<(Item, Pin)>;
+
 /// What one rule comes to.
 #[derive(Default)]
 struct Effect {
-    pins: Vec<(Item, Pin)>,
-    guarded: Vec<(Vec<Trigger>, Vec<(Item, Pin)>)>,
+    pins: PinList,
+    guarded: Vec<(Vec<Trigger>, PinList)>,
     values: Vec<(Item, AssumedValue)>,
     warning: Option<Diagnostic>,
 }
@@ -87,14 +89,19 @@ impl Configuration {
     }
 
     fn silences_notes(&self, rule: &Rule) -> bool {
-        rule.spec.names.0.iter().any(|item| self.dont_note.matches_bytes(&item.pattern.literal_prefix(&rule.captures).0))
+        rule.spec
+            .names
+            .0
+            .iter()
+            .any(|item| self.dont_note.matches_bytes(&item.pattern.literal_prefix(&rule.captures).0))
     }
 
     fn pin_everything(&self, program: &mut Program) {
         let option = self.uses.iter().find(|it| it.option.name() == "dontshrink");
         let cause = option.map_or(Cause::Platform("shrinking is turned off"), |it| Cause::Rule(it.span.clone()));
         let classes = program.classes().iter().map(|&class| Item::from(class));
-        let items: Vec<Item> = classes.chain(program.fields().map(Item::from)).chain(program.methods().map(Item::from)).collect();
+        let items: Vec<Item> =
+            classes.chain(program.fields().map(Item::from)).chain(program.methods().map(Item::from)).collect();
         items.into_iter().for_each(|item| program.pins.add(item, Pin::NO_SHRINK, &cause));
     }
 }
