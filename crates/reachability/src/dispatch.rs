@@ -1,0 +1,153 @@
+//! Which methods the virtual calls select on the instantiated classes.
+//!
+//! Each type has a list of the methods that are called on it, and a list of the receivers at or below it. A new call
+//! meets the receivers of its type, and a new receiver meets the calls of its supertypes. Every pair meets once, so the
+//! work is that of filling the live slots of each receiver's method table.
+
+use jarpress_classfile::Flags;
+use jarpress_ir::entity::SecondaryMap;
+use jarpress_names::DynamicConstant;
+use jarpress_program::{ClassId, MethodId, Pin};
+use rustc_hash::FxHashSet;
+
+use crate::{Fact, Instantiation, Tracer};
+
+/// Who uses a member.
+#[derive(Clone, Copy, PartialEq, Eq, Hash, Debug)]
+pub(crate) enum Caller {
+    Instruction,
+    /// A handle, a library, reflection, or outside code.
+    Unseen,
+}
+
+#[derive(Clone, Copy)]
+struct Call {
+    resolved: MethodId,
+    caller: Caller,
+    /// `None` for a library's call, which is there because the receiver is.
+    because: Option<Fact>,
+}
+
+#[derive(Default)]
+pub(crate) struct Calls {
+    on_type: SecondaryMap<ClassId, Vec<Call>>,
+    seen: FxHashSet<(ClassId, MethodId, Caller)>,
+    /// Dynamic constants share their arguments, so each is followed once for each class that holds it.
+    pub(crate) dynamic_constants: FxHashSet<(ClassId, DynamicConstant)>,
+}
+
+impl Tracer<'_> {
+    /// Records that instances of a type come to be in this way.
+    pub fn instantiate(&mut self, class: ClassId, how: Instantiation, link: &'static str) {
+        if self.result.instantiation[class].contains(how) || self.program[class].is_library() {
+            return;
+        }
+        self.result.instantiation[class] |= how;
+        for ancestor in self.program.ancestors(class) {
+            self.result.instantiation_below[ancestor] |= how;
+        }
+        self.establish(Fact::Instantiated(class), link);
+    }
+
+    pub(crate) fn call_directly(&mut self, method: MethodId, caller: Caller, link: &'static str) {
+        self.establish(Fact::Runs(method), link);
+        if caller == Caller::Unseen {
+            self.result.has_unseen_callers[method] = true;
+        }
+    }
+
+    pub(crate) fn call_virtually(&mut self, holder: ClassId, resolved: MethodId, caller: Caller) {
+        // A library's methods count as called anyway.
+        if self.program.is_library(resolved) || !self.calls.seen.insert((holder, resolved, caller)) {
+            return;
+        }
+        self.establish(Fact::Live(resolved.into()), "is called by");
+        if caller == Caller::Unseen {
+            self.result.has_unseen_callers[resolved] = true;
+        }
+        let call = Call { resolved, caller, because: self.current };
+        self.calls.on_type[holder].push(call);
+        for index in 0..self.result.receivers[holder].len() {
+            self.dispatch(call, self.result.receivers[holder][index]);
+        }
+    }
+
+    pub(crate) fn on_instantiated(&mut self, class: ClassId) {
+        let program = self.program;
+        self.establish(Fact::Live(class.into()), "is instantiated");
+        if program[class].is_interface() {
+            self.initialize_as_superinterface(class);
+        } else {
+            self.establish(Fact::Initialized(class), "is instantiated");
+        }
+        let (mut supertypes_in_doubt, mut versioned) = (false, Vec::new());
+        for ancestor in program.ancestors(class) {
+            let data = &program[ancestor];
+            supertypes_in_doubt |=
+                self.is_shadowed_by_library(ancestor) || data.supertypes().any(|ty| program.class(ty).is_none());
+            versioned.extend_from_slice(data.variants());
+            // Calls name the first class of a name, never a variant.
+            self.add_receiver(program.class(data.ty()).unwrap_or(ancestor), class);
+        }
+        // Another version of a supertype may have supertypes of its own.
+        let mut known: FxHashSet<ClassId> = program.ancestors(class).filter(|_| !versioned.is_empty()).collect();
+        for ancestor in versioned.into_iter().flat_map(|variant| program.ancestors(variant).skip(1)) {
+            supertypes_in_doubt |= known.insert(ancestor);
+        }
+        for &variant in program[class].variants() {
+            self.instantiate(variant, self.result.instantiation[class], "is another version of");
+        }
+        if supertypes_in_doubt {
+            self.keep_possible_overrides(class);
+        }
+    }
+
+    fn add_receiver(&mut self, ty: ClassId, receiver: ClassId) {
+        let program = self.program;
+        if program[ty].is_library() && self.result.receivers[ty].is_empty() {
+            let overridable = program[ty]
+                .methods()
+                .filter(|&it| program[it].is_virtual() && !program[it].flags.contains(Flags::FINAL));
+            self.calls.on_type[ty].extend(overridable.map(|resolved| Call {
+                resolved,
+                caller: Caller::Unseen,
+                because: None,
+            }));
+        }
+        self.result.receivers[ty].push(receiver);
+        for index in 0..self.calls.on_type[ty].len() {
+            self.dispatch(self.calls.on_type[ty][index], receiver);
+        }
+    }
+
+    fn dispatch(&mut self, call: Call, receiver: ClassId) {
+        let program = self.program;
+        let link = if call.because.is_some() { "is selected by a call in" } else { "overrides a library's method for" };
+        let outer = self.current;
+        self.current = call.because.or(outer);
+        match program.select(receiver, call.resolved) {
+            Ok(selected) if !program[program[selected].holder()].is_interface() => {
+                self.call_directly(selected, call.caller, link)
+            }
+            // The outcome depends on all candidates: an abstract one hides a default, and two defaults conflict.
+            _ => {
+                for candidate in program.maximally_specific(receiver, program[call.resolved].signature()) {
+                    self.call_directly(candidate, call.caller, link);
+                }
+            }
+        }
+        self.current = outer;
+    }
+
+    /// Any virtual method may override one of a supertype that we cannot see.
+    fn keep_possible_overrides(&mut self, class: ClassId) {
+        let program = self.program;
+        let own = program.ancestors(class).filter(|&ancestor| !program[ancestor].is_library());
+        for method in
+            own.flat_map(|ancestor| program[ancestor].methods()).filter(|&method| program[method].is_virtual())
+        {
+            let link = "may override a method of an unknown supertype of";
+            self.rely_on(method, Pin::KEEP, link, "it may override a method of an unknown supertype");
+        }
+    }
+}

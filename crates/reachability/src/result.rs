@@ -1,0 +1,161 @@
+//! What a trace found.
+
+use indexmap::IndexSet;
+use jarpress_classfile::Flags;
+use jarpress_ir::entity::SecondaryMap;
+use jarpress_names::{MethodRef, Type};
+use jarpress_program::{ClassId, FieldId, Item, MethodId, Pin, Program};
+use rustc_hash::{FxBuildHasher, FxHashSet};
+
+use crate::facts::Facts;
+use crate::platform::Habits;
+use crate::{Fact, Step};
+
+bitflags::bitflags! {
+    /// The ways in which instances of a type come to be.
+    #[derive(Clone, Copy, PartialEq, Eq, Debug, Default)]
+    pub struct Instantiation: u8 {
+        /// By `new`, or by a handle to a constructor.
+        const NEW = 1 << 0;
+        /// By means that we do not see, and perhaps with no constructor: reflection, deserialization, native code, or
+        /// the outside code that a rule stands for.
+        const UNSEEN = 1 << 1;
+        /// As a lambda or a method reference.
+        const LAMBDA = 1 << 2;
+        /// As a class that is not in the program: a proxy, an annotation, or a subtype of a kept type.
+        const UNSEEN_SUBTYPE = 1 << 3;
+    }
+}
+
+/// The outcome of [`trace`](crate::trace). It describes the items of the input; of a library's it knows nothing, except
+/// where a method says otherwise.
+#[derive(Default, Debug)]
+pub struct Reachability {
+    pub(crate) facts: Facts,
+    pub(crate) instantiation: SecondaryMap<ClassId, Instantiation>,
+    /// The union of `instantiation` over each class and its subtypes.
+    pub(crate) instantiation_below: SecondaryMap<ClassId, Instantiation>,
+    pub(crate) receivers: SecondaryMap<ClassId, Vec<ClassId>>,
+    pub(crate) has_unseen_callers: SecondaryMap<MethodId, bool>,
+    pub(crate) has_unseen_access: SecondaryMap<FieldId, bool>,
+    /// Default methods that never run, but whose presence gets their interface initialized.
+    pub(crate) initialization_triggers: FxHashSet<MethodId>,
+    pub(crate) missing: IndexSet<(Type, ClassId), FxBuildHasher>,
+    pub(crate) computed_lookups: Vec<(MethodId, MethodRef)>,
+    pub(crate) habits: Habits,
+}
+
+/// A class that live code needs, and that neither the input nor a library has.
+#[derive(Clone, Copy, PartialEq, Eq, Debug)]
+#[non_exhaustive]
+pub struct MissingClass {
+    /// Its name.
+    pub ty: Type,
+    /// One of the classes that need it, by its name in the input.
+    pub referrer: Type,
+}
+
+impl Reachability {
+    /// Whether the trace established a fact.
+    pub fn holds(&self, fact: Fact) -> bool {
+        self.facts.holds(fact)
+    }
+
+    /// Whether an item's declaration must stay.
+    pub fn is_live(&self, item: impl Into<Item>) -> bool {
+        self.holds(Fact::Live(item.into()))
+    }
+
+    /// Whether a method can be executed. One that is live but does not run is only named by calls that select others.
+    pub fn runs(&self, method: MethodId) -> bool {
+        self.holds(Fact::Runs(method))
+    }
+
+    /// Whether a method must not become abstract, even if it never runs.
+    pub fn needs_body(&self, method: MethodId) -> bool {
+        self.runs(method) || self.initialization_triggers.contains(&method)
+    }
+
+    /// Whether a class can be initialized.
+    pub fn is_initialized(&self, class: ClassId) -> bool {
+        self.holds(Fact::Initialized(class))
+    }
+
+    /// How instances of exactly this type, or of its direct subtypes outside the program, come to be.
+    pub fn instantiation(&self, class: ClassId) -> Instantiation {
+        self.instantiation[class]
+    }
+
+    /// Whether a value of this type can be anything but null. That is so for every library type.
+    pub fn has_instances(&self, program: &Program, class: ClassId) -> bool {
+        program[class].is_library() || !self.instantiation_below[class].is_empty()
+    }
+
+    /// Whether an instance of this type can be of a class that is not in the program, such as a lambda, a proxy or a
+    /// plugin. That is so for every library type that is not final.
+    pub fn has_unseen_subtypes(&self, program: &Program, class: ClassId) -> bool {
+        let data = &program[class];
+        (data.is_library() && !data.flags.contains(Flags::FINAL))
+            || self.instantiation_below[class].intersects(Instantiation::LAMBDA | Instantiation::UNSEEN_SUBTYPE)
+    }
+
+    /// The types of the input, at or below this one, that have an [`instantiation`](Self::instantiation). Unless it
+    /// [has unseen subtypes](Self::has_unseen_subtypes), every instance of the type is of exactly one of these.
+    pub fn instantiated_subtypes(&self, class: ClassId) -> &[ClassId] {
+        &self.receivers[class]
+    }
+
+    /// Whether anything but a call instruction of the program can reach a method: a library that it overrides, a
+    /// handle, a lambda, reflection, or the outside code that a rule stands for.
+    pub fn has_unseen_callers(&self, method: MethodId) -> bool {
+        self.has_unseen_callers[method]
+    }
+
+    /// Whether anything but a field instruction of the program can read or write a field.
+    pub fn has_unseen_access(&self, field: FieldId) -> bool {
+        self.has_unseen_access[field]
+    }
+
+    /// Whether objects of the program can be written to, or read from, a serialization stream.
+    pub fn uses_serialization(&self) -> bool {
+        self.habits.contains(Habits::SERIALIZES)
+    }
+
+    /// The missing classes in order of name, but for those where `is_silenced` accepts the class or all its referrers.
+    pub fn missing_classes(&self, program: &Program, is_silenced: impl Fn(Type) -> bool) -> Vec<MissingClass> {
+        let all =
+            self.missing.iter().map(|&(ty, referrer)| MissingClass { ty, referrer: program[referrer].original() });
+        let mut missing: Vec<_> = all.filter(|it| !is_silenced(it.ty) && !is_silenced(it.referrer)).collect();
+        missing.sort_by_key(|it| it.ty.internal_name());
+        missing.dedup_by_key(|it| it.ty);
+        missing
+    }
+
+    /// The calls of reflection whose class or name is not a constant, each with the method that makes it. If one of them
+    /// looks for something in the input, that needs a rule.
+    pub fn computed_lookups(&self) -> &[(MethodId, MethodRef)] {
+        &self.computed_lookups
+    }
+
+    /// Why an item is live: a shortest chain from it to a root. It is empty if the item is dead.
+    pub fn chain(&self, item: impl Into<Item>) -> impl Iterator<Item = &Step> {
+        let item = item.into();
+        let runs = if let Item::Method(method) = item { self.facts.get(Fact::Runs(method)) } else { None };
+        std::iter::successors(runs.or_else(|| self.facts.get(Fact::Live(item))), |step| self.facts.get(step.because?))
+    }
+
+    /// The [`chain`](Self::chain) as sentences, such as "a.B#run() is called by a.Main#main(java.lang.String[])".
+    pub fn explain(&self, program: &Program, item: impl Into<Item>) -> Vec<String> {
+        let sentence = |step: &Step| {
+            let (item, subject) = (step.fact.item(), program.subject(step.fact.item()));
+            match (step.fact, program.pins.cause(item, Pin::NO_SHRINK), step.because.map(Fact::item)) {
+                (Fact::Kept(_), Some(cause), _) => Some(format!("{subject} is kept since {cause}")),
+                (_, _, None) => Some(format!("{subject} {}", step.link)),
+                (_, _, Some(other)) => {
+                    (other != item).then(|| format!("{subject} {} {}", step.link, program.subject(other)))
+                }
+            }
+        };
+        self.chain(item).filter_map(sentence).collect()
+    }
+}

@@ -1,0 +1,263 @@
+//! The fixed point: facts are taken in the order of their discovery, and each gives rise to more.
+//!
+//! That order is breadth first, so the first reason found for a fact is on a shortest chain. Between two levels, the
+//! bodies that came alive are summarized and their references resolved in parallel. Only the marking is serial, so the
+//! outcome does not depend on threads.
+
+use std::sync::OnceLock;
+
+use jarpress_classfile::Flags;
+use jarpress_names::{Signature, Type};
+use jarpress_program::{Bodies, ClassId, FieldId, Item, MethodId, Pins, Program, Subtypes};
+use rayon::prelude::*;
+
+use crate::dispatch::Calls;
+use crate::platform::{Habits, Platform};
+use crate::references::Resolved;
+use crate::reflection::{self, Scan};
+use crate::roots::Conditions;
+use crate::{Extension, Fact, Reachability, Reference, Step, TraceError, summary};
+
+/// A trace in progress, as an [`Extension`] sees it.
+pub struct Tracer<'a> {
+    pub(crate) program: &'a Program,
+    bodies: &'a Bodies,
+    /// Taken out of the program for the time of the trace.
+    pub(crate) pins: Pins,
+    pub(crate) result: Reachability,
+    /// The fact whose consequences are being drawn.
+    pub(crate) current: Option<Fact>,
+    pub(crate) calls: Calls,
+    pub(crate) conditions: Conditions,
+    pub(crate) platform: Platform,
+    pub(crate) subtypes: OnceLock<Subtypes>,
+}
+
+/// What can be known of a body without the tracer's state.
+struct Body {
+    references: Vec<Resolved>,
+    habits: Habits,
+    reflection: Scan,
+}
+
+impl<'a> Tracer<'a> {
+    /// The program. Its pins are with the tracer until the trace ends: see [`Self::pins`].
+    pub fn program(&self) -> &'a Program {
+        self.program
+    }
+
+    /// The CPS of the methods that have been lifted.
+    pub fn bodies(&self) -> &'a Bodies {
+        self.bodies
+    }
+
+    /// The pins so far.
+    pub fn pins(&self) -> &Pins {
+        &self.pins
+    }
+
+    /// Whether a fact has been established so far.
+    pub fn holds(&self, fact: Fact) -> bool {
+        self.result.holds(fact)
+    }
+
+    /// The facts so far. The list only grows, so an index into it tells what is new.
+    pub fn steps(&self) -> &[Step] {
+        &self.result.facts.steps
+    }
+
+    /// Runs `establish`, and records `fact`, which must hold, as the reason for all that this establishes.
+    pub fn because_of(&mut self, fact: Fact, establish: impl FnOnce(&mut Self)) {
+        let outer = self.current.replace(fact);
+        establish(self);
+        self.current = outer;
+    }
+
+    /// Establishes a fact, unless it is about a library. `link` relates its item to that of the reason, as in
+    /// "is called by".
+    pub fn establish(&mut self, fact: Fact, link: &'static str) {
+        if !self.holds(fact) && !self.program.is_library(fact.item()) {
+            self.result.facts.push(Step { fact, link, because: self.current });
+        }
+    }
+
+    /// Does what `reference` would do in the body of `method`.
+    pub fn follow(&mut self, method: MethodId, reference: Reference) {
+        let from = self.program[method].holder();
+        self.follow_resolved(from, &Resolved::new(self.program, from, reference));
+    }
+
+    pub(crate) fn new(program: &'a Program, bodies: &'a Bodies, mut pins: Pins) -> Self {
+        Self {
+            program,
+            bodies,
+            conditions: Conditions::new(pins.take_conditionals()),
+            pins,
+            result: Reachability::default(),
+            current: None,
+            calls: Calls::default(),
+            platform: Platform::new(program),
+            subtypes: OnceLock::new(),
+        }
+    }
+
+    pub(crate) fn run(&mut self, extensions: &mut [&mut dyn Extension]) -> Result<(), TraceError> {
+        self.keep_roots();
+        self.keep_platform_roots();
+        let mut done = 0;
+        loop {
+            while done < self.steps().len() {
+                done += self.run_level(done, extensions)?;
+            }
+            self.current = None;
+            self.apply_habits();
+            if done == self.steps().len() {
+                extensions.iter_mut().for_each(|extension| extension.when_idle(self));
+            }
+            if done == self.steps().len() && self.are_habits_applied() {
+                return Ok(());
+            }
+        }
+    }
+
+    /// Draws the consequences of the facts from `start` on, and returns how many they were.
+    fn run_level(&mut self, start: usize, extensions: &[&mut dyn Extension]) -> Result<usize, TraceError> {
+        let facts: Vec<Fact> = self.steps()[start..].iter().map(|step| step.fact).collect();
+        let methods: Vec<MethodId> =
+            facts.iter().filter_map(|fact| if let Fact::Runs(method) = *fact { Some(method) } else { None }).collect();
+        let (program, lifted) = (self.program, self.bodies);
+        let summarize = |&method: &MethodId| summarize(program, lifted, method, extensions);
+        let mut bodies = methods.par_iter().with_min_len(8).map(summarize).collect::<Vec<_>>().into_iter();
+        for &fact in &facts {
+            self.current = Some(fact);
+            match fact {
+                Fact::Live(Item::Class(class)) => self.on_live_class(class),
+                Fact::Live(Item::Field(field)) => self.on_live_field(field),
+                Fact::Live(Item::Method(method)) => self.on_live_method(method),
+                Fact::Kept(item) => self.on_kept(item),
+                Fact::Runs(method) => self.on_runs(method, bodies.next().expect("there is a body for each method")?),
+                Fact::Initialized(class) => self.on_initialized(class),
+                Fact::Instantiated(class) => self.on_instantiated(class),
+                Fact::Exposed(class) => self.on_exposed(class),
+            }
+            self.release_conditional_pins(fact);
+        }
+        Ok(facts.len())
+    }
+
+    fn on_live_class(&mut self, class: ClassId) {
+        let data = &self.program[class];
+        data.supertypes().for_each(|ty| self.require_type(class, ty, "is a supertype of"));
+        self.keep_pinned_members(class);
+        self.follow_class_attributes(class);
+        self.apply_class_conventions(class);
+    }
+
+    fn on_live_field(&mut self, field: FieldId) {
+        let data = &self.program[field];
+        self.establish(Fact::Live(data.holder().into()), "declares");
+        self.mention_type(data.ty(), "is the type of");
+        self.follow_common_attributes(field.into(), &data.attributes.common);
+    }
+
+    fn on_live_method(&mut self, method: MethodId) {
+        let data = &self.program[method];
+        self.establish(Fact::Live(data.holder().into()), "declares");
+        data.proto().types().for_each(|ty| self.mention_type(ty, "is in the descriptor of"));
+        self.follow_method_attributes(method);
+    }
+
+    fn on_runs(&mut self, method: MethodId, body: Body) {
+        let data = &self.program[method];
+        self.establish(Fact::Live(method.into()), "runs");
+        if data.is_static() {
+            self.establish(Fact::Initialized(data.holder()), "is initialized by a call of");
+        }
+        body.references.iter().for_each(|reference| self.follow_resolved(data.holder(), reference));
+        self.result.habits |= body.habits;
+        self.apply_reflection(method, body.reflection);
+        if data.flags.contains(Flags::NATIVE) {
+            self.bind_native(method);
+        }
+    }
+
+    /// JVMS 5.5. An interface leaves its parents alone.
+    fn on_initialized(&mut self, class: ClassId) {
+        let program = self.program;
+        self.establish(Fact::Live(class.into()), "is initialized");
+        if let Some(initializer) = program[class].method(Signature::CLINIT) {
+            self.establish(Fact::Runs(initializer), "initializes");
+        }
+        if !program[class].is_interface() {
+            if let Some(superclass) = program.superclass(class) {
+                self.establish(Fact::Initialized(superclass), "is initialized before");
+            }
+            for interface in program[class].interfaces.iter().filter_map(|&ty| program.input_class(ty)) {
+                self.initialize_as_superinterface(interface);
+            }
+        }
+        // `RegisterNatives` fails if any of the methods that it lists is gone.
+        for native in program[class].methods().filter(|&method| program[method].flags.contains(Flags::NATIVE)) {
+            self.establish(Fact::Runs(native), "is a native method of");
+        }
+    }
+
+    /// An implementer initializes those of its interfaces that declare an instance method with a body. So if one has an
+    /// initializer, such a method must stay.
+    pub(crate) fn initialize_as_superinterface(&mut self, interface: ClassId) {
+        let program = self.program;
+        let has_initializer = |&ancestor: &ClassId| {
+            let data = &program[ancestor];
+            data.is_interface() && !data.is_library() && data.method(Signature::CLINIT).is_some()
+        };
+        for ancestor in program.ancestors(interface).filter(has_initializer) {
+            let is_trigger = |&method: &MethodId| !program[method].is_static() && !program[method].is_abstract();
+            if let Some(trigger) = program[ancestor].methods().find(is_trigger) {
+                self.result.initialization_triggers.insert(trigger);
+                self.establish(Fact::Live(trigger.into()), "has its interface initialized along with");
+                self.establish(Fact::Initialized(ancestor), "is initialized before");
+            }
+        }
+    }
+
+    /// Keeps the class of a type that the JVM may never need to load, so that it is no fault if that is missing.
+    pub(crate) fn mention_type(&mut self, ty: Type, link: &'static str) {
+        if let Some(class) = self.program.input_class(ty.element()) {
+            self.establish(Fact::Live(class.into()), link);
+        }
+    }
+
+    /// Keeps the class of a type that `from` cannot do without.
+    pub(crate) fn require_type(&mut self, from: ClassId, ty: Type, link: &'static str) {
+        let element = ty.element();
+        match self.program.class(element) {
+            Some(class) if self.program[class].is_library() => self.meet_library_class(class),
+            Some(class) => self.establish(Fact::Live(class.into()), link),
+            None if element.is_reference() => _ = self.result.missing.insert((element, from)),
+            None => {}
+        }
+    }
+}
+
+fn summarize(
+    program: &Program,
+    bodies: &Bodies,
+    method: MethodId,
+    extensions: &[&mut dyn Extension],
+) -> Result<Body, TraceError> {
+    let data = &program[method];
+    let (mut references, reflection) = match (bodies.get(method), &data.code) {
+        (Some(function), _) => (summary::of_function(function), Scan::default()),
+        (None, Some(code)) => {
+            let code = code.decode().map_err(|source| TraceError { method: data.original(), source })?;
+            let references = summary::of_bytecode(&code);
+            let reflection = reflection::scan(program, method, &code, &references);
+            (references, reflection)
+        }
+        (None, None) => Default::default(),
+    };
+    extensions.iter().for_each(|extension| extension.revise(program, bodies, method, &mut references));
+    let habits = references.iter().map(|&reference| Habits::shown_by(reference)).collect();
+    let references = references.into_iter().map(|it| Resolved::new(program, data.holder(), it)).collect();
+    Ok(Body { references, habits, reflection })
+}
