@@ -3,7 +3,7 @@
 //! The structures have no constant pool and no byte offsets: they hold interned names, and places in a body are
 //! instruction indices. Declarations are read at once, and a body when it is asked for. The writer builds a new pool
 //! and picks the shortest encoding of everything. This crate knows no class but the one at hand, so it neither computes
-//! frames nor verifies.
+//! frames nor verifies. [`Remap`] and [`generic`] rewrite the references in a class.
 //!
 //! ```
 //! use jarpress_classfile::{ClassFile, Code, Flags, Instruction, MethodInfo, Version};

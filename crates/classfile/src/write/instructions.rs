@@ -111,6 +111,7 @@ impl Encoder<'_> {
         match *instruction {
             Nop => self.out.u8(NOP),
             PushNull => self.out.u8(ACONST_NULL),
+            Push(Constant::Class(ty)) if !ty.is_reference() => return None,
             Push(constant) => self.push(constant),
             Load(kind, slot @ ..4) => self.out.u8(ILOAD_0 + 4 * kind as u8 + slot as u8),
             Load(kind, slot) => self.with_slot(ILOAD + kind as u8, slot),

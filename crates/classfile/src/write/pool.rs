@@ -16,7 +16,7 @@ use crate::{Instruction, WriteErrorKind};
 pub(super) type EntryId = u32;
 
 /// The entries that `ldc` can reach with its one-byte operand.
-const SHORT_INDICES: usize = 255;
+pub(super) const SHORT_INDICES: usize = 255;
 
 /// An entry by the shape of its encoding. The first field is the tag.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]

@@ -121,6 +121,7 @@ fn what_does_not_fit_is_blamed_on_its_method() {
     let long_string = Push(Constant::String(Symbol::new(&"\0".repeat(32_768))));
     assert_eq!(failure(vec![long_string]), (Some(0), WriteErrorKind::StringTooLong(65_536)));
     assert_eq!(failure(vec![Stack(StackOp::Pop), Goto(2)]), (Some(0), WriteErrorKind::BadInstruction(1)));
+    assert_eq!(failure(vec![Push(Constant::Class(Type::INT))]), (Some(0), WriteErrorKind::BadInstruction(0)));
     assert_eq!(failure(vec![IfNull(Condition::Lt, 0)]), (Some(0), WriteErrorKind::BadInstruction(0)));
 }
 
