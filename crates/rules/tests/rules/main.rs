@@ -1,3 +1,4 @@
 //! The rule language, from text to pins.
 
+mod matching;
 mod parsing;
