@@ -102,18 +102,23 @@ fn files_with_extension(folder: &Path, extension: &str) -> Vec<PathBuf> {
     files
 }
 
+/// Whether `folder` holds a JDK's classes, in any of the layouts that [`ClassPath`] reads.
+pub fn is_jdk_home(folder: &Path) -> bool {
+    JdkLayout::of(folder).is_some()
+}
+
 /// The home of the default JDK: `JAVA_HOME`, or else the one whose `java` is first on `PATH`.
 pub fn find_jdk() -> Result<PathBuf, ArchiveError> {
     let java_home = env::var_os("JAVA_HOME").filter(|home| !home.is_empty()).map(PathBuf::from);
     let home = java_home.or_else(home_of_java_on_path).ok_or(ArchiveError::NoJdk)?;
-    if JdkLayout::of(&home).is_some() { Ok(home) } else { Err(Problem::NotAJdk.in_file(&home)) }
+    if is_jdk_home(&home) { Ok(home) } else { Err(Problem::NotAJdk.in_file(&home)) }
 }
 
 fn home_of_java_on_path() -> Option<PathBuf> {
     let name = format!("java{}", env::consts::EXE_SUFFIX);
     let java = env::split_paths(&env::var_os("PATH")?).map(|folder| folder.join(&name)).find(|java| java.is_file())?;
     let home = java.canonicalize().ok()?.parent()?.parent()?.to_owned();
-    if JdkLayout::of(&home).is_some() { Some(home) } else { ask_for_home(&java).or(Some(home)) }
+    if is_jdk_home(&home) { Some(home) } else { ask_for_home(&java).or(Some(home)) }
 }
 
 /// For a `java` that only forwards to the real one, as that of macOS or of a version manager does.

@@ -28,7 +28,7 @@ mod writer;
 
 pub use archive::{Archive, Entry, MAX_ENTRIES, MAX_ENTRY_SIZE, MAX_TOTAL_SIZE};
 pub use atomic::write_atomically;
-pub use class_path::{ClassPath, find_jdk};
+pub use class_path::{ClassPath, find_jdk, is_jdk_home};
 pub use error::{ArchiveError, Problem};
 pub use manifest::Manifest;
 pub use resources::{Resource, Resources};

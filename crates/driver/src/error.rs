@@ -1,0 +1,58 @@
+//! Why a run failed.
+
+use std::path::PathBuf;
+
+use jarpress_archive::ArchiveError;
+use jarpress_classfile::{ReadError, WriteError};
+use jarpress_diagnostics::Diagnostic;
+use jarpress_program::ProgramError;
+
+/// Why a run failed. An existing output is then as it was. A `place` is written like `app.jar!/a/B.class`.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+#[allow(missing_docs, reason = "the messages show what the fields are")]
+pub enum Error {
+    /// A file cannot be read or written, or there is no JDK.
+    #[error(transparent)]
+    Archive(#[from] ArchiveError),
+    /// An input's class file is damaged, or too new.
+    #[error("{place}: {cause}")]
+    BadClass { place: String, cause: ReadError },
+    /// The classes are such that no JVM would load them.
+    #[error("{place}: {cause}")]
+    BadProgram { place: String, cause: ProgramError },
+    /// A class no longer fits the class file format.
+    #[error("cannot write {subject}: {cause}")]
+    Unwritable { subject: String, cause: WriteError },
+    /// A rule file cannot be read or parsed, or a check that it asks for fails.
+    #[error(transparent)]
+    Rules(Box<Diagnostic>),
+    /// An output is, or lies inside, something else that the run uses.
+    #[error("cannot write {}: that would change {}, which this run also uses", output.display(), other.display())]
+    Overwrite { output: PathBuf, other: PathBuf },
+    /// No class is live.
+    #[error("nothing is kept, so the output would have no classes")]
+    NothingKept,
+    /// The worker threads cannot be started.
+    #[error("cannot start the worker threads: {0}")]
+    Threads(String),
+}
+
+impl Error {
+    /// The error as it is shown to a user, with advice where there is some.
+    pub fn to_diagnostic(&self) -> Diagnostic {
+        let help = match self {
+            Self::Rules(diagnostic) => return (**diagnostic).clone(),
+            Self::Archive(ArchiveError::NoJdk) => "name a JDK's home with `--lib`",
+            Self::NothingKept => "give the input's manifest a `Main-Class`, or name what to keep with `--rules`",
+            _ => return Diagnostic::error(self.to_string()),
+        };
+        Diagnostic::error(self.to_string()).with_help(help)
+    }
+}
+
+impl From<Diagnostic> for Error {
+    fn from(diagnostic: Diagnostic) -> Self {
+        Self::Rules(Box::new(diagnostic))
+    }
+}

@@ -1,0 +1,45 @@
+//! Shrinks and optimizes JVM programs: the whole pipeline of the `jarpress` command, as a library.
+//!
+//! [`run`] prints nothing. It hands warnings and progress to a callback, and returns a [`Summary`] or an [`Error`].
+//!
+//! ```
+//! use jarpress_driver::{Event, Options, run};
+//! # use jarpress_testkit::{Jdk, TempDir};
+//! # let folder = TempDir::new()?;
+//! # let (app_jar, small_jar) = (folder.path().join("app.jar"), folder.path().join("small.jar"));
+//! # let source = "class Main { public static void main(String[] args) {} } class Unused {}";
+//! # let jdk = Jdk::get(17);
+//! # jdk.compile(&[("Main.java", source)]).with_main_class("Main").write_jar(&app_jar);
+//!
+//! let mut options = Options::new([app_jar], small_jar);
+//! options.libraries.push(jdk.home().into());
+//! let summary = run(&options, |event| {
+//!     if let Event::Diagnostic(warning) = event {
+//!         eprintln!("{warning}");
+//!     }
+//! })?;
+//! assert!(summary.after.classes < summary.before.classes);
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+
+mod arguments;
+mod destinations;
+mod error;
+mod input;
+mod layout;
+mod libraries;
+mod options;
+mod output;
+mod pipeline;
+mod rule_files;
+mod session;
+mod summary;
+mod tracing;
+
+#[doc(hidden)]
+pub use arguments::Arguments;
+pub use error::Error;
+pub use options::Options;
+pub use pipeline::run;
+pub use session::Event;
+pub use summary::{Size, Summary};

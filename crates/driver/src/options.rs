@@ -1,0 +1,46 @@
+//! What a run is asked to do.
+
+use std::num::NonZeroUsize;
+use std::path::PathBuf;
+
+/// The settings of a run. Start from [`Options::new`], and set the fields that you need.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Options {
+    /// Jars, jmods, folders and class files. Of two classes with one name, the first wins.
+    pub inputs: Vec<PathBuf>,
+    /// The jar to write.
+    pub output: PathBuf,
+    /// Files of ProGuard rules. The rules that the inputs ship are read as well.
+    pub rule_files: Vec<PathBuf>,
+    /// JDK homes, jars, jmods and folders that are referred to but not written. If no JDK is among them, that of
+    /// `JAVA_HOME` or `PATH` is added.
+    pub libraries: Vec<PathBuf>,
+    /// The number of worker threads; one for each core if `None`. It has no effect on the output.
+    pub threads: Option<NonZeroUsize>,
+    /// Where to write the remarks, as JSON Lines.
+    pub remarks_file: Option<PathBuf>,
+    /// Whether to return the remarks in [`Summary::remarks`](crate::Summary::remarks).
+    pub record_remarks: bool,
+    /// Whether to list every case of a grouped warning, and to add notes on what is ignored.
+    pub verbose: bool,
+    /// Whether to leave the program's memory unfreed, which saves time in a process that is about to exit.
+    pub leak_memory: bool,
+}
+
+impl Options {
+    /// The settings of `jarpress INPUTS -o OUTPUT`.
+    pub fn new(inputs: impl IntoIterator<Item: Into<PathBuf>>, output: impl Into<PathBuf>) -> Self {
+        Self {
+            inputs: inputs.into_iter().map(Into::into).collect(),
+            output: output.into(),
+            rule_files: Vec::new(),
+            libraries: Vec::new(),
+            threads: None,
+            remarks_file: None,
+            record_remarks: false,
+            verbose: false,
+            leak_memory: false,
+        }
+    }
+}

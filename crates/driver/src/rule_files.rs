@@ -1,0 +1,42 @@
+//! Gathers the rules of the user and of the inputs.
+
+use jarpress_archive::{Archive, Entry};
+use jarpress_diagnostics::Diagnostic;
+use jarpress_rules::{Configuration, OptionUse, embedded_rule_files};
+
+use crate::session::Session;
+use crate::{Error, layout, libraries};
+
+pub(crate) fn read(session: &Session<'_>, inputs: &[Archive]) -> Result<Configuration, Error> {
+    let mut rules = Configuration::default();
+    rules
+        .properties
+        .extend(libraries::jdk(session).map(|home| (libraries::JAVA_HOME.into(), home.display().to_string())));
+    for file in &session.options.rule_files {
+        rules.add_file(file)?;
+    }
+    for input in inputs {
+        let names = embedded_rule_files(input.entries().iter().map(Entry::name));
+        for entry in names.into_iter().filter_map(|name| input.entry(name)) {
+            rules.add_embedded(&layout::place_of_entry(input, entry.name()), &input.read(entry)?)?;
+        }
+    }
+
+    let is_verbose = session.options.verbose || rules.verbose;
+    let notes = rules.uses().iter().filter(|_| is_verbose).filter_map(OptionUse::ignored_note);
+    let warnings = rules.uses().iter().filter_map(without_effect);
+    rules.diagnostics().iter().cloned().chain(warnings).chain(notes).for_each(|diagnostic| session.report(diagnostic));
+    Ok(rules)
+}
+
+/// A warning for an option that promises a result which this run does not give.
+fn without_effect(option: &OptionUse) -> Option<Diagnostic> {
+    let name = option.option.name();
+    let reason = match name {
+        "injars" | "outjars" => "the command line names the inputs and the output",
+        "printseeds" | "printusage" | "printconfiguration" => "jarpress does not write this report",
+        "printmapping" | "applymapping" => "nothing is renamed",
+        _ => return None,
+    };
+    Some(Diagnostic::warning(format!("`-{name}` has no effect: {reason}")).at(option.span.clone()))
+}

@@ -1,0 +1,72 @@
+//! What every stage of a run shares: the options, and the ways to report.
+
+use std::sync::{Mutex, PoisonError};
+use std::time::{Duration, Instant};
+
+use jarpress_diagnostics::{Diagnostic, Remarks};
+
+use crate::Options;
+
+/// How many cases a grouped message lists, unless the run is verbose.
+const CASES_LISTED: usize = 8;
+
+/// Something that a caller may want to show while a run goes on.
+#[derive(Debug)]
+#[non_exhaustive]
+pub enum Event {
+    /// The stage with this name starts.
+    Stage(&'static str),
+    /// A warning or a note.
+    Diagnostic(Diagnostic),
+}
+
+pub(crate) struct Session<'a> {
+    pub(crate) options: &'a Options,
+    pub(crate) remarks: Remarks,
+    on_event: &'a (dyn Fn(Event) + Sync),
+    timings: Mutex<Vec<(&'static str, Duration)>>,
+}
+
+impl<'a> Session<'a> {
+    pub(crate) fn new(options: &'a Options, on_event: &'a (dyn Fn(Event) + Sync)) -> Self {
+        let wants_remarks = options.record_remarks || options.remarks_file.is_some();
+        let remarks = if wants_remarks { Remarks::recording() } else { Remarks::default() };
+        Self { options, remarks, on_event, timings: Mutex::default() }
+    }
+
+    /// Announces and times `work`. The times of stages with one name add up.
+    pub(crate) fn stage<T>(&self, name: &'static str, work: impl FnOnce() -> T) -> T {
+        (self.on_event)(Event::Stage(name));
+        let start = Instant::now();
+        let result = work();
+        let elapsed = start.elapsed();
+        log::debug!("{name} took {elapsed:.1?}");
+        let mut timings = self.timings.lock().unwrap_or_else(PoisonError::into_inner);
+        match timings.iter_mut().find(|(known, _)| *known == name) {
+            Some((_, total)) => *total += elapsed,
+            None => timings.push((name, elapsed)),
+        }
+        result
+    }
+
+    pub(crate) fn timings(&self) -> Vec<(&'static str, Duration)> {
+        self.timings.lock().unwrap_or_else(PoisonError::into_inner).clone()
+    }
+
+    pub(crate) fn report(&self, diagnostic: Diagnostic) {
+        (self.on_event)(Event::Diagnostic(diagnostic));
+    }
+
+    /// Reports `diagnostic` once, with a line for each of `cases`; or not at all, if there are none.
+    pub(crate) fn report_group(&self, mut diagnostic: Diagnostic, cases: &[String]) {
+        if cases.is_empty() {
+            return;
+        }
+        let listed = if self.options.verbose { cases.len() } else { cases.len().min(CASES_LISTED) };
+        diagnostic.message.extend(cases[..listed].iter().flat_map(|case| ["\n", case]));
+        if listed < cases.len() {
+            diagnostic.message += &format!("\nand {} more, which `-v` lists", cases.len() - listed);
+        }
+        self.report(diagnostic);
+    }
+}

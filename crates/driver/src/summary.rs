@@ -1,0 +1,85 @@
+//! What a run achieved.
+
+use std::fmt;
+use std::time::Duration;
+
+use jarpress_diagnostics::Remark;
+use jarpress_program::Program;
+
+/// The result of a run. It displays as a short before-and-after table.
+#[derive(Clone, Default, Debug)]
+#[non_exhaustive]
+pub struct Summary {
+    /// The inputs, without the classes that lost to an earlier one of the same name.
+    pub before: Size,
+    /// The output.
+    pub after: Size,
+    /// The wall time of each stage, in the order in which they first ran.
+    pub timings: Vec<(&'static str, Duration)>,
+    /// The decisions, sorted; empty unless the options ask for them.
+    pub remarks: Vec<Remark>,
+}
+
+/// How large a program is.
+#[derive(Clone, Copy, PartialEq, Eq, Default, Debug)]
+#[non_exhaustive]
+pub struct Size {
+    /// Classes and interfaces.
+    pub classes: u64,
+    /// Methods, with or without a body.
+    pub methods: u64,
+    /// Fields.
+    pub fields: u64,
+    /// The bytes on disk, resources included.
+    pub bytes: u64,
+}
+
+impl Size {
+    pub(crate) fn of(program: &Program, bytes: u64) -> Self {
+        let [classes, methods, fields] =
+            [program.classes().len(), program.methods().count(), program.fields().count()].map(|count| count as u64);
+        Self { classes, methods, fields, bytes }
+    }
+}
+
+impl fmt::Display for Summary {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let Self { before, after, .. } = self;
+        write!(f, "{:8} {:>12} {:>12}", "", "before", "after")?;
+        for (name, before, after) in [
+            ("classes", before.classes, after.classes),
+            ("methods", before.methods, after.methods),
+            ("fields", before.fields, after.fields),
+            ("bytes", before.bytes, after.bytes),
+        ] {
+            write!(f, "\n{name:8} {:>12} {:>12}", with_commas(before), with_commas(after))?;
+            if before > 0 {
+                write!(f, " {:>+7.1}%", (after as f64 / before as f64 - 1.0) * 100.0)?;
+            }
+        }
+        Ok(())
+    }
+}
+
+fn with_commas(number: u64) -> String {
+    if number < 1000 { number.to_string() } else { format!("{},{:03}", with_commas(number / 1000), number % 1000) }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_table_shows_each_change() {
+        let before = Size { classes: 4, methods: 10, fields: 0, bytes: 2_000_050 };
+        let after = Size { classes: 1, methods: 11, fields: 0, bytes: 1_000_025 };
+        let expected = [
+            "               before        after",
+            "classes             4            1   -75.0%",
+            "methods            10           11   +10.0%",
+            "fields              0            0",
+            "bytes       2,000,050    1,000,025   -50.0%",
+        ];
+        assert_eq!(Summary { before, after, ..Summary::default() }.to_string(), expected.join("\n"));
+    }
+}

@@ -1,0 +1,85 @@
+//! Finds the roots and what is live, and tells the user what that showed.
+
+use jarpress_archive::{Archive, Manifest, Resources};
+use jarpress_diagnostics::Diagnostic;
+use jarpress_names::{Symbol, Type};
+use jarpress_program::{Bodies, ClassId, Item, Program};
+use jarpress_reachability::{Reachability, TraceError, pin_entry_point};
+use jarpress_rules::{Configuration, Query, QueryMatch};
+
+use crate::session::Session;
+use crate::{Error, layout};
+
+/// Pins what the manifest and the rules keep. Returns the questions that the rules ask.
+pub(crate) fn pin_roots(
+    session: &Session<'_>,
+    rules: &Configuration,
+    resources: &Resources<'_>,
+    program: &mut Program,
+) -> Vec<QueryMatch> {
+    let matches = rules.apply(program);
+    matches.diagnostics.into_iter().for_each(|diagnostic| session.report(diagnostic));
+    for (attribute, name) in resources.manifest().into_iter().flat_map(Manifest::entry_points) {
+        if !Type::from_binary_name(Symbol::new(&name)).is_ok_and(|class| pin_entry_point(program, class)) {
+            session.report(Diagnostic::warning(format!("the manifest's {attribute}, {name}, is not in the input")));
+        }
+    }
+    matches.queries
+}
+
+pub(crate) fn trace(inputs: &[Archive], program: &mut Program, bodies: &Bodies) -> Result<Reachability, Error> {
+    jarpress_reachability::trace(program, bodies, &mut []).map_err(|TraceError { method, source, .. }| {
+        let origin = program.input_class(method.holder).and_then(|class| program[class].origin()).unwrap_or_default();
+        Error::BadClass {
+            place: format!("{}: {method}", layout::place_of_class(inputs, method.holder, origin)),
+            cause: source,
+        }
+    })
+}
+
+/// Reports on the first trace, and refuses a program of which nothing is left.
+pub(crate) fn review(
+    session: &Session<'_>,
+    rules: &Configuration,
+    program: &Program,
+    reachability: &Reachability,
+) -> Result<(), Error> {
+    let unreadable = Diagnostic::warning("these library classes cannot be read, and count as missing:");
+    session.report_group(unreadable, &program.library_faults());
+
+    let missing = reachability.missing_classes(program, |class| rules.dont_warn.matches_class(class));
+    let missing: Vec<_> = missing.iter().map(|class| format!("{}, used by {}", class.ty, class.referrer)).collect();
+    let warning = Diagnostic::warning("these classes are missing:")
+        .with_help("add them with `--lib` or, if they are optional, name them in a `-dontwarn` rule");
+    session.report_group(warning, &missing);
+
+    let is_kept = |&class: &ClassId| reachability.is_live(class) && program[class].attributes.module.is_none();
+    if program.classes().iter().any(is_kept) { Ok(()) } else { Err(Error::NothingKept) }
+}
+
+/// Answers `-whyareyoukeeping` and `-checkdiscard`, given the last trace.
+pub(crate) fn answer(
+    session: &Session<'_>,
+    queries: &[QueryMatch],
+    program: &Program,
+    reachability: &Reachability,
+) -> Result<(), Error> {
+    let explain = |item: Item| {
+        let verdict = if reachability.is_live(item) { "is kept:" } else { "is not kept" };
+        [vec![format!("{} {verdict}", program.subject(item))], reachability.explain(program, item)].concat().join("\n")
+    };
+    for QueryMatch { query, span, items, .. } in queries {
+        match query {
+            Query::WhyKept => {
+                items.iter().for_each(|&item| session.report(Diagnostic::note(explain(item)).at(span.clone())));
+            }
+            Query::CheckDiscarded => {
+                if let Some(&item) = items.iter().find(|&&item| reachability.is_live(item)) {
+                    return Err(Diagnostic::error(explain(item)).at(span.clone()).into());
+                }
+            }
+            _ => session.report(Diagnostic::warning("jarpress does not answer this question").at(span.clone())),
+        }
+    }
+    Ok(())
+}

@@ -1,0 +1,90 @@
+use jarpress_testkit::{Files, Jdk};
+
+use crate::{Project, assert_contains, hello, messages_of};
+
+/// The command must fail with one error that says `expected`, and leave every file as it was.
+#[track_caller]
+fn assert_fails(project: Project, line: &str, expected: &str) {
+    let project = project.with("out.jar", "an earlier output");
+    let before = Files::read_folder(&project.path(""));
+    let messages = messages_of(&mut project.command(line), 1);
+    assert_contains(&messages, expected);
+    assert_eq!(messages.matches("error:").count(), 1, "{messages}");
+    assert_eq!(Files::read_folder(&project.path("")), before);
+}
+
+#[test]
+fn bad_usage_has_status_2() {
+    for line in ["", "app.jar", "-o out.jar", "app.jar -o out.jar --threads 0", "app.jar -o out.jar --no-such"] {
+        assert_contains(&messages_of(&mut Project::new(&hello()).command(line), 2), "--help");
+    }
+}
+
+#[test]
+fn a_missing_file_is_named() {
+    for option in ["", "--rules", "--lib"] {
+        assert_fails(Project::new(&hello()), &format!("app.jar -o out.jar {option} absent"), "absent");
+    }
+}
+
+#[test]
+fn a_damaged_input_is_named() {
+    let cut_jar = Project::new(&hello()).with("app.jar", &hello().to_jar()[..300]);
+    assert_fails(cut_jar, "app.jar -o out.jar", "app.jar: not a jar");
+
+    let mut class = hello()["Used.class"].clone();
+    let cut_class = Project::new(&hello().with("Used.class", &class[..40]));
+    assert_fails(cut_class, "app.jar -o out.jar", "app.jar!/Used.class: the class file is truncated");
+
+    class[7] = 200;
+    let new_class = Project::new(&hello().with("Used.class", &class));
+    assert_fails(new_class, "app.jar -o out.jar", "app.jar!/Used.class: class file version 200");
+}
+
+#[test]
+fn a_cyclic_hierarchy_is_named() {
+    let compile = |source| Jdk::get(17).compile(&[("A.java", source)]);
+    let files = compile("class A extends B {} class B {}")
+        .with("B.class", &compile("class A {} class B extends A {}")["B.class"]);
+    assert_fails(Project::new(&files), "app.jar -o out.jar", ".class: A is its own supertype");
+}
+
+#[test]
+fn a_bad_rule_is_shown_with_a_caret() {
+    let project = Project::new(&hello()).with("app.pro", "-dontwarn\n-keep klass A\n");
+    assert_fails(project, "app.jar -o out.jar --rules app.pro", "app.pro:2:7\n  |\n2 | -keep klass A\n  |       ^");
+}
+
+#[test]
+fn an_output_may_not_change_what_is_read() {
+    for line in [
+        "app.jar -o ./app.jar",
+        "app.jar -o out.jar --remarks app.jar",
+        "app.jar -o out.jar --remarks out.jar",
+        "app.jar --lib out.jar -o out.jar",
+        "app.jar classes -o classes/new/out.jar",
+    ] {
+        assert_fails(Project::new(&hello()).with("classes/data", ""), line, "which this run also uses");
+    }
+}
+
+#[test]
+fn a_program_without_roots_is_refused() {
+    let mut files = hello();
+    files.remove("META-INF/MANIFEST.MF");
+    assert_fails(Project::new(&files), "app.jar -o out.jar", "nothing is kept");
+}
+
+#[test]
+fn the_jdk_comes_from_lib_java_home_or_path() {
+    let (project, jdk) = (Project::new(&hello()), Jdk::get(17));
+    let bare = || {
+        let mut command = project.command("app.jar -o out.jar");
+        command.env_remove("JAVA_HOME").env("PATH", "");
+        command
+    };
+    assert_contains(&messages_of(&mut bare(), 1), "no JDK found");
+    assert_contains(&messages_of(bare().env("JAVA_HOME", "nowhere"), 1), "nowhere: not a JDK");
+    messages_of(bare().env("PATH", jdk.home().join("bin")), 0);
+    messages_of(bare().env("JAVA_HOME", "nowhere").arg("--lib").arg(jdk.home()), 0);
+}

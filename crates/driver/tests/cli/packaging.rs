@@ -1,0 +1,143 @@
+use jarpress_testkit::{Files, Jdk, stdout_of};
+
+use crate::{Project, assert_contains, hello, names};
+
+const MANIFEST: &str = "META-INF/MANIFEST.MF";
+
+#[test]
+fn a_folder_and_class_files_give_the_same_as_a_jar() {
+    let project = Project::new(&hello()).with("main.pro", "-keep class Main { public static void main(...); }");
+    hello().write_folder(&project.path("classes"));
+    for inputs in ["app.jar", "classes", "classes/Main.class classes/Used.class classes/Unused.class --rules main.pro"]
+    {
+        project.press(&format!("{inputs} -o out.jar"));
+        assert!(!project.output().contains_key("Unused.class"));
+        assert_eq!(stdout_of(Jdk::get(17).java().arg("-cp").arg(project.path("out.jar")).arg("Main")), "hi");
+    }
+}
+
+#[test]
+fn the_first_input_wins() {
+    let other = Jdk::get(17).compile(&[("Used.java", r#"class Used { static String text() { return "other"; } }"#)]);
+    let project = Project::new(&hello().with("data", "1")).with("other.jar", other.with("data", "2").to_jar());
+    for (inputs, text, data) in [("app.jar other.jar", "hi", b"1"), ("other.jar app.jar", "other", b"2")] {
+        let messages = project.press(&format!("{inputs} -o out.jar"));
+        assert_contains(&messages, ".jar!/Used.class");
+        assert_contains(&messages, ".jar!/data");
+        assert_eq!((project.run_output().as_str(), &project.output()["data"][..]), (text, &data[..]));
+    }
+}
+
+#[test]
+fn a_class_in_the_wrong_place_is_a_resource() {
+    let bytes = &hello()["Unused.class"];
+    let project = Project::new(&hello().with("data/Unused.class", bytes));
+    assert_contains(&project.press("app.jar -o out.jar"), "app.jar!/data/Unused.class holds Unused");
+    assert_eq!(&project.output()["data/Unused.class"], bytes);
+}
+
+#[test]
+fn every_release_of_a_class_is_traced() {
+    let source = r#"class Used { static String text() { return New.text(); } }
+        class New { static String text() { return "new"; } }
+        class Unused {}"#;
+    let mut files = hello().with(MANIFEST, "Main-Class: Main\nMulti-Release: true\n");
+    for (name, bytes) in Jdk::get(17).compile(&[("Used.java", source)]).iter() {
+        files.insert(format!("META-INF/versions/17/{name}"), bytes.clone());
+    }
+    let project = Project::new(&files);
+    project.press("app.jar -o out.jar");
+    assert_eq!(project.run_output(), "new");
+    let mut old_java = Jdk::get(17).java();
+    assert_eq!(stdout_of(old_java.args(["-Djdk.util.jar.version=11", "-jar"]).arg(project.path("out.jar"))), "hi");
+    assert!(!names(&project.output()).concat().contains("Unused"));
+}
+
+#[test]
+fn a_module_still_runs_from_the_module_path() {
+    let main = r#"package app; public class Main {
+        public static void main(String[] args) { java.util.ServiceLoader.load(Runnable.class).forEach(Runnable::run); }
+    }"#;
+    let provider =
+        r#"package app; public class Task implements Runnable { public void run() { System.out.print("ran"); } }"#;
+    let files = Jdk::get(17).compile(&[
+        ("module-info.java", "module app { opens dead; uses Runnable; provides Runnable with app.Task; }"),
+        ("app/Main.java", main),
+        ("app/Task.java", provider),
+        ("dead/Dead.java", "package dead; class Dead {}"),
+    ]);
+    let project = Project::new(&files.with_main_class("app.Main")).with("other.jar", hello().to_jar());
+    project.press("app.jar -o out.jar");
+    let mut java = Jdk::get(17).java();
+    assert_eq!(stdout_of(java.arg("-p").arg(project.path("out.jar")).args(["-m", "app/app.Main"])), "ran");
+    assert!(!project.output().contains_key("dead/Dead.class"));
+
+    assert_contains(&project.press("app.jar other.jar -o out.jar"), "app.jar!/module-info.class");
+    assert!(!project.output().contains_key("module-info.class"));
+}
+
+#[test]
+fn services_of_several_inputs_are_joined() {
+    let source = r#"public class Main {
+        public static void main(String[] args) { java.util.ServiceLoader.load(Runnable.class).forEach(Runnable::run); }
+        public static class A implements Runnable { public void run() { System.out.print("a"); } }
+        public static class B implements Runnable { public void run() { System.out.print("b"); } }
+    }"#;
+    let service = "META-INF/services/java.lang.Runnable";
+    let files = Jdk::get(17).compile(&[("Main.java", source), (service, "Main$A")]).with_main_class("Main");
+    let project = Project::new(&files).with("other.jar", Files::default().with(service, "Main$B").to_jar());
+    project.press("app.jar other.jar -o out.jar");
+    assert_eq!(project.run_output(), "ab");
+}
+
+#[test]
+fn a_signed_jar_loses_its_signature_and_runs() {
+    let (project, jdk) = (Project::new(&hello()), Jdk::get(17));
+    for (tool, arguments) in
+        [("keytool", "-genkeypair -keyalg EC -dname CN=test -alias key"), ("jarsigner", "app.jar key")]
+    {
+        let mut command = jdk.tool(tool);
+        command.current_dir(project.path("")).args(["-keystore", "keys", "-storepass", "password"]);
+        stdout_of(command.args(arguments.split(' ')));
+    }
+    assert!(Files::read_jar(&project.path("app.jar")).contains_key("META-INF/KEY.SF"));
+    project.press("app.jar -o out.jar");
+    assert_eq!(project.run_output(), "hi");
+    assert!(!names(&project.output()).concat().contains("KEY"));
+}
+
+#[test]
+fn a_launcher_script_stays_in_front() {
+    let launcher = b"#!/bin/sh\nexec java -jar \"$0\"\n";
+    let project = Project::new(&hello()).with("app.jar", [&launcher[..], &hello().to_jar()].concat());
+    project.press("app.jar -o out.jar");
+    assert!(project.read("out.jar").starts_with(launcher));
+    assert_eq!(project.run_output(), "hi");
+}
+
+#[test]
+fn rules_can_keep_directories_and_forbid_compression() {
+    let text = "text ".repeat(100);
+    let dead = Jdk::get(17).compile(&[("dead/Dead.java", "package dead; class Dead {}")]);
+    let files = hello().with("a.txt", &text).with("dead/", "").with("dead/Dead.class", &dead["dead/Dead.class"]);
+    let project = Project::new(&files).with("app.pro", "-keepdirectories dead\n-dontcompress *.txt");
+    for (rules, expected) in [("", false), ("--rules app.pro", true)] {
+        project.press(&format!("app.jar -o out.jar {rules}"));
+        assert_eq!(project.output().contains_key("dead/"), expected);
+        assert_eq!(String::from_utf8_lossy(&project.read("out.jar")).contains(&text), expected);
+    }
+}
+
+/// The input is a real program of some size: the JDK's HTTP server, as a jmod.
+#[test]
+fn the_thread_count_does_not_show() {
+    let project = Project::new(&hello()).with("app.pro", "-keep class **.DefaultHttpServerProvider { *; }");
+    let jmod = Jdk::get(17).home().join("jmods/jdk.httpserver.jmod");
+    let project = project.with("server.jmod", std::fs::read(jmod).unwrap());
+    let results = [1, 2, 7].map(|threads| {
+        project.press(&format!("server.jmod -o out.jar --rules app.pro --remarks remarks --threads {threads}"));
+        (project.read("out.jar"), project.read("remarks"))
+    });
+    assert!(project.output().len() > 50);
+    assert!(results.iter().all(|result| *result == results[0]));
+}
