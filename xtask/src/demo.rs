@@ -15,7 +15,7 @@ pub(crate) fn run(shell: &Shell) -> anyhow::Result<()> {
     jdk.compile(&texts.collect::<anyhow::Result<Vec<_>>>()?).with_main_class("shop.Main").write_jar(&before);
 
     let home = jdk.home();
-    cmd!(shell, "cargo run --release --bin jarpress -- {before} -o {after} --lib {home}").run()?;
+    cmd!(shell, "cargo run --profile quick --bin jarpress -- {before} -o {after} --lib {home}").run()?;
 
     let (expected, actual) = (show_run(&jdk, &before), show_run(&jdk, &after));
     ensure!(actual == expected, "the two jars print different things");
