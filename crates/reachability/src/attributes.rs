@@ -23,7 +23,7 @@ impl Tracer<'_> {
         if let Some(method) = self.enclosing_method(class).filter(|_| attributes.common.signature.is_some())
             && program[method].attributes.common.signature.is_some_and(|it| it.as_bytes().starts_with(b"<"))
         {
-            self.establish(Fact::Live(method.into()), "declares type variables for");
+            self.declare(method, "declares type variables for");
         }
     }
 

@@ -233,7 +233,7 @@ impl Tracer<'_> {
                 if let Constant::MethodType(proto) = *descriptor
                     && let Ok(method) = program.resolve_method_in(interface, Signature { name: site.name, proto })
                 {
-                    self.establish(Fact::Live(method.into()), "is implemented by a lambda in");
+                    self.declare(method, "is implemented by a lambda in");
                 }
             }
         }

@@ -40,6 +40,8 @@ pub struct Reachability {
     pub(crate) has_unseen_access: SecondaryMap<FieldId, bool>,
     /// Default methods that never run, but whose presence gets their interface initialized.
     pub(crate) initialization_triggers: FxHashSet<MethodId>,
+    /// Methods that must be declared for another reason than that a call names them.
+    pub(crate) declarations: FxHashSet<MethodId>,
     pub(crate) missing: IndexSet<(Type, ClassId), FxBuildHasher>,
     pub(crate) computed_lookups: Vec<(MethodId, MethodRef)>,
     pub(crate) habits: Habits,
@@ -74,6 +76,11 @@ impl Reachability {
     /// Whether a method must not become abstract, even if it never runs.
     pub fn needs_body(&self, method: MethodId) -> bool {
         self.runs(method) || self.initialization_triggers.contains(&method)
+    }
+
+    /// Whether a method is live only so that virtual calls resolve, which an inherited declaration may do as well.
+    pub fn is_only_named(&self, method: MethodId) -> bool {
+        self.is_live(method) && !self.runs(method) && !self.declarations.contains(&method)
     }
 
     /// Whether a class can be initialized.

@@ -149,8 +149,9 @@ impl Tracer<'_> {
             Item::Method(method) if program[method].is_constructor() => {
                 self.instantiate_unseen(holder, "is constructed by")
             }
-            // Data binding fills such a field with an object of its type, in an object that it made itself.
-            Item::Field(field) if !program[field].is_static() => {
+            // Data binding fills such a field with an object of its type, in an object that it made itself. A volatile
+            // field is kept for an atomic updater instead.
+            Item::Field(field) if !program[field].flags.intersects(Flags::STATIC | Flags::VOLATILE) => {
                 self.instantiate_unseen(holder, "has the kept field");
                 let arguments = program[field].attributes.common.signature.into_iter().flat_map(generic::classes);
                 [program[field].ty()]

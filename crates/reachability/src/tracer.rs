@@ -81,6 +81,12 @@ impl<'a> Tracer<'a> {
         }
     }
 
+    /// Keeps the declaration of a method where it is, though the method need not run.
+    pub fn declare(&mut self, method: MethodId, link: &'static str) {
+        self.result.declarations.insert(method);
+        self.establish(Fact::Live(method.into()), link);
+    }
+
     /// Does what `reference` would do in the body of `method`.
     pub fn follow(&mut self, method: MethodId, reference: Reference) {
         let from = self.program[method].holder();
@@ -214,7 +220,7 @@ impl<'a> Tracer<'a> {
             let is_trigger = |&method: &MethodId| !program[method].is_static() && !program[method].is_abstract();
             if let Some(trigger) = program[ancestor].methods().find(is_trigger) {
                 self.result.initialization_triggers.insert(trigger);
-                self.establish(Fact::Live(trigger.into()), "has its interface initialized along with");
+                self.declare(trigger, "has its interface initialized along with");
                 self.establish(Fact::Initialized(ancestor), "is initialized before");
             }
         }

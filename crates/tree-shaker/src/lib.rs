@@ -9,8 +9,8 @@
 //! Here only `Circle` is instantiated, and only `area` is called. `Shape.area` stays because the call names it, but it
 //! never runs, so its body goes; in an abstract class it would become abstract.
 //!
-//! This is sound because every reference in code that runs still resolves to the same declaration, and every call
-//! still selects the same method on every class that has instances. Attributes that name what is gone are rewritten.
+//! This is sound because every reference in code that runs still resolves, and every call still selects the same
+//! method on every class that has instances. Attributes that name what is gone are rewritten.
 //!
 //! ```
 //! use jarpress_diagnostics::Remarks;
@@ -34,6 +34,7 @@
 
 mod attributes;
 mod bodies;
+mod redeclarations;
 mod serial_version;
 
 use jarpress_diagnostics::{Remark, Remarks};
@@ -78,8 +79,13 @@ pub fn shake(program: &mut Program, bodies: &mut Bodies, reachability: &Reachabi
 
 fn shake_members(program: &mut Program, class: ClassId, reachability: &Reachability, remarks: &Remarks) -> usize {
     let members = program[class].fields().map(Item::from).chain(program[class].methods().map(Item::from));
-    // What was pinned since the trace stays too.
-    let is_dead = |&member: &Item| !reachability.is_live(member) && !program.pins.has(member, Pin::NO_SHRINK);
+    let is_dead = |&member: &Item| match member {
+        Item::Method(method) if reachability.is_live(method) => {
+            redeclarations::is_redundant(program, reachability, method)
+        }
+        // What was pinned since the trace stays too.
+        _ => !reachability.is_live(member) && !program.pins.has(member, Pin::NO_SHRINK),
+    };
     let dead: FxHashSet<Item> =
         members.filter(is_dead).inspect(|&member| remark_removal(program, member, remarks)).collect();
     if !dead.is_empty() {

@@ -175,7 +175,7 @@ impl Tracer<'_> {
         }
         if let Some(method) = self.enclosing_method(class).filter(|_| habits.contains(Habits::READS_ENCLOSING_METHODS))
         {
-            self.establish(Fact::Live(method.into()), "encloses");
+            self.declare(method, "encloses");
         }
         if let Some(&info) =
             self.platform.package_infos.get(data.ty().package()).filter(|_| habits.contains(Habits::READS_PACKAGES))
