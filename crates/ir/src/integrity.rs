@@ -18,7 +18,7 @@ use rustc_hash::FxHashMap;
 use crate::{Binding, Chain, Cont, ContKind, Def, Function, Jump, Op, Tail, Value, ValueType};
 
 /// The place of a fault.
-#[derive(Clone, Copy, PartialEq, Eq, Debug)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash, Debug)]
 pub enum Node {
     /// A primitive or a parameter.
     Value(Value),

@@ -3,7 +3,7 @@
 use cranelift_entity::{EntityRef, SecondaryMap};
 
 use crate::graph::Groups;
-use crate::{Binding, Chain, Cont, Function, Handler, Jump, Prim, Tail, Value};
+use crate::{Binding, Chain, Cont, Function, Handler, Jump, Op, Prim, Tail, Value};
 
 /// One way into a continuation.
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]
@@ -36,6 +36,12 @@ impl Function {
     /// Every primitive. Each comes after those that compute its operands.
     pub fn prims(&self) -> impl DoubleEndedIterator<Item = (Value, &Prim)> {
         self.conts().iter().flat_map(|&cont| self.prims_of(cont))
+    }
+
+    /// Whether the function takes a lock. HotSpot compiles such a function only if its catch-all handlers cover
+    /// everything under the lock, so a pass must leave them even where it knows that nothing is thrown.
+    pub fn has_monitors(&self) -> bool {
+        self.prims().any(|(_, prim)| prim.op == Op::MonitorEnter)
     }
 
     /// The handlers of a chain, in the order in which they are asked, each with the chain that it heads.

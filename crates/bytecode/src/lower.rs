@@ -1,0 +1,81 @@
+//! CPS to bytecode.
+//!
+//! | Stage | Decides |
+//! |---|---|
+//! | `types` | The verifier's type of each value, and where it needs a cast |
+//! | `phis` | Which parameters travel on the operand stack, and which literal arguments are stored ahead of time |
+//! | `statements`, `trees` | Which values stay on the operand stack: the expression trees |
+//! | `steps` | The stack code for the trees, over variables |
+//! | `liveness`, `slots` | Which variables share a local slot |
+//! | `layout` | The order of the blocks |
+//! | `emit` | The instructions |
+//! | `frames`, `ranges`, `debug` | The stack map, the exception table and the debug tables |
+//!
+//! No stage reorders primitives, so effects happen exactly as the IR has them.
+
+mod blocks;
+mod debug;
+mod emit;
+mod frames;
+mod layout;
+mod liveness;
+mod locks;
+mod phis;
+mod ranges;
+mod slots;
+mod statements;
+mod steps;
+mod trees;
+mod types;
+
+use jarpress_classfile::{Code, Label};
+use jarpress_ir::{Function, Position};
+use jarpress_program::{MethodId, Program};
+
+use self::layout::Layout;
+use self::liveness::Liveness;
+use self::locks::Locks;
+use self::slots::Slots;
+use self::types::Types;
+use crate::Bailout;
+
+/// A method's new bytecode.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Lowered {
+    /// The code, with frames whatever the class's version. Inlined code has the line of the outermost call.
+    pub code: Code,
+    /// The instructions at which the source position changes, for a line table that tells inlined code apart.
+    pub positions: Vec<(Label, Position)>,
+}
+
+/// The bytecode for `function`, which is in normal form and is the body of `method`.
+pub fn lower(program: &Program, method: MethodId, function: &Function) -> Result<Lowered, Bailout> {
+    let types = Types::infer(program, method, function)?;
+    let mut body = steps::build(function, types);
+    let liveness = Liveness::compute(function, &body);
+    let slots = Slots::allocate(function, &body, &liveness)?;
+    slots.drop_idle_moves(&mut body);
+    let mut layout = Layout::compute(function, &mut body);
+    let locks = Locks::find(function);
+    let assembly = loop {
+        let assembly = emit::emit(function, &body, &slots, &layout, &locks)?;
+        if !layout.shorten_far_branches(&mut body, &assembly) {
+            break assembly;
+        }
+    };
+    let context =
+        blocks::Context { program, function, body: &body, liveness: &liveness, slots: &slots, layout: &layout };
+    let frames = frames::compute(&context, &assembly);
+
+    let mut code = Code::default();
+    code.max_stack = assembly.max_stack;
+    code.max_locals = slots.count;
+    code.handlers = ranges::exception_table(&context, &assembly, &frames, &locks);
+    code.variables = debug::variables(&context, &assembly, &frames);
+    code.frames = frames.into_stack_map(&context, &assembly);
+    let positions = debug::positions(&assembly);
+    code.lines = debug::lines(function, &positions);
+    code.instructions = assembly.instructions;
+    Ok(Lowered { code, positions })
+}
