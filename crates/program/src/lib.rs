@@ -23,13 +23,17 @@ mod bodies;
 mod class;
 mod edit;
 mod hierarchy;
+mod lens;
 mod pins;
 mod program;
 mod resolution;
+mod rewrite;
 
 pub use bodies::Bodies;
 pub use class::{Class, ClassId, Field, FieldId, InputClass, Item, Method, MethodId, Origin};
 pub use hierarchy::Subtypes;
 pub use pins::{AssumedValue, Cause, ConditionalPins, Pin, Pins, Trigger};
 pub use program::{Program, ProgramError, Service};
+pub use lens::Lens;
 pub use resolution::Unresolved;
+pub use rewrite::{remap_function, remap_op};
