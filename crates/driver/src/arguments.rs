@@ -3,7 +3,8 @@
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
 
-use crate::Options;
+use crate::optimizing::check_name;
+use crate::{Error, Options};
 
 /// Shrinks and optimizes a JVM program: jars in, a smaller jar out that behaves the same.
 #[derive(clap::Parser, Debug)]
@@ -25,6 +26,14 @@ pub struct Arguments {
     #[arg(long, value_name = "PATH")]
     lib: Vec<PathBuf>,
 
+    /// Run just these optimizers, in this order; with an empty list, only lift and lower
+    #[arg(long, value_name = "A,B,A", value_parser = pass_list)]
+    passes: Option<PassList>,
+
+    /// Leave these optimizers out
+    #[arg(long, value_name = "A,B", value_parser = pass_list)]
+    disable: Vec<PassList>,
+
     /// Write each decision to FILE, as JSON Lines
     #[arg(long, value_name = "FILE")]
     remarks: Option<PathBuf>,
@@ -42,12 +51,22 @@ pub struct Arguments {
     verbose: bool,
 }
 
+#[derive(Clone, Debug)]
+struct PassList(Vec<String>);
+
+fn pass_list(text: &str) -> Result<PassList, Error> {
+    let names = text.split(',').map(str::trim).filter(|name| !name.is_empty());
+    names.map(|name| check_name(name).map(|()| name.to_owned())).collect::<Result<_, _>>().map(PassList)
+}
+
 impl Arguments {
     /// The run that the arguments ask for.
     pub fn to_options(&self) -> Options {
         Options {
             rule_files: self.rules.clone(),
             libraries: self.lib.clone(),
+            passes: self.passes.clone().map(|list| list.0),
+            disabled_passes: self.disable.iter().flat_map(|list| list.0.clone()).collect(),
             threads: self.threads,
             remarks_file: self.remarks.clone(),
             verbose: self.verbose,

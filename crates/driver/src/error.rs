@@ -30,6 +30,12 @@ pub enum Error {
     /// An output is, or lies inside, something else that the run uses.
     #[error("cannot write {}: that would change {}, which this run also uses", output.display(), other.display())]
     Overwrite { output: PathBuf, other: PathBuf },
+    /// The options name an optimizer that does not exist.
+    #[error("there is no pass `{0}`; the passes are {known}", known = crate::pass_names().collect::<Vec<&str>>().join(", "))]
+    UnknownPass(String),
+    /// A method fails although it keeps its bytecode. That is a bug.
+    #[error("cannot process {0}")]
+    Stuck(String),
     /// No class is live.
     #[error("nothing is kept, so the output would have no classes")]
     NothingKept,

@@ -25,9 +25,12 @@
 mod arguments;
 mod destinations;
 mod error;
+mod freezing;
 mod input;
 mod layout;
 mod libraries;
+mod lowering;
+mod optimizing;
 mod options;
 mod output;
 mod pipeline;
@@ -39,6 +42,7 @@ mod tracing;
 #[doc(hidden)]
 pub use arguments::Arguments;
 pub use error::Error;
+pub use optimizing::pass_names;
 pub use options::Options;
 pub use pipeline::run;
 pub use session::Event;

@@ -16,6 +16,11 @@ pub struct Options {
     /// JDK homes, jars, jmods and folders that are referred to but not written. If no JDK is among them, that of
     /// `JAVA_HOME` or `PATH` is added.
     pub libraries: Vec<PathBuf>,
+    /// The optimizers to run, in order, in the place of the usual ones and even under `-dontoptimize`. With an empty
+    /// list, methods are only lifted and lowered. [`pass_names`](crate::pass_names) lists them.
+    pub passes: Option<Vec<String>>,
+    /// The optimizers to leave out.
+    pub disabled_passes: Vec<String>,
     /// The number of worker threads; one for each core if `None`. It has no effect on the output.
     pub threads: Option<NonZeroUsize>,
     /// Where to write the remarks, as JSON Lines.
@@ -36,6 +41,8 @@ impl Options {
             output: output.into(),
             rule_files: Vec::new(),
             libraries: Vec::new(),
+            passes: None,
+            disabled_passes: Vec::new(),
             threads: None,
             remarks_file: None,
             record_remarks: false,

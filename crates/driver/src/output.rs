@@ -2,12 +2,13 @@
 
 use jarpress_archive::{Archive, JarEntry, Manifest, Resource, Resources, write_atomically, write_jar};
 use jarpress_diagnostics::Remark;
-use jarpress_program::{ClassId, Program};
+use jarpress_program::{Bodies, ClassId, Program};
 use jarpress_rules::Configuration;
 use rayon::prelude::*;
 
+use crate::freezing::Halt;
 use crate::session::Session;
-use crate::{Error, input, layout};
+use crate::{Error, input, layout, lowering};
 
 /// Writes the manifest, the classes and the other resources, in that order. Returns the jar's size.
 pub(crate) fn write(
@@ -15,11 +16,10 @@ pub(crate) fn write(
     inputs: &[Archive],
     rules: &Configuration,
     program: &Program,
+    classes: Vec<JarEntry<'static>>,
     mut resources: Resources<'_>,
 ) -> Result<u64, Error> {
-    let classes: Vec<_> = program.classes().par_iter().map(|&class| class_entry(rules, program, class)).collect();
-    let mut entries = classes.into_iter().collect::<Result<Vec<_>, _>>()?;
-
+    let mut entries: Vec<JarEntry<'_>> = classes;
     update_services(program, &mut resources)?;
     let kept_by_rule = resources.iter().map(Resource::name).filter(|name| is_kept_directory(rules, name));
     let kept_by_rule: Vec<_> = kept_by_rule.collect();
@@ -33,13 +33,25 @@ pub(crate) fn write(
     Ok(write_jar(&session.options.output, launcher, &entries)?)
 }
 
-fn class_entry(rules: &Configuration, program: &Program, class: ClassId) -> Result<JarEntry<'static>, Error> {
-    let bytes = program.class_file(class, |method| program[method].code.clone()).write().map_err(|cause| {
-        let method = cause.method.and_then(|position| program[class].methods().nth(position));
-        Error::Unwritable { subject: method.map_or_else(|| program.subject(class), |id| program.subject(id)), cause }
-    })?;
-    let release = program[class].origin().and_then(|origin| origin.release);
-    Ok(pack(rules, layout::entry_name(program[class].ty(), release), &bytes))
+/// Every class, lowered, encoded and compressed. All late failures are gathered, so that one more attempt will do.
+pub(crate) fn class_entries(
+    rules: &Configuration,
+    program: &Program,
+    bodies: &Bodies,
+) -> Result<Vec<JarEntry<'static>>, Halt> {
+    let entry = |&class: &ClassId| {
+        let name = layout::entry_name(program[class].ty(), program[class].origin().and_then(|origin| origin.release));
+        Ok(pack(rules, name, &lowering::class_bytes(program, bodies, class)?))
+    };
+    let (mut entries, mut failures) = (Vec::new(), Vec::new());
+    for outcome in program.classes().par_iter().map(entry).collect::<Vec<Result<_, Halt>>>() {
+        match outcome {
+            Ok(entry) => entries.push(entry),
+            Err(Halt::Late(late)) => failures.extend(late),
+            Err(error) => return Err(error),
+        }
+    }
+    if failures.is_empty() { Ok(entries) } else { Err(Halt::Late(failures)) }
 }
 
 fn resource_entry<'a>(rules: &Configuration, resource: &Resource<'a>) -> Result<JarEntry<'a>, Error> {

@@ -3,42 +3,68 @@
 use std::num::NonZeroUsize;
 
 use jarpress_archive::Archive;
+use jarpress_pass::Runner;
 use jarpress_program::Bodies;
+use jarpress_rules::Configuration;
 use jarpress_tree_shaker::{preserve_serial_versions, shake};
 
+use crate::freezing::{Frozen, Halt};
+use crate::optimizing::{self, Optimizer};
 use crate::session::Session;
 use crate::{Error, Event, Options, Size, Summary, destinations, input, libraries, output, rule_files, tracing};
 
-/// Shrinks the inputs that `options` names, and writes the output.
+/// Shrinks and optimizes the inputs that `options` names, and writes the output.
 ///
 /// `on_event` is called from a worker thread, in an order that is the same for every run.
 pub fn run(options: &Options, on_event: impl Fn(Event) + Sync) -> Result<Summary, Error> {
+    optimizing::check_names(options)?;
     destinations::check(options)?;
     let threads = rayon::ThreadPoolBuilder::new().num_threads(options.threads.map_or(0, NonZeroUsize::get));
     let threads = threads.build().map_err(|error| Error::Threads(error.to_string()))?;
     threads.install(|| press(&Session::new(options, &on_event)))
 }
 
+/// A method that fails late is frozen, and everything starts over: by then its old body no longer fits the program.
 fn press(session: &Session<'_>) -> Result<Summary, Error> {
     let inputs = session.stage("open inputs", || input::open(session))?;
     let rules = session.stage("read rules", || rule_files::read(session, &inputs))?;
-    let libraries = session.stage("open libraries", || libraries::open(session, &rules))?;
-    let (mut program, resources) = session.stage("read classes", || input::read(session, &inputs, libraries))?;
+    let mut frozen = Frozen::default();
+    loop {
+        match attempt(session, &inputs, &rules, &frozen) {
+            Ok(summary) => return Ok(summary),
+            Err(Halt::Error(error)) => return Err(error),
+            Err(Halt::Late(failures)) => frozen.add(failures)?,
+        }
+        session.start_over();
+    }
+}
+
+fn attempt(session: &Session<'_>, inputs: &[Archive], rules: &Configuration, frozen: &Frozen) -> Result<Summary, Halt> {
+    let libraries = session.stage("open libraries", || libraries::open(session, rules))?;
+    let (mut program, resources) = session.stage("read classes", || input::read(session, inputs, libraries))?;
     let before = Size::of(&program, inputs.iter().map(Archive::size).sum());
 
-    let mut bodies = Bodies::default();
-    let queries = session.stage("match rules", || tracing::pin_roots(session, &rules, &resources, &mut program));
-    let reachability = session.stage("trace", || tracing::trace(&inputs, &mut program, &bodies))?;
-    tracing::review(session, &rules, &program, &reachability)?;
-    tracing::answer(session, &queries, &program, &reachability)?;
+    let (mut bodies, mut bailouts) = (Bodies::default(), 0);
+    let queries = session.stage("match rules", || tracing::pin_roots(session, rules, &resources, &mut program));
+    let mut reachability = session.stage("trace", || tracing::trace(inputs, &mut program, &bodies))?;
+    tracing::review(session, rules, &program, &reachability)?;
     session.stage("shake", || {
         preserve_serial_versions(&mut program, &reachability);
         shake(&mut program, &mut bodies, &reachability, &session.remarks)
     });
 
+    if !rules.dont_optimize || session.options.passes.is_some() {
+        (bodies, bailouts) = session.stage("lift", || frozen.lift_others(session, &mut program))?;
+        let runner = &Runner::new(&session.remarks);
+        let (program, bodies, reachability) = (&mut program, &mut bodies, &mut reachability);
+        Optimizer { session, inputs, runner, program, bodies, reachability, is_stale: bailouts > 0 }.run()?;
+    }
+    tracing::answer(session, &queries, &program, &reachability)?;
+
+    let classes = session.stage("write classes", || output::class_entries(rules, &program, &bodies))?;
     let remarks = session.stage("write remarks", || output::take_remarks(session))?;
-    let bytes = session.stage("write jar", || output::write(session, &inputs, &rules, &program, resources))?;
-    let summary = Summary { before, after: Size::of(&program, bytes), timings: session.timings(), remarks };
+    let bytes = session.stage("write jar", || output::write(session, inputs, rules, &program, classes, resources))?;
+    let summary = Summary { before, after: Size::of(&program, bytes), bailouts, timings: session.timings(), remarks };
     if session.options.leak_memory {
         std::mem::forget((program, bodies, reachability));
     }

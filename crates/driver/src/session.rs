@@ -4,6 +4,7 @@ use std::sync::{Mutex, PoisonError};
 use std::time::{Duration, Instant};
 
 use jarpress_diagnostics::{Diagnostic, Remarks};
+use rustc_hash::FxHashSet;
 
 use crate::Options;
 
@@ -25,13 +26,15 @@ pub(crate) struct Session<'a> {
     pub(crate) remarks: Remarks,
     on_event: &'a (dyn Fn(Event) + Sync),
     timings: Mutex<Vec<(&'static str, Duration)>>,
+    /// What has been reported, so that a second attempt does not repeat it.
+    reported: Mutex<FxHashSet<String>>,
 }
 
 impl<'a> Session<'a> {
     pub(crate) fn new(options: &'a Options, on_event: &'a (dyn Fn(Event) + Sync)) -> Self {
         let wants_remarks = options.record_remarks || options.remarks_file.is_some();
         let remarks = if wants_remarks { Remarks::recording() } else { Remarks::default() };
-        Self { options, remarks, on_event, timings: Mutex::default() }
+        Self { options, remarks, on_event, timings: Mutex::default(), reported: Mutex::default() }
     }
 
     /// Announces and times `work`. The times of stages with one name add up.
@@ -54,7 +57,14 @@ impl<'a> Session<'a> {
     }
 
     pub(crate) fn report(&self, diagnostic: Diagnostic) {
-        (self.on_event)(Event::Diagnostic(diagnostic));
+        if self.reported.lock().unwrap_or_else(PoisonError::into_inner).insert(diagnostic.to_string()) {
+            (self.on_event)(Event::Diagnostic(diagnostic));
+        }
+    }
+
+    /// Forgets the decisions of an attempt that was given up.
+    pub(crate) fn start_over(&self) {
+        self.remarks.take();
     }
 
     /// Reports `diagnostic` once, with a line for each of `cases`; or not at all, if there are none.

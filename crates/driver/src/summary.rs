@@ -14,6 +14,8 @@ pub struct Summary {
     pub before: Size,
     /// The output.
     pub after: Size,
+    /// How many methods could not go through the IR, and keep their bytecode. Each is a remark of pass `bytecode`.
+    pub bailouts: u64,
     /// The wall time of each stage, in the order in which they first ran.
     pub timings: Vec<(&'static str, Duration)>,
     /// The decisions, sorted; empty unless the options ask for them.
@@ -56,6 +58,9 @@ impl fmt::Display for Summary {
             if before > 0 {
                 write!(f, " {:>+7.1}%", (after as f64 / before as f64 - 1.0) * 100.0)?;
             }
+        }
+        if self.bailouts > 0 {
+            write!(f, "\nMethods left as they were: {} (`--remarks` says why)", with_commas(self.bailouts))?;
         }
         Ok(())
     }

@@ -4,10 +4,10 @@
 //! mapped. Whoever fills the lens must see to it that it then resolves to the same member: that names do not clash,
 //! and that overriding methods get one name.
 
-use jarpress_classfile::{ClassAttributes, FieldAttributes, InnerClass, MethodAttributes, MethodCode, ReadError, Remap};
-use jarpress_names::{
-    CallSite, Constant, FieldAccess, FieldRef, InvokeKind, MethodRef, Signature, Symbol, Type,
+use jarpress_classfile::{
+    ClassAttributes, FieldAttributes, InnerClass, MethodAttributes, MethodCode, ReadError, Remap,
 };
+use jarpress_names::{CallSite, Constant, FieldAccess, FieldRef, InvokeKind, MethodRef, Signature, Symbol, Type};
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
@@ -79,7 +79,8 @@ impl Lens {
     fn install(&self, program: &mut Program, mut rewritten: Vec<Rewritten>) {
         let is_found = |class: &Rewritten| program.input_class(program[class.id].ty) == Some(class.id);
         let renamed = rewritten.iter().filter(|class| is_found(class) && class.ty != program[class.id].ty);
-        let renamed: Vec<(ClassId, Type, Type)> = renamed.map(|class| (class.id, program[class.id].ty, class.ty)).collect();
+        let renamed: Vec<(ClassId, Type, Type)> =
+            renamed.map(|class| (class.id, program[class.id].ty, class.ty)).collect();
         renamed.iter().for_each(|&(_, old, _)| program.by_type.set(old, None));
         renamed.iter().for_each(|&(id, _, new)| program.by_type.set(new, Some(Some(id))));
 
@@ -100,7 +101,8 @@ impl Lens {
             }
             for (id, reference, attributes, code) in class.methods {
                 let method = &mut program[id];
-                (method.holder, method.reference, method.attributes, method.code) = (holder, reference, attributes, code);
+                (method.holder, method.reference, method.attributes, method.code) =
+                    (holder, reference, attributes, code);
                 program.attach_method(id);
             }
         }

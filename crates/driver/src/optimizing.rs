@@ -1,0 +1,78 @@
+//! The optimizers, their usual order, and the traces between them.
+
+use jarpress_archive::Archive;
+use jarpress_pass::{FunctionPass, Pipeline, Runner};
+use jarpress_program::{Bodies, Program};
+use jarpress_reachability::Reachability;
+use jarpress_tree_shaker::shake;
+
+use crate::freezing::Halt;
+use crate::session::Session;
+use crate::{Error, Options, tracing};
+
+/// The passes that look at one method and need no facts about the program.
+const FUNCTION_PASSES: &[&dyn FunctionPass] = &[];
+
+/// What runs unless `--passes` says otherwise.
+const USUAL_ORDER: &[&str] = &[];
+
+fn function_pass(name: &str) -> Option<&'static dyn FunctionPass> {
+    FUNCTION_PASSES.iter().copied().find(|pass| pass.name() == name)
+}
+
+/// The name of every optimizer.
+pub fn pass_names() -> impl Iterator<Item = &'static str> {
+    FUNCTION_PASSES.iter().map(|pass| pass.name())
+}
+
+/// Refuses options that name a pass which does not exist.
+pub(crate) fn check_names(options: &Options) -> Result<(), Error> {
+    options.passes.iter().flatten().chain(&options.disabled_passes).try_for_each(|name| check_name(name))
+}
+
+pub(crate) fn check_name(name: &str) -> Result<(), Error> {
+    if pass_names().any(|known| known == name) { Ok(()) } else { Err(Error::UnknownPass(name.to_owned())) }
+}
+
+/// A program on its way through the optimizers.
+pub(crate) struct Optimizer<'a> {
+    pub(crate) session: &'a Session<'a>,
+    pub(crate) inputs: &'a [Archive],
+    pub(crate) runner: &'a Runner<'a>,
+    pub(crate) program: &'a mut Program,
+    pub(crate) bodies: &'a mut Bodies,
+    pub(crate) reachability: &'a mut Reachability,
+    /// Whether the program has changed since `reachability` was found.
+    pub(crate) is_stale: bool,
+}
+
+impl Optimizer<'_> {
+    /// Runs the passes that the options ask for, and leaves the program traced and shaken.
+    pub(crate) fn run(&mut self) -> Result<(), Halt> {
+        match &self.session.options.passes {
+            Some(names) => self.run_in_order(&names.iter().map(String::as_str).collect::<Vec<&str>>())?,
+            None => self.run_in_order(USUAL_ORDER)?,
+        }
+        self.trace_and_shake()
+    }
+
+    /// Function passes that follow each other run back to back on each method.
+    fn run_in_order(&mut self, names: &[&str]) -> Result<(), Halt> {
+        let is_enabled = |name: &str| self.session.options.disabled_passes.iter().all(|disabled| disabled != name);
+        let passes = names.iter().filter_map(|name| function_pass(name));
+        let pipeline = passes.fold(Pipeline::new(), Pipeline::then).retain(is_enabled);
+        let run = || self.runner.run_pipeline(&pipeline, self.program, self.bodies);
+        let outcome = self.session.stage("function passes", run);
+        self.is_stale |= outcome.map_err(|failures| Halt::passes_failed(self.session, self.program, failures))?;
+        Ok(())
+    }
+
+    fn trace_and_shake(&mut self) -> Result<(), Halt> {
+        if std::mem::take(&mut self.is_stale) {
+            *self.reachability =
+                self.session.stage("trace", || tracing::trace(self.inputs, self.program, self.bodies))?;
+            self.session.stage("shake", || shake(self.program, self.bodies, self.reachability, &self.session.remarks));
+        }
+        Ok(())
+    }
+}
