@@ -89,12 +89,15 @@ impl Program {
         if !self[resolved].is_virtual() {
             return Ok(resolved);
         }
+        self.select_declared(receiver, resolved)
+            .map_or_else(|| self.select_default(receiver, self[resolved].signature()), Ok)
+    }
+
+    /// The first step of [`Self::select`], for a virtual method: its lowest override in `receiver` or a superclass.
+    pub fn select_declared(&self, receiver: ClassId, resolved: MethodId) -> Option<MethodId> {
         let signature = self[resolved].signature();
         let mut declared = self.superclasses(receiver).filter_map(|class| self[class].method(signature));
-        if let Some(found) = declared.find(|&method| method == resolved || self.overrides(method, resolved)) {
-            return Ok(found);
-        }
-        self.select_default(receiver, signature)
+        declared.find(|&method| method == resolved || self.overrides(method, resolved))
     }
 
     /// The method that an `invokespecial` in `caller` runs. For a call of a superclass's method the search starts at

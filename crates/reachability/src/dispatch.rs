@@ -125,12 +125,10 @@ impl Tracer<'_> {
         let link = if call.because.is_some() { "is selected by a call in" } else { "overrides a library's method for" };
         let outer = self.current;
         self.current = call.because.or(outer);
-        match program.select(receiver, call.resolved) {
-            Ok(selected) if !program[program[selected].holder()].is_interface() => {
-                self.call_directly(selected, call.caller, link)
-            }
+        match program.select_declared(receiver, call.resolved) {
+            Some(selected) => self.call_directly(selected, call.caller, link),
             // The outcome depends on all candidates: an abstract one hides a default, and two defaults conflict.
-            _ => {
+            None => {
                 for candidate in program.maximally_specific(receiver, program[call.resolved].signature()) {
                     self.call_directly(candidate, call.caller, link);
                 }

@@ -142,9 +142,12 @@ impl Tracer<'_> {
         match item {
             Item::Class(class) => {
                 self.establish(Fact::Initialized(class), "is kept");
-                let is_final = program[class].flags.contains(Flags::FINAL);
-                let subtypes = if is_final { Instantiation::empty() } else { Instantiation::UNSEEN_SUBTYPE };
-                self.instantiate(class, Instantiation::UNSEEN | subtypes, "is kept");
+                // Outside code may extend what a rule keeps. Reflection can only make a proxy of an interface.
+                let is_reflected = matches!(self.pins.cause(class, Pin::NO_SHRINK), Some(Cause::Reflection(_)));
+                if program[class].is_interface() || !(is_reflected || program[class].flags.contains(Flags::FINAL)) {
+                    self.instantiate(class, Instantiation::UNSEEN_SUBTYPE, "is kept");
+                }
+                self.instantiate_unseen(class, "is kept");
             }
             Item::Method(method) if program[method].is_constructor() => {
                 self.instantiate_unseen(holder, "is constructed by")

@@ -1,7 +1,7 @@
 //! The fixed point: facts are taken in the order of their discovery, and each gives rise to more.
 //!
-//! That order is breadth first, so the first reason found for a fact is on a shortest chain. Between two levels, the
-//! bodies that came alive are summarized and their references resolved in parallel. Only the marking is serial, so the
+//! That order is breadth first, so the first reason found for a fact is on a shortest chain. For each batch of facts,
+//! the bodies among them are summarized and their references resolved in parallel. Only the marking is serial, so the
 //! outcome does not depend on threads.
 
 use std::sync::OnceLock;
@@ -17,6 +17,9 @@ use crate::references::Resolved;
 use crate::reflection::{self, Scan};
 use crate::roots::Conditions;
 use crate::{Extension, Fact, Reachability, Reference, Step, TraceError, summary};
+
+/// Bounds the summaries that are held at once, when rules keep nearly everything.
+const MAX_BATCH: usize = 8192;
 
 /// A trace in progress, as an [`Extension`] sees it.
 pub struct Tracer<'a> {
@@ -113,7 +116,7 @@ impl<'a> Tracer<'a> {
         let mut done = 0;
         loop {
             while done < self.steps().len() {
-                done += self.run_level(done, extensions)?;
+                done += self.run_batch(done, extensions)?;
             }
             self.current = None;
             self.apply_habits();
@@ -126,9 +129,9 @@ impl<'a> Tracer<'a> {
         }
     }
 
-    /// Draws the consequences of the facts from `start` on, and returns how many they were.
-    fn run_level(&mut self, start: usize, extensions: &[&mut dyn Extension]) -> Result<usize, TraceError> {
-        let facts: Vec<Fact> = self.steps()[start..].iter().map(|step| step.fact).collect();
+    /// Draws the consequences of a batch of facts from `start` on, and returns how many they were.
+    fn run_batch(&mut self, start: usize, extensions: &[&mut dyn Extension]) -> Result<usize, TraceError> {
+        let facts: Vec<Fact> = self.steps()[start..].iter().take(MAX_BATCH).map(|step| step.fact).collect();
         let methods: Vec<MethodId> =
             facts.iter().filter_map(|fact| if let Fact::Runs(method) = *fact { Some(method) } else { None }).collect();
         let (program, lifted) = (self.program, self.bodies);

@@ -76,7 +76,8 @@ struct Machine<'a> {
 
 fn join(values: &mut Values, more: &Values) -> bool {
     let before = values.len();
-    for &known in more {
+    let shared = values.iter().zip(more).take_while(|(known, other)| known == other).count();
+    for &known in &more[shared..] {
         if values.len() < MAX_CONSTANTS && !values.contains(&known) {
             values.push(known);
         }
