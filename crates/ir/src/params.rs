@@ -38,6 +38,11 @@ impl Function {
     /// In the graph of which value is passed for which parameter, such a parameter is dominated by that value. This
     /// finds cycles of parameters as well as single ones.
     pub fn remove_redundant_phis(&mut self) -> bool {
+        self.remove_redundant_phis_if(|| true)
+    }
+
+    /// Like [`remove_redundant_phis`](Self::remove_redundant_phis), but asks `allow` before each replacement.
+    pub fn remove_redundant_phis_if(&mut self, mut allow: impl FnMut() -> bool) -> bool {
         let root = self.value_count() as u32;
         let mut flows: Vec<(u32, u32)> = Vec::new();
         for jump in self.jumps().filter(|jump| jump.target != self.return_cont()) {
@@ -52,7 +57,7 @@ impl Function {
             return false;
         }
         for (value, source) in Dominators::compute(root as usize + 1, &flows, root).iter() {
-            if source != root {
+            if source != root && allow() {
                 self.replace(Value::from_u32(value), Value::from_u32(source));
             }
         }

@@ -6,7 +6,7 @@ use crate::FunctionPass;
 
 /// How often a pass and the reducer are repeated at most. It only stops a pair that undoes its own work; the
 /// idempotency check then reports that pair.
-const MAX_REPEATS: usize = 32;
+const MAX_REPEATS: usize = 1000;
 
 /// Function passes that run back to back on each method. A pass is skipped if nothing changed since its last run.
 #[derive(Clone, Default)]
