@@ -4,19 +4,24 @@ use std::num::NonZeroUsize;
 use std::path::PathBuf;
 
 use crate::optimizing::check_name;
-use crate::{Error, Options};
+use crate::{Debugging, Error, Format, Options};
 
 /// Shrinks and optimizes a JVM program: jars in, a smaller jar out that behaves the same.
 #[derive(clap::Parser, Debug)]
 #[command(name = "jarpress", version, arg_required_else_help = true)]
+#[command(args_conflicts_with_subcommands = true, subcommand_negates_reqs = true, disable_help_subcommand = true)]
 pub struct Arguments {
+    /// A tool to run, in the place of shrinking
+    #[command(subcommand)]
+    pub command: Option<Command>,
+
     /// Jars, jmods, class folders or class files; of two classes with one name, the first wins
     #[arg(value_name = "IN", required = true)]
     inputs: Vec<PathBuf>,
 
     /// The jar to write
-    #[arg(short, long, value_name = "OUT")]
-    output: PathBuf,
+    #[arg(short, long, value_name = "OUT", required = true)]
+    output: Option<PathBuf>,
 
     /// ProGuard rules; repeatable. The manifest's entry points are kept without any
     #[arg(long, value_name = "FILE")]
@@ -42,17 +47,87 @@ pub struct Arguments {
     #[arg(long, value_name = "N")]
     threads: Option<NonZeroUsize>,
 
-    /// Print the time that each stage took
+    /// Print the time that each stage and each pass took
     #[arg(long)]
     pub timings: bool,
 
     /// List every case of a grouped warning, and say which options of the rules are ignored
     #[arg(short, long)]
     verbose: bool,
+
+    #[command(flatten)]
+    debugging: DebuggingArguments,
 }
 
-#[derive(Clone, Debug)]
-struct PassList(Vec<String>);
+/// The tools besides shrinking.
+#[derive(clap::Subcommand, Debug)]
+pub enum Command {
+    /// Run function passes on text IR, and print the result
+    Opt {
+        /// Functions as S-expressions, such as `--trace` prints
+        #[arg(value_name = "FILE.cps")]
+        file: PathBuf,
+
+        /// The passes to run, in this order [default: none]
+        #[arg(long, value_name = "A,B,A", value_parser = pass_list)]
+        passes: Option<PassList>,
+
+        /// How to print the result
+        #[arg(long, value_name = "FORMAT", value_enum, default_value_t)]
+        print: Format,
+
+        /// How to watch and check the passes
+        #[command(flatten)]
+        debugging: DebuggingArguments,
+    },
+}
+
+#[derive(clap::Args, Debug)]
+#[command(next_help_heading = "Debugging passes")]
+pub struct DebuggingArguments {
+    /// Run the integrity checker after every pass
+    #[arg(long)]
+    verify_each: bool,
+
+    /// Fail if a second run of a function pass, or of one of these, changes a method
+    #[arg(long, value_name = "A,B", value_parser = pass_list)]
+    #[arg(num_args = 0..=1, require_equals = true, default_missing_value = "")]
+    check_idempotency: Option<PassList>,
+
+    /// Show each method whose name, as in `a.B#run(I)V`, contains FILTER, after each pass that changed it
+    #[arg(long, value_name = "FILTER")]
+    trace: Option<String>,
+
+    /// How to show traced methods
+    #[arg(long, value_name = "FORMAT", value_enum, default_value_t, requires = "trace")]
+    trace_format: Format,
+
+    /// Write the traces, and the dumps of the idempotency check, to a folder for each traced method under DIR
+    #[arg(long, value_name = "DIR", requires = "trace")]
+    dump_dir: Option<PathBuf>,
+
+    /// Stop optimizing after N changes
+    #[arg(long, value_name = "N")]
+    fuel: Option<u64>,
+}
+
+impl DebuggingArguments {
+    /// The hooks that the arguments ask for.
+    pub fn to_debugging(&self) -> Debugging {
+        Debugging {
+            verify_each: self.verify_each,
+            check_idempotency: self.check_idempotency.clone().map(|list| list.0),
+            trace: self.trace.clone(),
+            trace_format: self.trace_format,
+            dump_dir: self.dump_dir.clone(),
+            fuel: self.fuel,
+            time_passes: false,
+        }
+    }
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct PassList(pub Vec<String>);
 
 fn pass_list(text: &str) -> Result<PassList, Error> {
     let names = text.split(',').map(str::trim).filter(|name| !name.is_empty());
@@ -67,10 +142,11 @@ impl Arguments {
             libraries: self.lib.clone(),
             passes: self.passes.clone().map(|list| list.0),
             disabled_passes: self.disable.iter().flat_map(|list| list.0.clone()).collect(),
+            debugging: Debugging { time_passes: self.timings, ..self.debugging.to_debugging() },
             threads: self.threads,
             remarks_file: self.remarks.clone(),
             verbose: self.verbose,
-            ..Options::new(&self.inputs, &self.output)
+            ..Options::new(&self.inputs, self.output.clone().unwrap_or_default())
         }
     }
 }

@@ -14,6 +14,11 @@ pub(crate) fn check(options: &Options) -> Result<(), Error> {
         }
         taken.push(output);
     }
+    if let Some(output) = &options.debugging.dump_dir
+        && let Some(other) = taken.iter().find(|other| real_path(output).starts_with(real_path(other)))
+    {
+        return Err(Error::Overwrite { output: output.clone(), other: other.to_path_buf() });
+    }
     Ok(())
 }
 

@@ -7,7 +7,8 @@ use jarpress_classfile::{ReadError, WriteError};
 use jarpress_diagnostics::Diagnostic;
 use jarpress_program::ProgramError;
 
-/// Why a run failed. An existing output is then as it was. A `place` is written like `app.jar!/a/B.class`.
+/// Why a run failed. An existing output is then as it was, unless the idempotency check is what failed.
+/// A `place` is written like `app.jar!/a/B.class`.
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
 #[allow(missing_docs, reason = "the messages show what the fields are")]
@@ -24,7 +25,7 @@ pub enum Error {
     /// A class no longer fits the class file format.
     #[error("cannot write {subject}: {cause}")]
     Unwritable { subject: String, cause: WriteError },
-    /// A rule file cannot be read or parsed, or a check that it asks for fails.
+    /// A rule file or text IR cannot be read or parsed, or a check that a rule asks for fails.
     #[error(transparent)]
     Rules(Box<Diagnostic>),
     /// An output is, or lies inside, something else that the run uses.
@@ -33,6 +34,18 @@ pub enum Error {
     /// The options name an optimizer that does not exist.
     #[error("there is no pass `{0}`; the passes are {known}", known = crate::pass_names().collect::<Vec<&str>>().join(", "))]
     UnknownPass(String),
+    /// The options ask of a pass what only a function pass can do.
+    #[error("`{0}` is not a function pass")]
+    NotAFunctionPass(String),
+    /// The integrity checker has rejected the work of a pass, or a pass has panicked on text IR.
+    #[error("{0}")]
+    PassFailed(String),
+    /// The idempotency check has failed this many times. The output is written all the same.
+    #[error("the idempotency check failed in {0} cases")]
+    NotIdempotent(usize),
+    /// A trace or a dump cannot be written.
+    #[error("cannot write {}: {cause}", path.display())]
+    Dump { path: PathBuf, cause: std::io::Error },
     /// A method fails although it keeps its bytecode. That is a bug.
     #[error("cannot process {0}")]
     Stuck(String),

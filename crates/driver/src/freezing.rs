@@ -8,11 +8,11 @@ use jarpress_program::{Bodies, MethodId, Pin, Program};
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
-use crate::Error;
 use crate::session::Session;
+use crate::{Error, debugging};
 
 /// The name under which bailouts are remarks.
-const PASS: &str = "bytecode";
+pub(crate) const PASS: &str = "bytecode";
 
 /// Why one attempt at the pipeline ended without an output.
 pub(crate) enum Halt {
@@ -55,6 +55,9 @@ impl Halt {
 
     /// A pass that fails is a bug of ours, which costs the user only the optimization of some methods.
     pub(crate) fn passes_failed(session: &Session<'_>, program: &Program, failures: Vec<Failure>) -> Self {
+        if let Some(error) = failures.iter().find_map(debugging::broken_ir) {
+            return error.into();
+        }
         let warning = Diagnostic::warning("these methods are left as they are, because of a bug in jarpress:");
         let cases: Vec<String> = failures.iter().map(Failure::to_string).collect();
         session.report_group(warning.with_help("please report it"), &cases);

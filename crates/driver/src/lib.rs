@@ -23,8 +23,11 @@
 //! ```
 
 mod arguments;
+mod debugging;
 mod destinations;
+mod dumps;
 mod error;
+mod format;
 mod freezing;
 mod input;
 mod layout;
@@ -37,13 +40,18 @@ mod pipeline;
 mod rule_files;
 mod session;
 mod summary;
+mod text_ir;
 mod tracing;
 
 #[doc(hidden)]
-pub use arguments::Arguments;
+pub use arguments::{Arguments, Command};
+pub use debugging::Debugging;
 pub use error::Error;
+pub use format::Format;
 pub use optimizing::pass_names;
 pub use options::Options;
 pub use pipeline::run;
 pub use session::Event;
 pub use summary::{Size, Summary};
+#[doc(hidden)]
+pub use text_ir::run_on_text;

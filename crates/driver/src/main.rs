@@ -8,7 +8,7 @@ use std::{sync::mpsc, thread};
 
 use clap::Parser;
 use indicatif::{ProgressBar, ProgressDrawTarget, ProgressStyle};
-use jarpress_driver::{Arguments, Error, Event, Options, Summary};
+use jarpress_driver::{Arguments, Command, Error, Event, Options, Summary};
 
 #[global_allocator]
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
@@ -18,27 +18,35 @@ const PATIENCE: Duration = Duration::from_millis(500);
 const REDRAW_INTERVAL: Duration = Duration::from_millis(100);
 
 fn main() -> ExitCode {
-    let start = Instant::now();
     env_logger::init();
     let arguments = Arguments::parse();
+    let outcome = match arguments.command {
+        None => press(&arguments),
+        Some(Command::Opt { file, passes, print, debugging }) => {
+            jarpress_driver::run_on_text(&file, passes.unwrap_or_default().0, print, debugging.to_debugging(), show)
+        }
+    };
+    outcome.inspect_err(|error| print(error.to_diagnostic().styled())).map_or(ExitCode::FAILURE, |()| ExitCode::SUCCESS)
+}
+
+fn press(arguments: &Arguments) -> Result<(), Error> {
+    let start = Instant::now();
     let mut options = arguments.to_options();
     options.leak_memory = true;
-    match run_with_progress(&options) {
-        Ok(summary) => {
-            if arguments.timings {
-                for (stage, time) in &summary.timings {
-                    print(format_args!("{stage:20} {:8.1} ms", time.as_secs_f64() * 1000.0));
-                }
-            }
-            print(&summary);
-            print(format_args!("Wrote {} in {:.2} s.", options.output.display(), start.elapsed().as_secs_f64()));
-            ExitCode::SUCCESS
+    let summary = run_with_progress(&options)?;
+    if arguments.timings {
+        let milliseconds = |time: Duration| time.as_secs_f64() * 1000.0;
+        for &(stage, time) in &summary.timings {
+            print(format_args!("{stage:24} {:8.1} ms", milliseconds(time)));
         }
-        Err(error) => {
-            print(error.to_diagnostic().styled());
-            ExitCode::FAILURE
+        for (pass, totals) in &summary.pass_timings {
+            let (time, changes, runs) = (milliseconds(totals.time), totals.changes, totals.runs);
+            print(format_args!("pass {pass:19} {time:8.1} ms, {changes} of {runs} runs made a change"));
         }
     }
+    print(&summary);
+    print(format_args!("Wrote {} in {:.2} s.", options.output.display(), start.elapsed().as_secs_f64()));
+    Ok(())
 }
 
 fn run_with_progress(options: &Options) -> Result<Summary, Error> {
@@ -56,12 +64,25 @@ fn run_with_progress(options: &Options) -> Result<Summary, Error> {
         let _running = running;
         jarpress_driver::run(options, |event| match event {
             Event::Stage(name) => progress.set_message(name),
-            Event::Diagnostic(diagnostic) => progress.suspend(|| print(diagnostic.styled())),
-            _ => {}
+            event => progress.suspend(|| show(event)),
         })
     });
     progress.finish_and_clear();
     result
+}
+
+fn show(event: Event) {
+    match event {
+        Event::Diagnostic(diagnostic) => print(diagnostic.styled()),
+        Event::Output(text) => match std::io::stdout().write_all(text.as_bytes()) {
+            Err(cause) if cause.kind() != std::io::ErrorKind::BrokenPipe => {
+                print(format_args!("error: cannot write to standard output: {cause}"));
+                std::process::exit(1);
+            }
+            _ => {}
+        },
+        _ => {}
+    }
 }
 
 /// Writes a line to standard error, in colour if that is a terminal. A closed pipe is no reason to fail the run.

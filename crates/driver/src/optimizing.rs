@@ -4,17 +4,19 @@ use jarpress_archive::Archive;
 use jarpress_pass::{FunctionPass, Pipeline, Runner};
 use jarpress_program::{Bodies, Program};
 use jarpress_reachability::Reachability;
+use jarpress_redundant_join::{RedundantJoins, RedundantPhis};
+use jarpress_shrinking::Reducer;
 use jarpress_tree_shaker::shake;
 
-use crate::freezing::Halt;
+use crate::freezing::{self, Halt};
 use crate::session::Session;
 use crate::{Error, Options, tracing};
 
 /// The passes that look at one method and need no facts about the program.
-const FUNCTION_PASSES: &[&dyn FunctionPass] = &[];
+const FUNCTION_PASSES: &[&dyn FunctionPass] = &[&Reducer, &RedundantJoins, &RedundantPhis];
 
 /// What runs unless `--passes` says otherwise.
-const USUAL_ORDER: &[&str] = &[];
+const USUAL_ORDER: &[&str] = &["shrinking", "redundant-phi", "redundant-join", "redundant-phi"];
 
 fn function_pass(name: &str) -> Option<&'static dyn FunctionPass> {
     FUNCTION_PASSES.iter().copied().find(|pass| pass.name() == name)
@@ -27,7 +29,20 @@ pub fn pass_names() -> impl Iterator<Item = &'static str> {
 
 /// Refuses options that name a pass which does not exist.
 pub(crate) fn check_names(options: &Options) -> Result<(), Error> {
-    options.passes.iter().flatten().chain(&options.disabled_passes).try_for_each(|name| check_name(name))
+    options.passes.iter().flatten().chain(&options.disabled_passes).try_for_each(|name| check_name(name))?;
+    options.debugging.check_idempotency.iter().flatten().try_for_each(|name| check_function_pass(name))
+}
+
+pub(crate) fn check_function_pass(name: &str) -> Result<(), Error> {
+    check_name(name)?;
+    function_pass(name).map(drop).ok_or_else(|| Error::NotAFunctionPass(name.to_owned()))
+}
+
+/// The function passes among `names`, without those that the options disable.
+pub(crate) fn function_pipeline(options: &Options, names: &[&str]) -> Pipeline<'static> {
+    let is_enabled = |name: &str| options.disabled_passes.iter().all(|disabled| disabled != name);
+    let passes = names.iter().filter_map(|name| function_pass(name));
+    passes.fold(Pipeline::new().with_reducer(&Reducer), Pipeline::then).retain(is_enabled)
 }
 
 pub(crate) fn check_name(name: &str) -> Result<(), Error> {
@@ -49,6 +64,8 @@ pub(crate) struct Optimizer<'a> {
 impl Optimizer<'_> {
     /// Runs the passes that the options ask for, and leaves the program traced and shaken.
     pub(crate) fn run(&mut self) -> Result<(), Halt> {
+        let lifted = self.runner.inspect_all(freezing::PASS, self.program, self.bodies);
+        lifted.map_err(|failures| Halt::passes_failed(self.session, self.program, failures))?;
         match &self.session.options.passes {
             Some(names) => self.run_in_order(&names.iter().map(String::as_str).collect::<Vec<&str>>())?,
             None => self.run_in_order(USUAL_ORDER)?,
@@ -58,9 +75,7 @@ impl Optimizer<'_> {
 
     /// Function passes that follow each other run back to back on each method.
     fn run_in_order(&mut self, names: &[&str]) -> Result<(), Halt> {
-        let is_enabled = |name: &str| self.session.options.disabled_passes.iter().all(|disabled| disabled != name);
-        let passes = names.iter().filter_map(|name| function_pass(name));
-        let pipeline = passes.fold(Pipeline::new(), Pipeline::then).retain(is_enabled);
+        let pipeline = function_pipeline(self.session.options, names);
         let run = || self.runner.run_pipeline(&pipeline, self.program, self.bodies);
         let outcome = self.session.stage("function passes", run);
         self.is_stale |= outcome.map_err(|failures| Halt::passes_failed(self.session, self.program, failures))?;

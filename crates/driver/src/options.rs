@@ -3,6 +3,8 @@
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
 
+use crate::Debugging;
+
 /// The settings of a run. Start from [`Options::new`], and set the fields that you need.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
@@ -21,6 +23,8 @@ pub struct Options {
     pub passes: Option<Vec<String>>,
     /// The optimizers to leave out.
     pub disabled_passes: Vec<String>,
+    /// How the passes are watched and checked.
+    pub debugging: Debugging,
     /// The number of worker threads; one for each core if `None`. It has no effect on the output.
     pub threads: Option<NonZeroUsize>,
     /// Where to write the remarks, as JSON Lines.
@@ -43,6 +47,7 @@ impl Options {
             libraries: Vec::new(),
             passes: None,
             disabled_passes: Vec::new(),
+            debugging: Debugging::default(),
             threads: None,
             remarks_file: None,
             record_remarks: false,

@@ -8,10 +8,13 @@ use jarpress_program::Bodies;
 use jarpress_rules::Configuration;
 use jarpress_tree_shaker::{preserve_serial_versions, shake};
 
+use crate::dumps::Dumps;
 use crate::freezing::{Frozen, Halt};
 use crate::optimizing::{self, Optimizer};
 use crate::session::Session;
-use crate::{Error, Event, Options, Size, Summary, destinations, input, libraries, output, rule_files, tracing};
+use crate::{
+    Error, Event, Options, Size, Summary, debugging, destinations, input, libraries, output, rule_files, tracing,
+};
 
 /// Shrinks and optimizes the inputs that `options` names, and writes the output.
 ///
@@ -30,8 +33,13 @@ fn press(session: &Session<'_>) -> Result<Summary, Error> {
     let rules = session.stage("read rules", || rule_files::read(session, &inputs))?;
     let mut frozen = Frozen::default();
     loop {
-        match attempt(session, &inputs, &rules, &frozen) {
-            Ok(summary) => return Ok(summary),
+        let dumps = Dumps::new(&session.options.debugging);
+        let runner = session.options.debugging.runner(session, dumps.as_ref());
+        let outcome = attempt(session, &inputs, &rules, &frozen, &runner);
+        // The trace of an attempt that failed is the one that shows why.
+        dumps.iter().try_for_each(|dumps| dumps.flush(session))?;
+        match outcome {
+            Ok(summary) => return debugging::conclude(session, &runner).map(|()| summary),
             Err(Halt::Error(error)) => return Err(error),
             Err(Halt::Late(failures)) => frozen.add(failures)?,
         }
@@ -39,7 +47,13 @@ fn press(session: &Session<'_>) -> Result<Summary, Error> {
     }
 }
 
-fn attempt(session: &Session<'_>, inputs: &[Archive], rules: &Configuration, frozen: &Frozen) -> Result<Summary, Halt> {
+fn attempt(
+    session: &Session<'_>,
+    inputs: &[Archive],
+    rules: &Configuration,
+    frozen: &Frozen,
+    runner: &Runner<'_>,
+) -> Result<Summary, Halt> {
     let libraries = session.stage("open libraries", || libraries::open(session, rules))?;
     let (mut program, resources) = session.stage("read classes", || input::read(session, inputs, libraries))?;
     let before = Size::of(&program, inputs.iter().map(Archive::size).sum());
@@ -55,7 +69,6 @@ fn attempt(session: &Session<'_>, inputs: &[Archive], rules: &Configuration, fro
 
     if !rules.dont_optimize || session.options.passes.is_some() {
         (bodies, bailouts) = session.stage("lift", || frozen.lift_others(session, &mut program))?;
-        let runner = &Runner::new(&session.remarks);
         let (program, bodies, reachability) = (&mut program, &mut bodies, &mut reachability);
         Optimizer { session, inputs, runner, program, bodies, reachability, is_stale: bailouts > 0 }.run()?;
     }
@@ -64,7 +77,8 @@ fn attempt(session: &Session<'_>, inputs: &[Archive], rules: &Configuration, fro
     let classes = session.stage("write classes", || output::class_entries(rules, &program, &bodies))?;
     let remarks = session.stage("write remarks", || output::take_remarks(session))?;
     let bytes = session.stage("write jar", || output::write(session, inputs, rules, &program, classes, resources))?;
-    let summary = Summary { before, after: Size::of(&program, bytes), bailouts, timings: session.timings(), remarks };
+    let (timings, pass_timings) = (session.timings(), runner.timings());
+    let summary = Summary { before, after: Size::of(&program, bytes), bailouts, timings, pass_timings, remarks };
     if session.options.leak_memory {
         std::mem::forget((program, bodies, reachability));
     }

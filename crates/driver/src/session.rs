@@ -19,6 +19,8 @@ pub enum Event {
     Stage(&'static str),
     /// A warning or a note.
     Diagnostic(Diagnostic),
+    /// Text that the options asked for, such as a trace.
+    Output(String),
 }
 
 pub(crate) struct Session<'a> {
@@ -60,6 +62,10 @@ impl<'a> Session<'a> {
         if self.reported.lock().unwrap_or_else(PoisonError::into_inner).insert(diagnostic.to_string()) {
             (self.on_event)(Event::Diagnostic(diagnostic));
         }
+    }
+
+    pub(crate) fn output(&self, text: String) {
+        (self.on_event)(Event::Output(text));
     }
 
     /// Forgets the decisions of an attempt that was given up.

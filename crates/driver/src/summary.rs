@@ -4,6 +4,7 @@ use std::fmt;
 use std::time::Duration;
 
 use jarpress_diagnostics::Remark;
+use jarpress_pass::Timing;
 use jarpress_program::Program;
 
 /// The result of a run. It displays as a short before-and-after table.
@@ -18,6 +19,8 @@ pub struct Summary {
     pub bailouts: u64,
     /// The wall time of each stage, in the order in which they first ran.
     pub timings: Vec<(&'static str, Duration)>,
+    /// The totals of each pass, in order of name; empty unless the options ask for them.
+    pub pass_timings: Vec<(&'static str, Timing)>,
     /// The decisions, sorted; empty unless the options ask for them.
     pub remarks: Vec<Remark>,
 }
