@@ -180,6 +180,17 @@ impl Function {
         self[old].def = Def::Alias(new);
     }
 
+    /// Makes every use of `old` a use of `new`, but keeps the primitive or the parameter, under the fresh value that
+    /// is returned. For a primitive, the caller puts that value in its `LetPrim`.
+    pub fn replace_uses(&mut self, old: Value, new: Value) -> Value {
+        let fresh = self.values.push(self[old].clone());
+        if let Def::Param(cont) = self[old].def {
+            self[cont].params.iter_mut().filter(|param| **param == old).for_each(|param| *param = fresh);
+        }
+        self.replace(old, new);
+        fresh
+    }
+
     /// Deletes a primitive that nothing uses, or will use once the function is normalized.
     pub fn remove(&mut self, prim: Value) {
         self[prim].def = Def::Removed;

@@ -31,6 +31,7 @@
 //! ```
 
 mod builder;
+mod edges;
 mod effects;
 mod fold;
 mod function;
@@ -39,7 +40,6 @@ mod integrity;
 mod nodes;
 mod normalize;
 mod op;
-mod params;
 mod walk;
 
 pub use builder::Builder;

@@ -28,6 +28,7 @@ mod pins;
 mod program;
 mod resolution;
 mod rewrite;
+mod widening;
 
 pub use bodies::Bodies;
 pub use class::{Class, ClassId, Field, FieldId, InputClass, Item, Method, MethodId, Origin};

@@ -1,9 +1,10 @@
-//! Edits of continuation parameters, which touch every edge into the continuation.
+//! Edits that touch many edges at once: of parameters, and of handlers.
 
 use cranelift_entity::EntityRef;
+use cranelift_entity::packed_option::PackedOption;
 
 use crate::graph::Dominators;
-use crate::{ContKind, Def, Edge, Function, Value};
+use crate::{Chain, ContKind, Def, Edge, Function, Tail, Value};
 
 impl Function {
     /// Drops the parameters of joins and handlers for which `keep` is false, and their arguments. Every edge must be
@@ -66,6 +67,26 @@ impl Function {
             self.normalize();
         }
         changed
+    }
+
+    /// Unlinks from every chain the handlers for which `keep` is false. The function needs to be normalized afterwards.
+    pub fn retain_handlers(&mut self, keep: impl Fn(Chain) -> bool) {
+        let skip = |function: &Self, chain: PackedOption<Chain>| -> PackedOption<Chain> {
+            function.handlers(chain.expand()).map(|(chain, _)| chain).find(|&chain| keep(chain)).into()
+        };
+        for chain in self.chains.keys() {
+            self[chain].next = skip(self, self[chain].next);
+        }
+        for value in self.values.keys() {
+            if let Some(handlers) = self.as_prim(value).map(|prim| skip(self, prim.handlers)) {
+                self.as_prim_mut(value).expect("it was a primitive just now").handlers = handlers;
+            }
+        }
+        for cont in self.conts.keys() {
+            if let Tail::Throw { exception, handlers } = self[cont].tail {
+                self[cont].tail = Tail::Throw { exception, handlers: skip(self, handlers) };
+            }
+        }
     }
 
     /// Whether `value` is a parameter that edges pass arguments for.
