@@ -1,0 +1,44 @@
+//! What several optimizers need: call targets, effects, class initialization, sizes, and splicing one body into
+//! another.
+//!
+//! The whole-program tables here hold no borrow of the program. They stay true while passes change bodies without
+//! changing what those do, and must be computed again once declarations have changed.
+//!
+//! ```
+//! use jarpress_analysis::{code_size, splice};
+//! use jarpress_ir::{Builder, Op, ValueType, check};
+//! use jarpress_names::{InvokeKind, Kind, MethodRef, Type};
+//!
+//! let mut callee = Builder::new(&[ValueType::Int], ValueType::Int);
+//! let negated = callee.prim(Op::Negate(Kind::Int), &[callee.param(0)]);
+//! callee.return_(&[negated]);
+//!
+//! let mut caller = Builder::new(&[ValueType::Int], ValueType::Int);
+//! let negate = MethodRef::known("Numbers", "negate", "(I)I");
+//! let result = caller.prim(Op::Invoke(InvokeKind::Static, negate), &[caller.param(0)]);
+//! caller.return_(&[result]);
+//! let mut caller = caller.finish();
+//!
+//! let entry = caller.entry();
+//! splice(&mut caller, entry, 0, &callee.finish(), Type::INT);
+//! caller.normalize();
+//! assert_eq!(check(&caller), Ok(()));
+//! assert!(caller.prims().all(|(_, prim)| prim.op == Op::Negate(Kind::Int)));
+//! assert!(code_size(&caller).code > 0);
+//! ```
+
+mod dispatch;
+mod library;
+mod linking;
+mod narrowing;
+mod purity;
+mod size;
+mod splice;
+
+pub use dispatch::{Dispatch, Targets};
+pub use library::{is_caller_sensitive, is_pure_library_method};
+pub use linking::Linker;
+pub use narrowing::{fits, narrowed};
+pub use purity::{Purity, Scope};
+pub use size::{CodeSize, code_size, literal_size, op_size};
+pub use splice::splice;
