@@ -1,0 +1,215 @@
+//! What is known across methods.
+//!
+//! Every field, parameter and result is a node. Each body says, in parallel, what flows into which node: a fact, or
+//! whatever another node holds. The graph is then solved from "nothing flows" upwards, so a value that is only passed
+//! around in a cycle stays a constant. Branches play no part here; the next round sees those that were folded.
+
+mod assignment;
+mod flows;
+mod guards;
+mod liveness;
+
+use jarpress_analysis::{Dispatch, Purity};
+use jarpress_ir::entity::SecondaryMap;
+use jarpress_ir::{Groups, Literal};
+use jarpress_names::Type;
+use jarpress_program::{AssumedValue, Bodies, FieldId, Item, MethodId, Pin, Program};
+use jarpress_reachability::Reachability;
+use rayon::prelude::*;
+
+use self::flows::{Flow, Source, Summary};
+pub(crate) use self::guards::Guard;
+pub(crate) use self::liveness::may_drop_reference;
+use crate::fact::{Fact, is_verified};
+
+type Node = u32;
+
+/// Where the nodes of each item are. A method's result comes first, and then its parameters without the receiver.
+#[derive(Default)]
+struct Nodes {
+    fields: SecondaryMap<FieldId, Option<Node>>,
+    methods: SecondaryMap<MethodId, Option<Node>>,
+    /// The same for the calls that dispatch from a virtual method.
+    calls: SecondaryMap<MethodId, Option<Node>>,
+    types: Vec<Type>,
+}
+
+impl Nodes {
+    fn new(program: &Program) -> Self {
+        let mut nodes = Self::default();
+        for field in program.fields() {
+            nodes.fields[field] = Some(nodes.add([program[field].ty()]));
+        }
+        for method in program.methods() {
+            let proto = program[method].proto();
+            let types = || [proto.result()].into_iter().chain(proto.params().iter().copied());
+            nodes.methods[method] = Some(nodes.add(types()));
+            nodes.calls[method] = program[method].is_virtual().then(|| nodes.add(types()));
+        }
+        nodes
+    }
+
+    fn add(&mut self, types: impl IntoIterator<Item = Type>) -> Node {
+        let first = self.types.len() as Node;
+        self.types.extend(types);
+        first
+    }
+
+    fn of_call(&self, (method, dispatches): (MethodId, bool)) -> Option<Node> {
+        if dispatches { self.calls[method] } else { self.methods[method] }
+    }
+}
+
+/// What the fields of a program can hold, and what its methods can get, return and do.
+pub struct Facts<'a> {
+    pub(crate) reachability: &'a Reachability,
+    pub(crate) dispatch: Dispatch,
+    pub(crate) purity: Purity,
+    pub(crate) guards: SecondaryMap<MethodId, Option<Guard>>,
+    /// Whether the program can tell when an object is collected, by means of its own.
+    pub(crate) watches_collection: bool,
+    nodes: Nodes,
+    values: Vec<Fact>,
+    is_read: SecondaryMap<FieldId, bool>,
+}
+
+impl<'a> Facts<'a> {
+    /// Analyzes a program that has not changed since `reachability` was found, other than by losing dead code.
+    pub fn compute(program: &Program, bodies: &Bodies, reachability: &'a Reachability) -> Self {
+        let (dispatch, (nodes, guards)) = rayon::join(
+            || Dispatch::compute(program, reachability),
+            || (Nodes::new(program), guards::find(program, bodies)),
+        );
+        let purity = Purity::compute(program, bodies, &dispatch);
+        let summarize = |(method, function)| flows::summarize(program, &nodes, &guards, method, function);
+        let summaries: Vec<Summary> = bodies.par_iter().map(summarize).collect();
+        let assigned = assignment::assigned_before_use(program, bodies, reachability, &purity);
+
+        let mut is_read = SecondaryMap::with_capacity(program.id_bounds()[1]);
+        summaries.iter().flat_map(|summary| &summary.reads).for_each(|&field| is_read[field] = true);
+        let watches_collection = summaries.iter().any(|summary| summary.watches_collection);
+        let mut facts =
+            Self { reachability, dispatch, purity, guards, watches_collection, nodes, values: Vec::new(), is_read };
+        let outer = facts.outer_flows(program, bodies, &assigned);
+        facts.solve(program, summaries.iter().flat_map(|summary| &summary.flows).chain(&outer));
+        facts
+    }
+
+    /// What flows other than by an instruction: defaults, unseen code, and dispatch.
+    fn outer_flows(&self, program: &Program, bodies: &Bodies, assigned: &SecondaryMap<FieldId, bool>) -> Vec<Flow> {
+        let mut flows: Vec<Flow> = Vec::new();
+        let anything = |to: Node| Flow { to, from: Source::Fact(Fact::of_type(self.nodes.types[to as usize])) };
+        for (field, to) in program.fields().filter_map(|field| Some((field, self.nodes.fields[field]?))) {
+            if self.is_touched_unseen(program, field) {
+                flows.push(anything(to));
+            } else if let Some(kind) = program[field].ty().kind().filter(|_| !assigned[field]) {
+                let constant = program[field].attributes.constant_value.filter(|_| program[field].is_static());
+                let initial = constant.and_then(Literal::from_constant).unwrap_or(Literal::zero(kind));
+                flows.push(Flow { to, from: Source::Fact(Fact::Literal(initial)) });
+            }
+        }
+        for (method, own) in program.methods().filter_map(|method| Some((method, self.nodes.methods[method]?))) {
+            let params = 1..=program[method].proto().params().len() as Node;
+            let is_pinned = program.pins.has(method, Pin::NO_OPTIMIZE);
+            let is_called_unseen = is_pinned || self.reachability.has_unseen_callers(method);
+            flows.extend((is_pinned || bodies.get(method).is_none()).then(|| anything(own)));
+            flows.extend(params.clone().filter(|_| is_called_unseen).map(|index| anything(own + index)));
+            let Some(call) = self.nodes.calls[method] else { continue };
+            let targets = self.dispatch.targets(method);
+            flows.extend((is_pinned || !targets.is_complete).then(|| anything(call)));
+            flows.extend(params.clone().filter(|_| is_pinned).map(|index| anything(call + index)));
+            for &target in &targets.known {
+                match self.nodes.methods[target] {
+                    Some(target) => {
+                        flows.push(Flow::copy(target, call));
+                        flows.extend(params.clone().map(|index| Flow::copy(call + index, target + index)));
+                    }
+                    None => flows.push(anything(call)),
+                }
+            }
+        }
+        flows
+    }
+
+    fn solve<'f>(&mut self, program: &Program, flows: impl DoubleEndedIterator<Item = &'f Flow> + Clone) {
+        let edges: Vec<(Node, &Flow)> = flows.clone().filter_map(|flow| Some((flow.from.node()?, flow))).collect();
+        let outgoing = Groups::new(self.nodes.types.len(), edges.iter().copied());
+        self.values = vec![Fact::Never; self.nodes.types.len()];
+        for flow in flows.filter(|flow| flow.from.node().is_none()) {
+            self.absorb(program, flow);
+        }
+        let mut is_queued: Vec<bool> = self.values.iter().map(|&fact| fact != Fact::Never).collect();
+        let mut queue: std::collections::VecDeque<Node> =
+            (0..).zip(&is_queued).filter(|(_, queued)| **queued).map(|(node, _)| node).collect();
+        while let Some(node) = queue.pop_front() {
+            is_queued[node as usize] = false;
+            for flow in outgoing.get(node) {
+                if self.absorb(program, flow) && !std::mem::replace(&mut is_queued[flow.to as usize], true) {
+                    queue.push_back(flow.to);
+                }
+            }
+        }
+    }
+
+    /// Returns whether the node that `flow` leads to has changed.
+    fn absorb(&mut self, program: &Program, flow: &Flow) -> bool {
+        let (current, declared) = (self.values[flow.to as usize], self.nodes.types[flow.to as usize]);
+        if current == Fact::Unknown {
+            return false;
+        }
+        let mut incoming = match flow.from {
+            Source::Fact(fact) => fact,
+            Source::Node { node, cast, is_non_null } => {
+                let fact = self.values[node as usize].within(program, cast);
+                if is_non_null { fact.non_null() } else { fact }
+            }
+        };
+        if incoming != current && declared.is_reference() && is_verified(program, declared) {
+            incoming = incoming.within(program, declared);
+        }
+        self.values[flow.to as usize] = current.join(incoming, program, declared);
+        self.values[flow.to as usize] != current
+    }
+
+    fn is_touched_unseen(&self, program: &Program, field: FieldId) -> bool {
+        program.pins.has(field, Pin::NO_OPTIMIZE) || self.reachability.has_unseen_access(field)
+    }
+
+    /// Whether nothing can ever see what a field holds.
+    pub(crate) fn is_write_only(&self, program: &Program, field: FieldId) -> bool {
+        self.nodes.fields[field].is_some() && !self.is_read[field] && !self.is_touched_unseen(program, field)
+    }
+
+    /// What a field of the input holds, or what a rule says of a library's.
+    pub(crate) fn field(&self, program: &Program, field: FieldId) -> Option<Fact> {
+        let ty = program[field].ty();
+        self.assumed(program, field.into(), ty).or_else(|| Some(self.stored(program, self.nodes.fields[field]?)))
+    }
+
+    /// What a call returns, if a rule says so or its targets are in the input. For `void`, whether it returns.
+    pub(crate) fn result(&self, program: &Program, call: (MethodId, bool)) -> Option<Fact> {
+        let ty = program[call.0].proto().result();
+        self.assumed(program, call.0.into(), ty).or_else(|| Some(self.stored(program, self.nodes.of_call(call)?)))
+    }
+
+    /// What a method gets for a parameter of its descriptor.
+    pub(crate) fn param(&self, method: MethodId, index: usize) -> Fact {
+        let fact = self.nodes.methods[method].map(|result| self.values[result as usize + 1 + index]);
+        fact.filter(|&fact| fact != Fact::Never).unwrap_or_default()
+    }
+
+    /// A store or a return truncates an `int` to the declared type.
+    fn stored(&self, program: &Program, node: Node) -> Fact {
+        let (fact, ty) = (self.values[node as usize], self.nodes.types[node as usize]);
+        if ty.is_reference() { fact } else { fact.within(program, ty) }
+    }
+
+    fn assumed(&self, program: &Program, member: Item, ty: Type) -> Option<Fact> {
+        match program.pins.assumed_value(member)? {
+            AssumedValue::StaticField(source) if source.ty.kind() == ty.kind() => {
+                Some(self.stored(program, self.nodes.fields[program.resolve_field(source).ok()?]?))
+            }
+            value => Fact::assumed(value, ty),
+        }
+    }
+}

@@ -1,0 +1,43 @@
+//! Methods that do nothing unless an argument is null, such as Kotlin's intrinsics and Guava's `checkNotNull`.
+
+use jarpress_classfile::Flags;
+use jarpress_ir::entity::SecondaryMap;
+use jarpress_ir::{Function, Literal, Tail};
+use jarpress_names::Condition;
+use jarpress_program::{Bodies, MethodId, Pin, Program};
+
+/// A static method that, if one parameter is not null, at once returns that parameter or nothing.
+#[derive(Clone, Copy)]
+pub(crate) struct Guard {
+    pub(crate) param: u8,
+    /// Whether that is the only way for it to return.
+    pub(crate) throws_on_null: bool,
+}
+
+pub(super) fn find(program: &Program, bodies: &Bodies) -> SecondaryMap<MethodId, Option<Guard>> {
+    let mut guards = SecondaryMap::new();
+    for (method, function) in bodies.iter() {
+        let is_plain = program[method].flags & (Flags::STATIC | Flags::SYNCHRONIZED) == Flags::STATIC;
+        if let Some(guard) = is_plain.then(|| as_guard(function)).flatten() {
+            guards[method] = Some(guard).filter(|_| !program.pins.has(method, Pin::NO_OPTIMIZE));
+        }
+    }
+    guards
+}
+
+fn as_guard(function: &Function) -> Option<Guard> {
+    let Tail::Branch(branch) = function[function.entry()].tail else { return None };
+    let [tested, other] = branch.operands;
+    let param = function.params().iter().position(|&param| param == tested)?;
+    let passing = branch.arms[usize::from(branch.condition == Condition::Eq)];
+    let Tail::InvokeContinuation(exit) = &function[passing].tail else { return None };
+    let is_guard = function.as_literal(other) == Some(Literal::Null)
+        && [function.entry(), passing].iter().all(|&cont| function[cont].prims().next().is_none())
+        && exit.target == function.return_cont()
+        && exit.args.iter().all(|&returned| returned == tested);
+    is_guard.then(|| {
+        let incoming = function.incoming();
+        let throws_on_null = incoming.to(passing).len() == 1 && incoming.to(function.return_cont()).len() == 1;
+        Guard { param: param as u8, throws_on_null }
+    })
+}
