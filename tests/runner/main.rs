@@ -1,6 +1,7 @@
 //! One test for each file under `tests/cases`: compile it, press it, and compare both jars on a real JVM.
 
 mod case;
+mod passes;
 
 use std::ffi::OsString;
 use std::fs;
@@ -24,7 +25,7 @@ fn main() {
         let (name, bytes) = (path.strip_suffix(".case")?.to_owned(), bytes.clone());
         Some(Trial::test(name.clone(), move || check(&name, &Case::parse(str::from_utf8(&bytes)?)?)))
     });
-    libtest_mimic::run(&libtest_mimic::Arguments::from_args(), trials.collect()).exit();
+    libtest_mimic::run(&libtest_mimic::Arguments::from_args(), trials.chain(passes::trials()).collect()).exit();
 }
 
 /// The jars stay in `target/cases`, to be looked at after a failure.

@@ -48,6 +48,8 @@ pub use arguments::{Arguments, Command};
 pub use debugging::Debugging;
 pub use error::Error;
 pub use format::Format;
+#[doc(hidden)]
+pub use optimizing::FUNCTION_PASSES;
 pub use optimizing::pass_names;
 pub use options::Options;
 pub use pipeline::run;

@@ -13,7 +13,7 @@ use crate::session::Session;
 use crate::{Error, Options, tracing};
 
 /// The passes that look at one method and need no facts about the program.
-const FUNCTION_PASSES: &[&dyn FunctionPass] = &[&Reducer, &RedundantJoins, &RedundantPhis];
+pub const FUNCTION_PASSES: &[&dyn FunctionPass] = &[&Reducer, &RedundantJoins, &RedundantPhis];
 
 /// What runs unless `--passes` says otherwise.
 const USUAL_ORDER: &[&str] = &["shrinking", "redundant-phi", "redundant-join", "redundant-phi"];
