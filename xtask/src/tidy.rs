@@ -29,7 +29,7 @@ const WITHIN_A_LAYER: [(&str, &str); 2] = [("program", "ir"), ("driver", "report
 fn layer_of(name: &str) -> Layer {
     match name {
         "names" | "diagnostics" => Layer::Base,
-        "classfile" | "archive" => Layer::Formats,
+        "classfile" | "archive" | "mapping" => Layer::Formats,
         "ir" | "program" => Layer::Model,
         "rules" | "bytecode" | "printers" | "pass" => Layer::Services,
         "reachability" | "analysis" => Layer::Analysis,

@@ -1,0 +1,107 @@
+//! Drops the annotations that nothing reads.
+//!
+//! One stays if `-keepattributes` asks for its kind and its item is singled out, or if it is visible at run time and
+//! the program asks for its type.
+
+use jarpress_classfile::{Annotation, ByRetention, CommonAttributes, ElementValue, Flags};
+use jarpress_names::Type;
+use jarpress_program::{ClassId, Item, Program};
+use rustc_hash::FxHashSet;
+
+use crate::survey::{Reads, Survey};
+use crate::{Renamer, is_singled_out, kotlin, members_of};
+
+/// The annotations that decide how the JDK reads others.
+const META: [&[u8]; 3] =
+    [b"java/lang/annotation/Retention", b"java/lang/annotation/Inherited", b"java/lang/annotation/Repeatable"];
+
+pub(crate) fn strip(renamer: Renamer<'_>, program: &mut Program, survey: &Survey) {
+    let policy = Policy::new(renamer, program, survey);
+    for class in program.classes().to_vec() {
+        for item in members_of(program, class).chain([class.into()]).collect::<Vec<Item>>() {
+            policy.strip(program, item);
+        }
+        let is_singled_out = is_singled_out(program, class);
+        for component in program[class].attributes.record.iter_mut().flatten() {
+            policy.strip_common(&mut component.attributes, is_singled_out);
+        }
+    }
+}
+
+struct Policy {
+    /// Which attributes `-keepattributes` names.
+    plain: ByRetention<bool>,
+    on_parameters: ByRetention<bool>,
+    on_types: ByRetention<bool>,
+    /// The annotation types that code names, or that a rule keeps.
+    asked_for: FxHashSet<Type>,
+    /// Whether code that we do not see may ask for any.
+    is_open: bool,
+}
+
+impl Policy {
+    fn new(renamer: Renamer<'_>, program: &Program, survey: &Survey) -> Self {
+        let kept = |kind: &str| ByRetention {
+            visible: renamer.keeps_attribute(&format!("RuntimeVisible{kind}Annotations")),
+            invisible: renamer.keeps_attribute(&format!("RuntimeInvisible{kind}Annotations")),
+        };
+        let is_annotation = |class: ClassId| program[class].flags.contains(Flags::ANNOTATION);
+        let mut asked_for = FxHashSet::default();
+        for (class, uses) in survey.classes.iter().filter(|_| survey.may_read(Reads::ANNOTATIONS)) {
+            if !is_annotation(*class) {
+                asked_for.extend(uses.classes.iter().filter(|&&ty| program.class(ty).is_some_and(is_annotation)));
+            } else if is_singled_out(program, *class) {
+                asked_for.insert(program[*class].ty());
+            }
+        }
+        let is_open = !survey.is_closed();
+        Self { plain: kept(""), on_parameters: kept("Parameter"), on_types: kept("Type"), asked_for, is_open }
+    }
+
+    fn strip(&self, program: &mut Program, item: Item) {
+        let is_singled_out = is_singled_out(program, item);
+        match item {
+            Item::Class(class) => self.strip_common(&mut program[class].attributes.common, is_singled_out),
+            Item::Field(field) => self.strip_common(&mut program[field].attributes.common, is_singled_out),
+            Item::Method(method) => {
+                let attributes = &mut program[method].attributes;
+                self.strip_common(&mut attributes.common, is_singled_out);
+                let ByRetention { visible, invisible } = &mut attributes.parameter_annotations;
+                for annotations in visible.iter_mut() {
+                    annotations.retain(|it| self.is_read(it, self.on_parameters.visible, is_singled_out));
+                }
+                if visible.iter().all(Vec::is_empty) {
+                    visible.clear();
+                }
+                invisible.retain(|_| self.on_parameters.invisible && is_singled_out);
+            }
+        }
+    }
+
+    fn strip_common(&self, attributes: &mut CommonAttributes, is_singled_out: bool) {
+        let CommonAttributes { annotations, type_annotations, .. } = attributes;
+        annotations.visible.retain(|it| self.is_read(it, self.plain.visible, is_singled_out));
+        annotations.invisible.retain(|_| self.plain.invisible && is_singled_out);
+        let is_read = |it: &Annotation| is_singled_out && self.is_read(it, self.on_types.visible, is_singled_out);
+        type_annotations.visible.retain(|it| is_read(&it.annotation));
+        type_annotations.invisible.retain(|_| self.on_types.invisible && is_singled_out);
+    }
+
+    fn is_read(&self, annotation: &Annotation, is_kept_by_rule: bool, is_singled_out: bool) -> bool {
+        let name = annotation.ty.internal_name();
+        // The JDK reads some of its own, as for JMX and beans.
+        let has_unseen_readers =
+            self.is_open || (annotation.ty.is_in_jdk_package() && !name.starts_with(b"java/lang/") && !name.starts_with(b"javax/annotation/"));
+        (is_kept_by_rule && (is_singled_out || has_unseen_readers))
+            || META.contains(&name)
+            || name == kotlin::METADATA.as_bytes()
+            || self.is_asked_for(annotation)
+    }
+
+    /// The container of a repeated annotation is read for what it holds.
+    fn is_asked_for(&self, annotation: &Annotation) -> bool {
+        let is_wanted = |value: &_| matches!(value, ElementValue::Annotation(it) if self.asked_for.contains(&it.ty));
+        self.asked_for.contains(&annotation.ty)
+            || matches!(&annotation.elements[..], [(_, ElementValue::Array(values))] if values.iter().any(is_wanted))
+    }
+}

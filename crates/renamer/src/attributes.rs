@@ -1,0 +1,190 @@
+//! Drops the attributes that only reflection and compilers read, other than annotations.
+//!
+//! An attribute stays on an item that is singled out, if `-keepattributes` names it or the program reads its kind.
+//! What stays is then made whole: reflection throws if a signature's classes lack their type parameters, or if a nested
+//! class and the class around it disagree.
+
+use jarpress_classfile::{CommonAttributes, Flags, generic};
+use jarpress_names::{Proto, Signature, Symbol};
+use jarpress_program::{Cause, ClassId, Item, Pin, Program, Subtypes};
+use rustc_hash::FxHashSet;
+
+use crate::survey::{Reads, Survey};
+use crate::{Renamer, is_singled_out, members_of};
+
+pub(crate) fn strip(renamer: Renamer<'_>, program: &mut Program, survey: &Survey) {
+    let mut whole = Whole::default();
+    whole.find_signatures(renamer, program, survey);
+    whole.find_nesting(renamer, program, survey);
+    let is_wanted = |name: &str, reads: Reads| renamer.keeps_attribute(name) || survey.reads.intersects(reads);
+    let stripper = Stripper {
+        renamer,
+        exceptions: is_wanted("Exceptions", Reads::EXCEPTIONS),
+        parameters: is_wanted("MethodParameters", Reads::PARAMETERS),
+        whole,
+    };
+    for class in program.classes().to_vec() {
+        stripper.strip_members(program, class);
+        stripper.strip_class(program, survey, class);
+    }
+}
+
+/// The items that keep their generic signatures, and the nested classes that stay nested.
+#[derive(Default)]
+struct Whole {
+    signatures: FxHashSet<Item>,
+    nested: FxHashSet<ClassId>,
+}
+
+impl Whole {
+    fn find_signatures(&mut self, renamer: Renamer<'_>, program: &Program, survey: &Survey) {
+        let (by_rule, is_read) = (renamer.keeps_attribute("Signature"), survey.reads.contains(Reads::GENERICS));
+        let mut pending: Vec<Item> = Vec::new();
+        for &class in program.classes().iter().filter(|_| by_rule || is_read) {
+            let generic_members = members_of(program, class).filter(|&member| signature_of(program, member).is_some());
+            pending.extend(generic_members.chain([class.into()]).filter(|&item| is_singled_out(program, item)));
+            let is_exposed = program.pins.has(class, Pin::EXPOSED) && !program[class].flags.contains(Flags::ENUM);
+            if by_rule && ((is_read && is_exposed) || !survey.is_closed()) {
+                pending.push(class.into());
+            }
+        }
+        // A type token asks for the generic superclass of its own subclass.
+        let subtypes = Subtypes::compute(program);
+        for (class, uses) in &survey.classes {
+            if uses.reads.contains(Reads::GENERIC_SUPERTYPES) {
+                pending.extend(subtypes.descendants(*class).skip(1).map(Item::from));
+                pending.extend(uses.literals.iter().filter_map(|&ty| program.input_class(ty)).map(Item::from));
+            }
+        }
+        while let Some(item) = pending.pop() {
+            if !self.signatures.insert(item) {
+                continue;
+            }
+            let (holder, signature) = (program.holder_of(item), signature_of(program, item));
+            let named = signature.into_iter().flat_map(generic::classes).chain(program[holder].supertypes());
+            pending.extend(named.filter_map(|ty| program.input_class(ty)).chain([holder]).map(Item::from));
+            if signature.is_some_and(has_type_variable) && sees_outer_type_variables(program, holder) {
+                let around = std::iter::successors(Some(holder), |&class| outer_of(program, class));
+                for class in around.take_while(|&class| self.nested.insert(class)) {
+                    let enclosing = program[class].attributes.enclosing_method.and_then(|it| it.method_ref());
+                    pending.extend(enclosing.and_then(|it| program.resolve_method(it).ok()).map(Item::from));
+                    pending.push(class.into());
+                }
+            }
+        }
+    }
+
+    fn find_nesting(&mut self, renamer: Renamer<'_>, program: &mut Program, survey: &Survey) {
+        let by_rule = renamer.keeps_attribute("InnerClasses") || renamer.keeps_attribute("EnclosingMethod");
+        let is_read = survey.may_read(Reads::NESTING);
+        let cause = Cause::Platform("reflection can tell how it is nested");
+        for class in program.classes().to_vec() {
+            let keeps_name = renamer.keeps_name(program, class);
+            if !(self.nested.contains(&class) || (by_rule && is_singled_out(program, class)) || (is_read && keeps_name))
+            {
+                continue;
+            }
+            // Java 8 derives a simple name from the form `Outer$Inner`.
+            let name = if keeps_name { Pin::NO_RENAME } else { Pin::empty() };
+            let (mut inner, mut seen) = (class, FxHashSet::default());
+            self.nested.insert(class);
+            while let Some(outer) = outer_of(program, inner).filter(|&outer| seen.insert(outer)) {
+                program.pins.add(inner, Pin::NO_REPACKAGE | Pin::NO_OPTIMIZE, &cause);
+                program.pins.add(outer, Pin::NO_REPACKAGE | Pin::NO_OPTIMIZE | name, &cause);
+                self.nested.insert(outer);
+                inner = outer;
+            }
+        }
+    }
+}
+
+/// The input class that `class` is declared in.
+pub(crate) fn outer_of(program: &Program, class: ClassId) -> Option<ClassId> {
+    let (ty, attributes) = (program[class].ty(), &program[class].attributes);
+    let declaring = attributes.inner_classes.iter().find(|row| row.inner == ty).and_then(|row| row.outer);
+    program.input_class(declaring.or(attributes.enclosing_method.map(|enclosing| enclosing.class))?)
+}
+
+fn sees_outer_type_variables(program: &Program, class: ClassId) -> bool {
+    let (ty, attributes) = (program[class].ty(), &program[class].attributes);
+    attributes.enclosing_method.is_some()
+        || attributes.inner_classes.iter().any(|row| row.inner == ty && !row.flags.contains(Flags::STATIC))
+}
+
+/// It may err towards yes, where a `T` follows a primitive's letter in a name.
+fn has_type_variable(signature: Symbol) -> bool {
+    let text = signature.as_bytes();
+    text.starts_with(b"T") || text.windows(2).any(|pair| pair[1] == b'T' && b"<>();:[+-*^BCDFIJSZ".contains(&pair[0]))
+}
+
+fn signature_of(program: &Program, item: Item) -> Option<Symbol> {
+    match item {
+        Item::Class(class) => program[class].attributes.common.signature,
+        Item::Field(field) => program[field].attributes.common.signature,
+        Item::Method(method) => program[method].attributes.common.signature,
+    }
+}
+
+struct Stripper<'a> {
+    renamer: Renamer<'a>,
+    exceptions: bool,
+    parameters: bool,
+    whole: Whole,
+}
+
+impl Stripper<'_> {
+    fn strip_common(&self, item: Item, is_singled_out: bool, attributes: &mut CommonAttributes) {
+        let keeps = |name: &str| is_singled_out && self.renamer.keeps_attribute(name);
+        attributes.signature.take_if(|_| !self.whole.signatures.contains(&item));
+        attributes.deprecated = attributes.deprecated && keeps("Deprecated");
+        attributes.synthetic = attributes.synthetic && keeps("Synthetic");
+        attributes.unknown.retain(|attribute| keeps(&attribute.name.text()));
+    }
+
+    fn strip_members(&self, program: &mut Program, class: ClassId) {
+        for field in program[class].fields().collect::<Vec<_>>() {
+            self.strip_common(field.into(), is_singled_out(program, field), &mut program[field].attributes.common);
+        }
+        // A proxy wraps each checked exception that the interface's method does not declare.
+        let may_have_proxy = program[class].is_interface() && is_singled_out(program, class);
+        for method in program[class].methods().collect::<Vec<_>>() {
+            let is_singled_out = is_singled_out(program, method);
+            let is_proxied = may_have_proxy || (is_singled_out && program[class].is_interface());
+            let attributes = &mut program[method].attributes;
+            self.strip_common(method.into(), is_singled_out, &mut attributes.common);
+            attributes.exceptions.retain(|_| is_proxied || (is_singled_out && self.exceptions));
+            attributes.parameters.take_if(|_| !(is_singled_out && self.parameters));
+        }
+    }
+
+    fn strip_class(&self, program: &mut Program, survey: &Survey, class: ClassId) {
+        let is_kept = is_singled_out(program, class);
+        let mut attributes = std::mem::take(&mut program[class].attributes);
+        self.strip_common(class.into(), is_kept, &mut attributes.common);
+        attributes.source_debug_extension.take_if(|_| !self.renamer.keeps_attribute("SourceDebugExtension"));
+
+        // Only a compiler needs the rows for other classes than this one and those that it declares.
+        let (ty, serves_compilers) = (program[class].ty(), is_kept && self.renamer.keeps_attribute("InnerClasses"));
+        attributes.inner_classes.retain(|row| match program.input_class(row.inner) {
+            Some(inner) => {
+                self.whole.nested.contains(&inner)
+                    && (serves_compilers || row.inner == ty || row.outer.is_none_or(|outer| outer == ty))
+            }
+            None => serves_compilers,
+        });
+        attributes.enclosing_method.take_if(|_| !self.whole.nested.contains(&class));
+        attributes.permitted_subclasses.take_if(|_| !is_kept && !survey.reads.contains(Reads::SEALING));
+
+        let is_reflected = is_kept || members_of(program, class).any(|member| is_singled_out(program, member));
+        attributes.record.take_if(|_| !is_reflected && !survey.may_read(Reads::RECORDS | Reads::SERIAL_FORMS));
+        for component in attributes.record.iter_mut().flatten() {
+            let field = program[class].field(component.name, component.ty);
+            self.strip_common(field.map_or(class.into(), Item::from), is_kept, &mut component.attributes);
+            let accessor = Signature { name: component.name, proto: Proto::new(&[], component.ty) };
+            for member in field.map(Item::from).into_iter().chain(program[class].method(accessor).map(Item::from)) {
+                program.pins.add(member, Pin::NO_RENAME, &Cause::Platform("it is a component of a record"));
+            }
+        }
+        program[class].attributes = attributes;
+    }
+}

@@ -1,0 +1,134 @@
+//! Chooses the package of each class.
+//!
+//! Classes that are tied to each other move as a group, and a group stays if one of its classes must. The others of an
+//! application go to the root package, whose name is the shortest. Those of a library keep their neighbours, since
+//! other jars may use the root package too, and Java source cannot import from it.
+
+use jarpress_ir::entity::SecondaryMap;
+use jarpress_names::{Symbol, Type};
+use jarpress_program::{ClassId, Pin, Program};
+use jarpress_rules::Repackaging;
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use crate::Renamer;
+use crate::access::Needs;
+use crate::applied::Applied;
+use crate::names::Sequence;
+use crate::survey::Survey;
+use crate::union_find::UnionFind;
+
+/// The new package of each class, in internal form.
+pub(crate) type Packages = SecondaryMap<ClassId, &'static [u8]>;
+
+/// Whether a class's name is not ours to choose.
+pub(crate) fn has_fixed_name(program: &Program, class: ClassId) -> bool {
+    program.pins.has(class, Pin::NO_RENAME)
+        || program[class].has_other_versions()
+        || program[class].attributes.module.is_some()
+        || is_package_info(program[class].ty())
+}
+
+fn is_package_info(class: Type) -> bool {
+    class.internal_name().ends_with(b"/package-info")
+}
+
+pub(crate) fn assign(
+    renamer: Renamer<'_>,
+    program: &Program,
+    survey: &Survey,
+    needs: &Needs,
+    applied: &mut Applied,
+) -> Packages {
+    let mut groups = UnionFind::new();
+    needs.ties.iter().for_each(|&(a, b)| groups.join(a, b));
+    let package_of = |class: ClassId| program[class].ty().package();
+    let staying = staying_classes(renamer, program).chain(needs.stuck.iter().copied());
+    let mut homes: FxHashMap<ClassId, &[u8]> = staying.map(|class| (groups.find(class), package_of(class))).collect();
+    for &class in program.classes() {
+        if let Some(name) = applied.class(class)
+            && *homes.entry(groups.find(class)).or_insert(name.package()) != name.package()
+        {
+            applied.refuse_class(program, class, "it must stay in another package");
+        }
+    }
+
+    let settled = program.classes().iter().filter_map(|&class| Some((package_of(class), *homes.get(&groups.find(class))?)));
+    let settled: Vec<(&[u8], &[u8])> = settled.collect();
+    let mut destinations = Destinations::new(renamer, survey, &settled);
+    let mut packages = Packages::with_default(b"");
+    for &class in program.classes() {
+        packages[class] = *homes.entry(groups.find(class)).or_insert_with(|| destinations.of(package_of(class)));
+    }
+    packages
+}
+
+fn staying_classes<'a>(renamer: Renamer<'a>, program: &'a Program) -> impl Iterator<Item = ClassId> {
+    let classes = program.classes().iter().copied();
+    // A descriptor lists packages, and two modules may not have the same one.
+    let is_module = classes.clone().any(|class| program[class].attributes.module.is_some());
+    let annotated = classes.clone().map(|class| program[class].ty()).filter(|&ty| is_package_info(ty)).map(Type::package);
+    let described: FxHashSet<&[u8]> = renamer.surroundings.described_packages.iter().map(String::as_bytes).collect();
+    let annotated: FxHashSet<&[u8]> = annotated.collect();
+    classes.filter(move |&class| {
+        let ty = program[class].ty();
+        is_module
+            || has_fixed_name(program, class)
+            || program.pins.has(class, Pin::NO_REPACKAGE)
+            || described.contains(ty.package())
+            || annotated.contains(ty.package())
+            || renamer.rules.renaming.keep_package_names.matches_package_of(ty)
+    })
+}
+
+/// Where the free classes of each package go.
+struct Destinations<'a> {
+    /// The package for all, or else the parent of the new packages.
+    base: &'static [u8],
+    is_single: bool,
+    known: FxHashMap<&'static [u8], &'static [u8]>,
+    /// In lower case.
+    taken: FxHashSet<Vec<u8>>,
+    names: Sequence<'a>,
+    next: usize,
+}
+
+impl<'a> Destinations<'a> {
+    /// `settled` has the old and the new package of each class that is not free.
+    fn new(renamer: Renamer<'a>, survey: &Survey, settled: &[(&'static [u8], &'static [u8])]) -> Self {
+        let surroundings = renamer.surroundings;
+        let (base, is_single) = match &renamer.rules.renaming.repackaging {
+            Some(Repackaging::Into(package)) => (&package[..], true),
+            Some(Repackaging::Flatten(parent)) => (&parent[..], false),
+            Some(_) => ("", false),
+            None => ("", survey.is_closed() && !surroundings.is_sealed && surroundings.package_names.is_empty()),
+        };
+        let leaves_neighbours = is_single || matches!(renamer.rules.renaming.repackaging, Some(Repackaging::Flatten(_)));
+        Self {
+            base: Symbol::new(&base.replace('.', "/")).as_bytes(),
+            is_single,
+            known: settled.iter().copied().filter(|_| !leaves_neighbours).collect(),
+            taken: settled.iter().map(|(_, new)| new.to_ascii_lowercase()).collect(),
+            names: Sequence::for_files(&surroundings.package_names),
+            next: 0,
+        }
+    }
+
+    fn of(&mut self, package: &'static [u8]) -> &'static [u8] {
+        if self.is_single {
+            return self.base;
+        }
+        self.known.entry(package).or_insert_with(|| {
+            loop {
+                let name = qualified(self.base, self.names.get(self.next).as_bytes());
+                self.next += 1;
+                if name != b"java" && self.taken.insert(name.to_ascii_lowercase()) {
+                    break Symbol::from_bytes(&name).as_bytes();
+                }
+            }
+        })
+    }
+}
+
+pub(crate) fn qualified(package: &[u8], simple_name: &[u8]) -> Vec<u8> {
+    if package.is_empty() { simple_name.to_vec() } else { [package, b"/", simple_name].concat() }
+}
