@@ -74,6 +74,12 @@ impl Manifest {
         ENTRY_POINT_ATTRIBUTES.into_iter().filter_map(move |name| Some((name, class(name)?.replace('/', "."))))
     }
 
+    /// The packages that have a section of their own, as in `shop/tax`.
+    pub fn packages(&self) -> impl Iterator<Item = &str> {
+        let names = self.sections[1..].iter().flatten().filter(|(name, _)| name.eq_ignore_ascii_case("Name"));
+        names.filter_map(|(_, value)| value.strip_suffix('/'))
+    }
+
     /// Removes what signing added: each entry's digests, and the sections that held nothing else.
     pub fn remove_digests(&mut self) {
         for section in &mut self.sections[1..] {

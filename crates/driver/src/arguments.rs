@@ -31,6 +31,14 @@ pub struct Arguments {
     #[arg(long, value_name = "PATH")]
     lib: Vec<PathBuf>,
 
+    /// Also shorten names, and drop the attributes that no rule keeps and nothing reads
+    #[arg(long)]
+    rename: bool,
+
+    /// Write the mapping from old to new names and lines to FILE, in R8's format
+    #[arg(long, value_name = "FILE")]
+    mapping: Option<PathBuf>,
+
     /// Run just these optimizers, in this order; with an empty list, only lift and lower
     #[arg(long, value_name = "A,B,A", value_parser = pass_list)]
     passes: Option<PassList>,
@@ -62,6 +70,16 @@ pub struct Arguments {
 /// The tools besides shrinking.
 #[derive(clap::Subcommand, Debug)]
 pub enum Command {
+    /// Restore the names, lines and inlined frames of stack traces
+    Retrace {
+        /// What `--mapping` wrote, or a mapping of R8 or ProGuard
+        #[arg(value_name = "MAPPING")]
+        mapping: PathBuf,
+
+        /// Text with stack traces in it [default: standard input]
+        #[arg(value_name = "TRACE")]
+        trace: Option<PathBuf>,
+    },
     /// Run function passes on text IR, and print the result
     Opt {
         /// Functions as S-expressions, such as `--trace` prints
@@ -140,6 +158,8 @@ impl Arguments {
         Options {
             rule_files: self.rules.clone(),
             libraries: self.lib.clone(),
+            rename: self.rename,
+            mapping_file: self.mapping.clone(),
             passes: self.passes.clone().map(|list| list.0),
             disabled_passes: self.disable.iter().flat_map(|list| list.0.clone()).collect(),
             debugging: Debugging { time_passes: self.timings, ..self.debugging.to_debugging() },

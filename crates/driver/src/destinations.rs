@@ -4,9 +4,12 @@ use std::path::{self, Path, PathBuf};
 
 use crate::{Error, Options};
 
-pub(crate) fn check(options: &Options) -> Result<(), Error> {
+/// `reports` are the files that the rules ask for.
+pub(crate) fn check(options: &Options, reports: &[&PathBuf]) -> Result<(), Error> {
     let mut taken: Vec<_> = [&options.inputs, &options.rule_files, &options.libraries].into_iter().flatten().collect();
-    for output in [&options.output].into_iter().chain(&options.remarks_file) {
+    let reports = reports.iter().copied().filter(|&report| Some(report) != options.mapping_file.as_ref());
+    for output in [&options.output].into_iter().chain(&options.remarks_file).chain(&options.mapping_file).chain(reports)
+    {
         let place = real_path(output);
         // A file inside an input folder would be an input of the next run.
         if let Some(other) = taken.iter().find(|other| place.starts_with(real_path(other))) {

@@ -33,6 +33,7 @@ mod input;
 mod layout;
 mod libraries;
 mod lowering;
+mod naming;
 mod optimizing;
 mod options;
 mod output;
@@ -48,6 +49,7 @@ pub use arguments::{Arguments, Command};
 pub use debugging::Debugging;
 pub use error::Error;
 pub use format::Format;
+pub use naming::retrace;
 #[doc(hidden)]
 pub use optimizing::FUNCTION_PASSES;
 pub use optimizing::pass_names;

@@ -82,7 +82,7 @@ impl Optimizer<'_> {
         Ok(())
     }
 
-    fn trace_and_shake(&mut self) -> Result<(), Halt> {
+    pub(crate) fn trace_and_shake(&mut self) -> Result<(), Halt> {
         if std::mem::take(&mut self.is_stale) {
             *self.reachability =
                 self.session.stage("trace", || tracing::trace(self.inputs, self.program, self.bodies))?;

@@ -18,6 +18,10 @@ pub struct Options {
     /// JDK homes, jars, jmods and folders that are referred to but not written. If no JDK is among them, that of
     /// `JAVA_HOME` or `PATH` is added.
     pub libraries: Vec<PathBuf>,
+    /// Whether to shorten names, and to drop the attributes that no rule keeps and nothing reads.
+    pub rename: bool,
+    /// Where to write the mapping, in R8's format.
+    pub mapping_file: Option<PathBuf>,
     /// The optimizers to run, in order, in the place of the usual ones and even under `-dontoptimize`. With an empty
     /// list, methods are only lifted and lowered. [`pass_names`](crate::pass_names) lists them.
     pub passes: Option<Vec<String>>,
@@ -45,6 +49,8 @@ impl Options {
             output: output.into(),
             rule_files: Vec::new(),
             libraries: Vec::new(),
+            rename: false,
+            mapping_file: None,
             passes: None,
             disabled_passes: Vec::new(),
             debugging: Debugging::default(),

@@ -5,11 +5,13 @@ use std::num::NonZeroUsize;
 use jarpress_archive::Archive;
 use jarpress_pass::Runner;
 use jarpress_program::Bodies;
+use jarpress_renamer::settle_kotlin_metadata;
 use jarpress_rules::Configuration;
 use jarpress_tree_shaker::{preserve_serial_versions, shake};
 
 use crate::dumps::Dumps;
 use crate::freezing::{Frozen, Halt};
+use crate::naming::Naming;
 use crate::optimizing::{self, Optimizer};
 use crate::session::Session;
 use crate::{
@@ -21,7 +23,7 @@ use crate::{
 /// `on_event` is called from a worker thread, in an order that is the same for every run.
 pub fn run(options: &Options, on_event: impl Fn(Event) + Sync) -> Result<Summary, Error> {
     optimizing::check_names(options)?;
-    destinations::check(options)?;
+    destinations::check(options, &[])?;
     let threads = rayon::ThreadPoolBuilder::new().num_threads(options.threads.map_or(0, NonZeroUsize::get));
     let threads = threads.build().map_err(|error| Error::Threads(error.to_string()))?;
     threads.install(|| press(&Session::new(options, &on_event)))
@@ -60,21 +62,31 @@ fn attempt(
 
     let (mut bodies, mut bailouts) = (Bodies::default(), 0);
     let queries = session.stage("match rules", || tracing::pin_roots(session, rules, &resources, &mut program));
+    let naming = Naming::new(session, rules, &resources)?;
+    settle_kotlin_metadata(&mut program, rules, session.options.rename);
     let mut reachability = session.stage("trace", || tracing::trace(inputs, &mut program, &bodies))?;
     tracing::review(session, rules, &program, &reachability)?;
     session.stage("shake", || {
-        preserve_serial_versions(&mut program, &reachability);
+        preserve_serial_versions(&mut program, &reachability, naming.renames());
         shake(&mut program, &mut bodies, &reachability, &session.remarks)
     });
 
-    if !rules.dont_optimize || session.options.passes.is_some() {
+    let optimizes = !rules.dont_optimize || session.options.passes.is_some();
+    if optimizes {
         (bodies, bailouts) = session.stage("lift", || frozen.lift_others(session, &mut program))?;
+    }
+    let is_stale = naming.strip(&mut program, &bodies)? || bailouts > 0;
+    {
         let (program, bodies, reachability) = (&mut program, &mut bodies, &mut reachability);
-        Optimizer { session, inputs, runner, program, bodies, reachability, is_stale: bailouts > 0 }.run()?;
+        let mut optimizer = Optimizer { session, inputs, runner, program, bodies, reachability, is_stale };
+        if optimizes { optimizer.run()? } else { optimizer.trace_and_shake()? }
     }
     tracing::answer(session, &queries, &program, &reachability)?;
+    naming.rename(&mut program, &mut bodies)?;
 
-    let classes = session.stage("write classes", || output::class_entries(rules, &program, &bodies))?;
+    let (classes, mapping) =
+        session.stage("write classes", || output::class_entries(rules, &program, &bodies, &naming.debug_info))?;
+    naming.write_mapping(&program, mapping)?;
     let remarks = session.stage("write remarks", || output::take_remarks(session))?;
     let bytes = session.stage("write jar", || output::write(session, inputs, rules, &program, classes, resources))?;
     let (timings, pass_timings) = (session.timings(), runner.timings());

@@ -2,10 +2,10 @@
 
 use jarpress_archive::{Archive, Entry};
 use jarpress_diagnostics::Diagnostic;
-use jarpress_rules::{Configuration, OptionUse, embedded_rule_files};
+use jarpress_rules::{Configuration, Destination, OptionUse, embedded_rule_files};
 
 use crate::session::Session;
-use crate::{Error, layout, libraries};
+use crate::{Error, destinations, layout, libraries};
 
 pub(crate) fn read(session: &Session<'_>, inputs: &[Archive]) -> Result<Configuration, Error> {
     let mut rules = Configuration::default();
@@ -22,20 +22,27 @@ pub(crate) fn read(session: &Session<'_>, inputs: &[Archive]) -> Result<Configur
         }
     }
 
+    if let Some(Destination::File(path)) = &rules.reports.mapping {
+        destinations::check(session.options, &[path])?;
+    }
+
     let is_verbose = session.options.verbose || rules.verbose;
     let notes = rules.uses().iter().filter(|_| is_verbose).filter_map(OptionUse::ignored_note);
-    let warnings = rules.uses().iter().filter_map(without_effect);
+    let warnings = rules
+        .uses()
+        .iter()
+        .filter_map(|option| without_effect(option, session.options.rename && !rules.dont_obfuscate));
     rules.diagnostics().iter().cloned().chain(warnings).chain(notes).for_each(|diagnostic| session.report(diagnostic));
     Ok(rules)
 }
 
 /// A warning for an option that promises a result which this run does not give.
-fn without_effect(option: &OptionUse) -> Option<Diagnostic> {
+fn without_effect(option: &OptionUse, renames: bool) -> Option<Diagnostic> {
     let name = option.option.name();
     let reason = match name {
         "injars" | "outjars" => "the command line names the inputs and the output",
         "printseeds" | "printusage" | "printconfiguration" => "jarpress does not write this report",
-        "printmapping" | "applymapping" => "nothing is renamed",
+        "applymapping" if !renames => "nothing is renamed",
         _ => return None,
     };
     Some(Diagnostic::warning(format!("`-{name}` has no effect: {reason}")).at(option.span.clone()))

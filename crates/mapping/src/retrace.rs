@@ -54,7 +54,9 @@ impl<'a> Retracer<'a> {
             let body = line.trim_end_matches(['\r', '\n']);
             let ending = &line[body.len()..];
             let replacement = match FrameLine::parse(body) {
-                Some(frame) => self.frame_lines(&frame).map(|it| it.join(if ending.is_empty() { "\n" } else { ending })),
+                Some(frame) => {
+                    self.frame_lines(&frame).map(|it| it.join(if ending.is_empty() { "\n" } else { ending }))
+                }
                 None => self.exception_line(body, lines.peek().is_some_and(|next| FrameLine::parse(next).is_some())),
             };
             restored.extend([replacement.as_deref().unwrap_or(body), ending]);
@@ -123,7 +125,8 @@ fn candidates<'a>(class: &'a ClassMapping, frame: &FrameLine<'a>) -> Vec<Vec<Fra
     let mut stacks: Vec<Vec<Frame<'a>>> = Vec::new();
     if let Some(line) = frame.line {
         for stack in named().filter(|stack| stack[0].lines.as_ref().is_some_and(|lines| lines.contains(&line))) {
-            let shown = stack.iter().filter(|member| !member.is_synthesized || stack.iter().all(|it| it.is_synthesized));
+            let shown =
+                stack.iter().filter(|member| !member.is_synthesized || stack.iter().all(|it| it.is_synthesized));
             stacks.push(shown.map(|member| restore(member, original_line(member, line))).collect());
         }
     }

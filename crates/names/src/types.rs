@@ -258,6 +258,13 @@ impl Type {
         &name[..name.iter().rposition(|&byte| byte == b'/').unwrap_or(0)]
     }
 
+    /// Whether the element type is in a package that the JDK has classes in, or below one.
+    pub fn is_in_jdk_package(self) -> bool {
+        const PREFIXES: [&[u8]; 8] =
+            [b"java/", b"javax/", b"jdk/", b"sun/", b"com/sun/", b"org/w3c/", b"org/xml/", b"org/ietf/"];
+        PREFIXES.iter().any(|prefix| self.element().internal_name().starts_with(prefix))
+    }
+
     /// A small number that is unique to this type, for dense tables. It differs from run to run.
     #[doc(hidden)]
     pub fn table_index(self) -> usize {

@@ -3,7 +3,7 @@
 use jarpress_classfile::{FieldInfo, MethodInfo};
 use jarpress_names::{FieldRef, Signature, Symbol, Type};
 
-use crate::{ClassId, FieldId, MethodId, Program};
+use crate::{ClassId, Field, FieldId, Method, MethodId, Program};
 
 impl Program {
     /// Removes the input classes for which `keep` is false. A class's variants go with it.
@@ -33,6 +33,17 @@ impl Program {
             }
             is_kept
         });
+    }
+
+    /// Puts the fields and the methods of a class in the order of their keys.
+    pub fn sort_members<K: Ord>(
+        &mut self,
+        class: ClassId,
+        field_key: impl Fn(&Field) -> K,
+        method_key: impl Fn(&Method) -> K,
+    ) {
+        self.classes[class].fields.sort_by_cached_key(|_, &field| field_key(&self.fields[field]));
+        self.classes[class].methods.sort_by_cached_key(|_, &method| method_key(&self.methods[method]));
     }
 
     /// Whether a field is still declared by a class of the program or of a library.

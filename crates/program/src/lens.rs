@@ -11,7 +11,7 @@ use jarpress_names::{CallSite, Constant, FieldAccess, FieldRef, InvokeKind, Meth
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
-use crate::{Bodies, ClassId, FieldId, MethodId, Program, remap_function};
+use crate::{Bodies, ClassId, FieldId, Item, MethodId, Program, remap_function};
 
 /// New names for classes and members, and classes that are folded into others.
 #[derive(Clone, Debug, Default)]
@@ -42,6 +42,15 @@ impl Lens {
     /// Renames a method.
     pub fn rename_method(&mut self, method: MethodId, name: Symbol) {
         self.methods.insert(method, name);
+    }
+
+    /// The new name of a field or a method, if it gets one.
+    pub fn member_name(&self, member: Item) -> Option<Symbol> {
+        match member {
+            Item::Field(field) => self.fields.get(&field).copied(),
+            Item::Method(method) => self.methods.get(&method).copied(),
+            Item::Class(_) => None,
+        }
     }
 
     /// The class that holds a class's members afterwards.

@@ -42,14 +42,21 @@ impl Needs {
         let mut needs = Self::default();
         let data = &program[class];
         let is_neighbour = |ty: &Type| ty.package() == data.ty().package();
-        for &ty in uses.classes.iter().chain(data.attributes.permitted_subclasses.iter().flatten()).filter(|it| is_neighbour(it)) {
+        for &ty in uses
+            .classes
+            .iter()
+            .chain(data.attributes.permitted_subclasses.iter().flatten())
+            .filter(|it| is_neighbour(it))
+        {
             match program.input_class(ty) {
                 Some(named) => needs.add(program, class, named.into()),
                 None => needs.stuck.push(class),
             }
         }
         for used in &uses.members {
-            if program.flags_of(used.member).visibility() != Visibility::Private && !is_inherited_right(program, class, uses, used) {
+            if program.flags_of(used.member).visibility() != Visibility::Private
+                && !is_inherited_right(program, class, uses, used)
+            {
                 needs.add(program, class, used.member);
             }
         }
@@ -57,7 +64,8 @@ impl Needs {
         // The JDK heeds packages when it looks for inherited hooks and constructors, as for serialization.
         for ancestor in program.superclasses(class).skip(1).filter(|&it| is_neighbour(&program[it].ty())) {
             let is_hook = |&method: &_| {
-                program.flags_of(method) & (Flags::PUBLIC | Flags::PROTECTED | Flags::PRIVATE | Flags::STATIC) == Flags::empty()
+                program.flags_of(method) & (Flags::PUBLIC | Flags::PROTECTED | Flags::PRIVATE | Flags::STATIC)
+                    == Flags::empty()
                     && program.pins.has(method, Pin::NO_WIDEN)
             };
             program[ancestor].methods().filter(is_hook).for_each(|hook| needs.add(program, class, hook.into()));
@@ -90,7 +98,8 @@ impl Needs {
         for &class in program.classes() {
             let Some(users) = users.get(program[class].ty().package()) else { continue };
             let is_found = |&member: &Item| {
-                program.pins.has(member, Pin::NO_OPTIMIZE) && program.flags_of(member).visibility() != Visibility::Private
+                program.pins.has(member, Pin::NO_OPTIMIZE)
+                    && program.flags_of(member).visibility() != Visibility::Private
             };
             let mut found: Vec<Item> = members_of(program, class).filter(is_found).collect();
             found.extend((!found.is_empty() || program.pins.has(class, Pin::EXPOSED)).then_some(Item::from(class)));

@@ -90,8 +90,10 @@ impl Policy {
     fn is_read(&self, annotation: &Annotation, is_kept_by_rule: bool, is_singled_out: bool) -> bool {
         let name = annotation.ty.internal_name();
         // The JDK reads some of its own, as for JMX and beans.
-        let has_unseen_readers =
-            self.is_open || (annotation.ty.is_in_jdk_package() && !name.starts_with(b"java/lang/") && !name.starts_with(b"javax/annotation/"));
+        let has_unseen_readers = self.is_open
+            || (annotation.ty.is_in_jdk_package()
+                && !name.starts_with(b"java/lang/")
+                && !name.starts_with(b"javax/annotation/"));
         (is_kept_by_rule && (is_singled_out || has_unseen_readers))
             || META.contains(&name)
             || name == kotlin::METADATA.as_bytes()

@@ -33,7 +33,9 @@ impl Applied {
             applied.class_names.push(name);
             match program.class(original) {
                 Some(class) if !program[class].is_library() => _ = applied.classes.insert(class, name),
-                Some(_) if name != original => applied.conflicts.push(format!("{original} -> {name}: it is in a library")),
+                Some(_) if name != original => {
+                    applied.conflicts.push(format!("{original} -> {name}: it is in a library"))
+                }
                 _ => {}
             }
             for member in entry.stacks().filter_map(<[_]>::last) {

@@ -55,7 +55,8 @@ pub(crate) fn name(
     let mut free: Vec<ClassId> = program.classes().iter().copied().filter(|&class| names[class].is_none()).collect();
     free.sort_by_cached_key(|&class| (depth(program, class), Reverse(mentions[class])));
     for class in free {
-        let outer = outer_of(program, class).and_then(|outer| names[outer]).filter(|it| it.package() == packages[class]);
+        let outer =
+            outer_of(program, class).and_then(|outer| names[outer]).filter(|it| it.package() == packages[class]);
         names[class] = Some(match outer {
             Some(outer) => namer.nested(class, outer),
             None => namer.fresh(qualified(packages[class], b""), false),

@@ -90,7 +90,8 @@ impl<'a> DebugInfo<'a> {
         }
         // All versions of a class share one entry of the mapping, so their lines must mean the same.
         let is_compact = self.is_renamed && !data.has_other_versions();
-        let all_stacks = bodies.iter().filter_map(|(_, body)| body.as_ref()).flat_map(|(_, it)| &it.0).map(|(_, it)| it);
+        let all_stacks =
+            bodies.iter().filter_map(|(_, body)| body.as_ref()).flat_map(|(_, it)| &it.0).map(|(_, it)| it);
         let mut numbering = Numbering::new(data.original(), is_compact, all_stacks);
         let mut members: Vec<MemberMapping> = Vec::new();
         if self.wants_mapping {
@@ -124,7 +125,8 @@ impl<'a> DebugInfo<'a> {
         code.lines.retain(|_| self.keeps_lines);
         let shows_parameters = self.rules.renaming.keep_parameter_names && is_singled_out(program, method);
         let slots = program[method].proto().param_slots() + usize::from(!program[method].is_static());
-        code.variables.retain(|it| self.keeps_variables || (shows_parameters && it.start == 0 && usize::from(it.slot) < slots));
+        code.variables
+            .retain(|it| self.keeps_variables || (shows_parameters && it.start == 0 && usize::from(it.slot) < slots));
         if !code.variables.is_empty() && !self.rules.renaming.keep_attributes.matches("LocalVariableTypeTable") {
             code.variables.iter_mut().for_each(|variable| variable.signature = None);
         }
@@ -148,8 +150,10 @@ impl<'a> DebugInfo<'a> {
         let holders = classes.iter().flat_map(|class| &class.members).filter_map(|member| member.holder.as_deref());
         let holders: FxHashSet<&str> = holders.collect();
         let all = (0..program.id_bounds()[0]).map(ClassId::new);
-        let removed = all.filter(|&it| program[it].is_removed() && holders.contains(&*program[it].original().to_string()));
-        let removed = removed.enumerate().map(|(index, class)| class_entry(program, class, format!("{REMOVED_CLASS}{index}")));
+        let removed =
+            all.filter(|&it| program[it].is_removed() && holders.contains(&*program[it].original().to_string()));
+        let removed =
+            removed.enumerate().map(|(index, class)| class_entry(program, class, format!("{REMOVED_CLASS}{index}")));
         let removed: Vec<ClassMapping> = removed.collect();
         classes.extend(removed);
         classes.sort_by(|a, b| a.original.cmp(&b.original));
@@ -183,7 +187,8 @@ struct Numbering {
 
 impl Numbering {
     fn new<'s>(class: Type, is_compact: bool, stacks: impl Iterator<Item = &'s Stack>) -> Self {
-        let mut numbering = Self { class, is_compact, floor: 0, last: FxHashMap::default(), listed: FxHashSet::default() };
+        let mut numbering =
+            Self { class, is_compact, floor: 0, last: FxHashMap::default(), listed: FxHashSet::default() };
         numbering.floor = stacks.filter_map(|stack| numbering.kept_line(stack)).max().unwrap_or(0);
         numbering
     }
@@ -236,7 +241,10 @@ fn can_be_in_trace(instruction: &Instruction) -> bool {
     use Instruction as I;
     match instruction {
         I::Push(constant) => {
-            matches!(constant, Constant::Class(_) | Constant::MethodType(_) | Constant::MethodHandle(_) | Constant::Dynamic(_))
+            matches!(
+                constant,
+                Constant::Class(_) | Constant::MethodType(_) | Constant::MethodHandle(_) | Constant::Dynamic(_)
+            )
         }
         I::Binary(op, _) => matches!(op, BinaryOp::Div | BinaryOp::Rem),
         I::Throw | I::Field(..) | I::Invoke(..) | I::InvokeDynamic(_) | I::New(_) | I::NewArray { .. } => true,
@@ -257,7 +265,10 @@ fn method_entries(program: &Program, method: MethodId, numbered: Vec<(u32, Stack
     let class = program[method].holder();
     let own = entry_for(program, method.into(), Some(class));
     let continues = |(number, stack): &(u32, Stack), (next_number, next): &(u32, Stack)| {
-        number + 1 == *next_number && stack[0].1 != 0 && (stack[0].0, stack[0].1 + 1) == next[0] && stack[1..] == next[1..]
+        number + 1 == *next_number
+            && stack[0].1 != 0
+            && (stack[0].0, stack[0].1 + 1) == next[0]
+            && stack[1..] == next[1..]
     };
     let mut entries: Vec<MemberMapping> = Vec::new();
     for run in numbered.chunk_by(continues) {
@@ -302,7 +313,8 @@ pub(crate) fn entry_for(program: &Program, member: Item, listed_in: Option<Class
             let (old, ty) = (program[field].original(), program[field].ty());
             entry.holder = (Some(old.holder) != listed_in).then(|| old.holder.to_string());
             (entry.original, entry.ty) = (old.name.to_string(), old.ty.to_string());
-            entry.residual_signature = (original(ty) != old.ty).then(|| Symbol::from_bytes(ty.descriptor()).to_string());
+            entry.residual_signature =
+                (original(ty) != old.ty).then(|| Symbol::from_bytes(ty.descriptor()).to_string());
         }
         Item::Class(_) => {}
     }

@@ -50,9 +50,14 @@ struct Links {
 
 impl Families {
     pub(crate) fn find(program: &Program, survey: &Survey) -> Self {
-        let mut links: Vec<Links> = program.classes().par_iter().map(|&class| Links::of_class(program, class)).collect();
-        let mut families =
-            Self { all: Vec::new(), package_overrides: Vec::new(), near_overrides: Vec::new(), intersections: Vec::new() };
+        let mut links: Vec<Links> =
+            program.classes().par_iter().map(|&class| Links::of_class(program, class)).collect();
+        let mut families = Self {
+            all: Vec::new(),
+            package_overrides: Vec::new(),
+            near_overrides: Vec::new(),
+            intersections: Vec::new(),
+        };
         for &(method, other) in links.iter().flat_map(|links| &links.joined) {
             if program[other].flags.visibility() == Visibility::Package && !program.is_library(other) {
                 let is_real = program.overrides(method, other);
@@ -127,7 +132,8 @@ impl Links {
         let mut links = Self::default();
         let ancestors: Vec<ClassId> = program.ancestors(class).collect();
         for method in virtual_methods(program, class) {
-            let inherited = ancestors[1..].iter().filter_map(|&it| virtual_method(program, it, program[method].signature()));
+            let inherited =
+                ancestors[1..].iter().filter_map(|&it| virtual_method(program, it, program[method].signature()));
             links.joined.extend(inherited.map(|other| (method, other)));
         }
         // Only here can supertypes meet that have not met further up.
@@ -153,7 +159,8 @@ impl Links {
                 first.insert(signature, method);
             }
             self.joined.extend((known != method).then_some((known, method)));
-            self.joined.extend(classes.iter().filter_map(|&it| Some((virtual_method(program, it, signature)?, method))));
+            self.joined
+                .extend(classes.iter().filter_map(|&it| Some((virtual_method(program, it, signature)?, method))));
         }
     }
 
@@ -165,7 +172,8 @@ impl Links {
             return links;
         }
         let markers = extras.iter().filter_map(|arg| if let Constant::Class(ty) = *arg { Some(ty) } else { None });
-        let interfaces: Vec<ClassId> = markers.chain([site.proto.result()]).filter_map(|ty| program.class(ty)).collect();
+        let interfaces: Vec<ClassId> =
+            markers.chain([site.proto.result()]).filter_map(|ty| program.class(ty)).collect();
         let ancestors: IndexSet<ClassId> = interfaces.iter().flat_map(|&it| program.ancestors(it)).collect();
         let ancestors = Vec::from_iter(ancestors);
         links.join_inherited(program, &ancestors);

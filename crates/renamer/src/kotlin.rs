@@ -32,7 +32,8 @@ pub fn settle_kotlin_metadata(program: &mut Program, rules: &Configuration, drop
     let mut described: FxHashSet<ClassId> = FxHashSet::default();
     while let Some(class) = pending.pop() {
         let annotations = &program[class].attributes.common.annotations.visible;
-        let Some(annotation) = annotations.iter().find(|it| it.ty == metadata).filter(|_| described.insert(class)) else {
+        let Some(annotation) = annotations.iter().find(|it| it.ty == metadata).filter(|_| described.insert(class))
+        else {
             continue;
         };
         let items = mentioned(program, class, annotation);
@@ -40,7 +41,12 @@ pub fn settle_kotlin_metadata(program: &mut Program, rules: &Configuration, drop
         let is_part = |other: ClassId| {
             program.inherits(class, other) || crate::attributes::outer_of(program, other) == Some(class)
         };
-        pending.extend(items.iter().filter_map(|&item| if let Item::Class(it) = item { Some(it) } else { None }).filter(|&it| is_part(it)));
+        pending.extend(
+            items
+                .iter()
+                .filter_map(|&item| if let Item::Class(it) = item { Some(it) } else { None })
+                .filter(|&it| is_part(it)),
+        );
         program.pins.add_conditional(ConditionalPins {
             triggers: vec![Trigger::of(class)],
             pins: items.into_iter().map(|item| (item, Pin::KEEP)).collect(),
@@ -61,7 +67,11 @@ fn mentioned(program: &Program, class: ClassId, metadata: &Annotation) -> Vec<It
             ElementValue::Array(values) => &values[..],
             _ => &[],
         });
-        values.filter_map(|it| if let ElementValue::Constant(_, Constant::String(text)) = *it { Some(text) } else { None }).collect()
+        values
+            .filter_map(
+                |it| if let ElementValue::Constant(_, Constant::String(text)) = *it { Some(text) } else { None },
+            )
+            .collect()
     };
     let (table, ty) = (strings("d2"), program[class].ty());
     let mut types = vec![ty];

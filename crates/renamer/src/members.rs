@@ -140,7 +140,12 @@ pub(crate) fn name(
     }
 }
 
-fn candidates<'a>(program: &Program, survey: &Survey, families: &'a Families, hierarchy: &Hierarchy) -> Vec<Candidate<'a>> {
+fn candidates<'a>(
+    program: &Program,
+    survey: &Survey,
+    families: &'a Families,
+    hierarchy: &Hierarchy,
+) -> Vec<Candidate<'a>> {
     let mut referrers: FxHashMap<Item, Vec<ClassId>> = FxHashMap::default();
     for (class, uses) in &survey.classes {
         for used in uses.members.iter().filter(|used| !program.is_library(used.member)) {
@@ -193,13 +198,15 @@ impl Hierarchy {
     }
 }
 
+/// The leaves that have a member, in order, and its loose key if that is known.
+type Reservation<'a> = (&'a [Leaf], Option<Key>);
+
 struct Namer<'a> {
     sequence: Sequence<'a>,
     /// The names from the sequence that have been given.
     given: FxHashMap<(Leaf, Key), NameSet>,
-    /// The names that were not ours to choose, each with the leaves that have such a member, in order, and its loose
-    /// key if that is known.
-    reserved: FxHashMap<Symbol, Vec<(&'a [Leaf], Option<Key>)>>,
+    /// The names that were not ours to choose.
+    reserved: FxHashMap<Symbol, Vec<Reservation<'a>>>,
     /// The names that a mapping asked for.
     claimed: FxHashSet<(Symbol, Leaf, Key)>,
     /// Which of the weighed names each pool has, and which it has paired with each descriptor.
@@ -221,10 +228,17 @@ impl<'a> Namer<'a> {
         }
     }
 
-    fn reserve_fixed_names(&mut self, program: &Program, survey: &Survey, families: &Families, hierarchy: &'a Hierarchy) {
+    fn reserve_fixed_names(
+        &mut self,
+        program: &Program,
+        survey: &Survey,
+        families: &Families,
+        hierarchy: &'a Hierarchy,
+    ) {
         let own = families.all.iter().filter(|family| family.fixed.is_some()).flat_map(|it| it.members.iter().copied());
         for member in own.chain(hierarchy.libraries.iter().flat_map(|&class| members_of(program, class))) {
-            let place = (&hierarchy.leaves_below[program.holder_of(member)][..], Some(Key::exact(program, member).loose()));
+            let place =
+                (&hierarchy.leaves_below[program.holder_of(member)][..], Some(Key::exact(program, member).loose()));
             self.reserved.entry(name_of(program, member)).or_default().push(place);
         }
         // A reference that does not resolve must not start to.
@@ -241,22 +255,27 @@ impl<'a> Namer<'a> {
             let data = &program[*class];
             let has_code = data.methods().any(|method| !program[method].is_abstract());
             let holders = uses.members.iter().map(|used| used.holder).chain(data.supertypes()).chain([data.ty()]);
-            let fields = uses.members.iter().filter_map(|it| if let Item::Field(field) = it.member { Some(field) } else { None });
+            let fields = uses
+                .members
+                .iter()
+                .filter_map(|it| if let Item::Field(field) = it.member { Some(field) } else { None });
             let texts = (holders.filter_map(|ty| Some(class_names[program.input_class(ty)?]?.internal_name())))
                 .chain(fields.chain(data.fields()).map(|field| program[field].ty().descriptor()))
                 .chain(uses.strings.iter().map(|text| text.as_bytes()))
                 .chain(has_code.then_some(&b"Code"[..]));
-            self.texts[*class] = texts.filter(|text| text.len() <= 4).filter_map(|text| bits.get(text)).fold(0, |all, bit| all | bit);
+            self.texts[*class] =
+                texts.filter(|text| text.len() <= 4).filter_map(|text| bits.get(text)).fold(0, |all, bit| all | bit);
         }
     }
 
     fn is_reserved(&self, candidate: &Candidate<'_>, name: Symbol) -> bool {
-        let clashes = |&(leaves, key): &(&[Leaf], Option<Key>)| {
+        let clashes = |&(leaves, key): &Reservation<'_>| {
             key.is_none_or(|key| candidate.keys.iter().any(|own| own.loose() == key))
                 && candidate.leaves.iter().any(|leaf| leaves.binary_search(leaf).is_ok())
         };
         self.reserved.get(&name).is_some_and(|places| places.iter().any(clashes))
-            || (!self.claimed.is_empty() && candidate.places().any(|(leaf, key)| self.claimed.contains(&(name, leaf, key))))
+            || (!self.claimed.is_empty()
+                && candidate.places().any(|(leaf, key)| self.claimed.contains(&(name, leaf, key))))
     }
 
     /// Takes a name that a mapping asks for, unless it clashes.
@@ -272,7 +291,8 @@ impl<'a> Namer<'a> {
         let costs = self.costs(candidate);
         let (index, name) = loop {
             let excluded_bits = excluded.0.first().copied().unwrap_or(0);
-            let cheapest = (0..WEIGHED).filter(|index| excluded_bits >> index & 1 == 0).min_by_key(|&index| costs[index]);
+            let cheapest =
+                (0..WEIGHED).filter(|index| excluded_bits >> index & 1 == 0).min_by_key(|&index| costs[index]);
             let index = cheapest.unwrap_or_else(|| excluded.first_absent());
             let name = self.sequence.get(index);
             if !self.is_reserved(candidate, name) {

@@ -52,7 +52,8 @@ pub(crate) fn assign(
         }
     }
 
-    let settled = program.classes().iter().filter_map(|&class| Some((package_of(class), *homes.get(&groups.find(class))?)));
+    let settled =
+        program.classes().iter().filter_map(|&class| Some((package_of(class), *homes.get(&groups.find(class))?)));
     let settled: Vec<(&[u8], &[u8])> = settled.collect();
     let mut destinations = Destinations::new(renamer, survey, &settled);
     let mut packages = Packages::with_default(b"");
@@ -66,7 +67,8 @@ fn staying_classes<'a>(renamer: Renamer<'a>, program: &'a Program) -> impl Itera
     let classes = program.classes().iter().copied();
     // A descriptor lists packages, and two modules may not have the same one.
     let is_module = classes.clone().any(|class| program[class].attributes.module.is_some());
-    let annotated = classes.clone().map(|class| program[class].ty()).filter(|&ty| is_package_info(ty)).map(Type::package);
+    let annotated =
+        classes.clone().map(|class| program[class].ty()).filter(|&ty| is_package_info(ty)).map(Type::package);
     let described: FxHashSet<&[u8]> = renamer.surroundings.described_packages.iter().map(String::as_bytes).collect();
     let annotated: FxHashSet<&[u8]> = annotated.collect();
     classes.filter(move |&class| {
@@ -102,7 +104,8 @@ impl<'a> Destinations<'a> {
             Some(_) => ("", false),
             None => ("", survey.is_closed() && !surroundings.is_sealed && surroundings.package_names.is_empty()),
         };
-        let leaves_neighbours = is_single || matches!(renamer.rules.renaming.repackaging, Some(Repackaging::Flatten(_)));
+        let leaves_neighbours =
+            is_single || matches!(renamer.rules.renaming.repackaging, Some(Repackaging::Flatten(_)));
         Self {
             base: Symbol::new(&base.replace('.', "/")).as_bytes(),
             is_single,

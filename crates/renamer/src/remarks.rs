@@ -27,7 +27,9 @@ pub(crate) fn explain(program: &Program, families: &Families, lens: &Lens, remar
         for &member in &family.members {
             remarks.emit(|| match (family.fixed, member) {
                 (Some(why), _) => refusal(program, member, why),
-                (None, member) => renamed(member, lens.name_of(program, member).to_string()),
+                (None, member) => {
+                    renamed(member, lens.member_name(member).map(|name| name.to_string()).unwrap_or_default())
+                }
             });
         }
     }

@@ -4,7 +4,9 @@ use indexmap::IndexSet;
 use jarpress_classfile::{Code, Instruction, ReadError, Remap};
 use jarpress_ir::entity::EntityRef;
 use jarpress_ir::{Function, Literal, Op, Value, ValueType};
-use jarpress_names::{CallSite, Constant, FieldAccess, FieldRef, Handle, HandleData, InvokeKind, MethodRef, Symbol, Type};
+use jarpress_names::{
+    CallSite, Constant, FieldAccess, FieldRef, Handle, HandleData, InvokeKind, MethodRef, Symbol, Type,
+};
 use jarpress_program::{Bodies, ClassId, Item, Pin, Program, remap_op};
 use rayon::prelude::*;
 use rustc_hash::FxBuildHasher;
@@ -61,8 +63,15 @@ impl Reads {
         match name {
             b"getGenericSuperclass" | b"getGenericInterfaces" => Self::GENERIC_SUPERTYPES | Self::GENERICS,
             b"getTypeParameters" | b"getParameterizedType" => Self::GENERICS,
-            b"getSimpleName" | b"getCanonicalName" | b"getDeclaringClass" | b"getClasses" | b"getDeclaredClasses"
-            | b"isAnonymousClass" | b"isLocalClass" | b"isMemberClass" | b"getModifiers" => Self::NESTING,
+            b"getSimpleName"
+            | b"getCanonicalName"
+            | b"getDeclaringClass"
+            | b"getClasses"
+            | b"getDeclaredClasses"
+            | b"isAnonymousClass"
+            | b"isLocalClass"
+            | b"isMemberClass"
+            | b"getModifiers" => Self::NESTING,
             b"getNestHost" | b"getNestMembers" | b"isNestmateOf" => Self::NESTS,
             b"isRecord" | b"getRecordComponents" => Self::RECORDS,
             b"isSealed" | b"getPermittedSubclasses" => Self::SEALING,
@@ -124,11 +133,10 @@ pub(crate) struct Survey {
 
 impl Survey {
     pub(crate) fn take(program: &Program, bodies: &Bodies) -> Result<Self, ReadError> {
-        let visit = |&class: &ClassId| Ok((class, Visitor::default().visit(program, bodies, class)?));
+        let visit = |&class: &ClassId| Visitor::default().visit(program, bodies, class).map(|uses| (class, uses));
         let classes: Vec<(ClassId, Uses)> = program.classes().par_iter().map(visit).collect::<Result<_, _>>()?;
-        let is_framework = |&ty: &Type| {
-            !ty.is_in_jdk_package() && program.class(ty).is_some_and(|class| program[class].is_library())
-        };
+        let is_framework =
+            |&ty: &Type| !ty.is_in_jdk_package() && program.class(ty).is_some_and(|class| program[class].is_library());
         Ok(Self {
             reads: classes.iter().map(|(_, uses)| uses.reads).collect(),
             has_main: program.methods().any(|it| program.pins.has(it, Pin::NO_SHRINK) && program[it].name() == "main"),
@@ -231,7 +239,8 @@ impl Visitor {
 
     fn resolve(self, program: &Program) -> Uses {
         let Self { mut uses, fields, methods } = self;
-        let fields = fields.iter().map(|&(it, way)| (program.resolve_field(it).map(Item::from), it.holder, it.name, way));
+        let fields =
+            fields.iter().map(|&(it, way)| (program.resolve_field(it).map(Item::from), it.holder, it.name, way));
         let methods =
             methods.iter().map(|&(it, way)| (program.resolve_method(it).map(Item::from), it.holder, it.name, way));
         for (resolved, holder, name, way) in fields.chain(methods) {

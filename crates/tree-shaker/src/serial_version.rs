@@ -7,18 +7,23 @@ use jarpress_classfile::{FieldAttributes, FieldInfo, Flags};
 use jarpress_names::{Constant, Signature, Symbol, Type};
 use jarpress_program::{Cause, ClassId, Item, Pin, Program};
 use jarpress_reachability::Reachability;
+use rustc_hash::FxHashSet;
 use sha1_smol::Sha1;
 
 const FIELD_NAME: &str = "serialVersionUID";
 
 /// If the program serializes, has each class that relies on the default `serialVersionUID` declare it. Call this
-/// before anything is removed or changed. It is of no use if classes are renamed, since streams name them.
-pub fn preserve_serial_versions(program: &mut Program, reachability: &Reachability) {
+/// before anything is removed or changed. With `renames`, it is done only where a name is kept, since streams name classes.
+pub fn preserve_serial_versions(program: &mut Program, reachability: &Reachability, renames: bool) {
     if !reachability.uses_serialization() {
         return;
     }
     let classes = program.classes().iter().copied().filter(|&class| reachability.has_instances(program, class));
-    for class in classes.filter(|&class| needs_declaration(program, class)).collect::<Vec<_>>() {
+    let named = program.classes().iter().filter(|&&class| !renames || program.pins.has(class, Pin::NO_RENAME));
+    let in_streams: FxHashSet<ClassId> = named.flat_map(|&class| program.superclasses(class)).collect();
+    for class in
+        classes.filter(|&class| in_streams.contains(&class) && needs_declaration(program, class)).collect::<Vec<_>>()
+    {
         let mut attributes = FieldAttributes::default();
         attributes.constant_value = Some(Constant::Long(default_serial_version(program, class)));
         let flags = Flags::PRIVATE | Flags::STATIC | Flags::FINAL | Flags::SYNTHETIC;

@@ -1,0 +1,137 @@
+//! Hands the renamer what it needs from the run, and writes the mapping.
+
+use std::io::Read;
+use std::path::{Path, PathBuf};
+
+use jarpress_archive::{Manifest, Resources, write_atomically};
+use jarpress_classfile::ReadError;
+use jarpress_diagnostics::Diagnostic;
+use jarpress_mapping::{ClassMapping, Mapping, Retracer};
+use jarpress_names::Type;
+use jarpress_program::{Bodies, Program};
+use jarpress_renamer::{DebugInfo, Dictionary, Renamer, Surroundings};
+use jarpress_rules::{Configuration, Destination, Repackaging};
+
+use crate::session::Session;
+use crate::{Error, Event};
+
+/// The renaming stages of one attempt. Without `--rename`, only the mapping is left of them.
+pub(crate) struct Naming<'a> {
+    session: &'a Session<'a>,
+    rules: &'a Configuration,
+    /// `None` without `--rename`.
+    surroundings: Option<Surroundings>,
+    pub(crate) debug_info: DebugInfo<'a>,
+}
+
+impl<'a> Naming<'a> {
+    pub(crate) fn new(
+        session: &'a Session<'a>,
+        rules: &'a Configuration,
+        resources: &Resources<'_>,
+    ) -> Result<Self, Error> {
+        let options = session.options;
+        let wants_mapping = options.mapping_file.is_some() || rules.reports.mapping.is_some();
+        let surroundings = options.rename.then(|| surroundings(rules, resources)).transpose()?;
+        Ok(Self { session, rules, surroundings, debug_info: DebugInfo::new(rules, options.rename, wants_mapping) })
+    }
+
+    fn renamer(&self) -> Option<Renamer<'_>> {
+        self.surroundings.as_ref().map(|surroundings| Renamer::new(self.rules, surroundings))
+    }
+
+    /// Whether classes get new names.
+    pub(crate) fn renames(&self) -> bool {
+        self.surroundings.is_some() && !self.rules.dont_obfuscate
+    }
+
+    /// Drops the attributes that nothing reads. Returns whether that calls for another trace.
+    pub(crate) fn strip(&self, program: &mut Program, bodies: &Bodies) -> Result<bool, Error> {
+        let Some(renamer) = self.renamer() else { return Ok(false) };
+        self.session.stage("strip attributes", || renamer.strip(program, bodies)).map_err(unreadable)?;
+        Ok(true)
+    }
+
+    pub(crate) fn rename(&self, program: &mut Program, bodies: &mut Bodies) -> Result<(), Error> {
+        let Some(renamer) = self.renamer() else { return Ok(()) };
+        let renamed = self.session.stage("rename", || renamer.rename(program, bodies, &self.session.remarks));
+        let warning = Diagnostic::warning("these entries of `-applymapping` are not followed:");
+        self.session.report_group(warning, &renamed.map_err(unreadable)?.conflicts);
+        Ok(())
+    }
+
+    /// Writes the mapping wherever the options and the rules ask for it.
+    pub(crate) fn write_mapping(&self, program: &Program, classes: Vec<ClassMapping>) -> Result<(), Error> {
+        let by_option = self.session.options.mapping_file.clone().map(Destination::File);
+        let destinations: Vec<&Destination> = by_option.iter().chain(&self.rules.reports.mapping).collect();
+        if destinations.is_empty() {
+            return Ok(());
+        }
+        let text = self.session.stage("write mapping", || self.debug_info.mapping(program, classes).to_string());
+        for destination in destinations {
+            match destination {
+                Destination::StandardOutput => self.session.output(text.clone()),
+                Destination::File(path) => write_atomically(path, |out| out.write_all(text.as_bytes()))?,
+            }
+        }
+        Ok(())
+    }
+}
+
+/// The trace has read the instructions of every live method, so only a table of one can be at fault.
+fn unreadable(cause: ReadError) -> Error {
+    Error::BadClass { place: "the input".to_owned(), cause }
+}
+
+fn surroundings(rules: &Configuration, resources: &Resources<'_>) -> Result<Surroundings, Error> {
+    let renaming = &rules.renaming;
+    if let Some(Repackaging::Into(package) | Repackaging::Flatten(package)) = &renaming.repackaging
+        && !package.is_empty()
+    {
+        let class = Type::from_internal_name(format!("{}/a", package.replace('.', "/")).as_bytes());
+        if !class.is_ok_and(|class| class.is_class() && !class.internal_name().starts_with(b"java/")) {
+            return Err(Diagnostic::error(format!("classes cannot be moved into a package named `{package}`")).into());
+        }
+    }
+    let dictionary = |path: &Option<PathBuf>| -> Result<Dictionary, Error> {
+        Ok(path.as_deref().map(read_text).transpose()?.map(|text| Dictionary::parse(&text)).unwrap_or_default())
+    };
+    let mut surroundings = Surroundings::default();
+    surroundings.resources.extend(resources.iter().map(|it| it.name().to_owned()).filter(|name| !name.ends_with('/')));
+    let manifest = resources.manifest();
+    surroundings.described_packages.extend(manifest.into_iter().flat_map(Manifest::packages).map(str::to_owned));
+    surroundings.is_sealed = manifest.and_then(|it| it.get("Sealed")).is_some_and(|it| it.eq_ignore_ascii_case("true"));
+    surroundings.mapping = renaming.apply_mapping.as_deref().map(read_mapping).transpose()?.unwrap_or_default();
+    surroundings.member_names = dictionary(&renaming.member_dictionary)?;
+    surroundings.class_names = dictionary(&renaming.class_dictionary)?;
+    surroundings.package_names = dictionary(&renaming.package_dictionary)?;
+    Ok(surroundings)
+}
+
+fn read_text(path: &Path) -> Result<String, Error> {
+    let text = std::fs::read_to_string(path);
+    Ok(text.map_err(|cause| Diagnostic::error(format!("cannot read {}: {cause}", path.display())))?)
+}
+
+fn read_mapping(path: &Path) -> Result<Mapping, Error> {
+    let mapping = read_text(path)?.parse();
+    Ok(mapping.map_err(|cause| Diagnostic::error(format!("{} is no mapping: {cause}", path.display())))?)
+}
+
+/// `jarpress retrace`: restores the stack traces in a file, or else in standard input.
+pub fn retrace(mapping: &Path, trace: Option<&Path>, on_event: impl Fn(Event)) -> Result<(), Error> {
+    let mapping = read_mapping(mapping)?;
+    let mut bytes = Vec::new();
+    let read = match trace {
+        Some(path) => std::fs::File::open(path).and_then(|mut file| file.read_to_end(&mut bytes)),
+        None => std::io::stdin().read_to_end(&mut bytes),
+    };
+    let name = trace.unwrap_or(Path::new("standard input")).display();
+    read.map_err(|cause| Diagnostic::error(format!("cannot read {name}: {cause}")))?;
+    let text = String::from_utf8_lossy(&bytes);
+    if text.contains('\0') {
+        return Err(Diagnostic::error(format!("cannot read {name}: it is not UTF-8, but perhaps UTF-16")).into());
+    }
+    on_event(Event::Output(Retracer::new(&mapping).retrace(text.trim_start_matches('\u{feff}'))));
+    Ok(())
+}
