@@ -40,9 +40,9 @@ pub enum Error {
     /// The integrity checker has rejected the work of a pass, or a pass has panicked on text IR.
     #[error("{0}")]
     PassFailed(String),
-    /// The idempotency check has failed this many times. The output is written all the same.
-    #[error("the idempotency check failed in {0} cases")]
-    NotIdempotent(usize),
+    /// The idempotency check has failed, for the methods that a warning has named. The output is written all the same.
+    #[error("the idempotency check failed")]
+    NotIdempotent,
     /// A trace or a dump cannot be written.
     #[error("cannot write {}: {cause}", path.display())]
     Dump { path: PathBuf, cause: std::io::Error },

@@ -5,10 +5,12 @@
 //! fuel, and [`Observer`]s.
 //!
 //! ```
+//! use std::sync::Mutex;
+//!
 //! use jarpress_diagnostics::Remarks;
 //! use jarpress_ir::{Builder, Function, Op, ValueType};
 //! use jarpress_names::Kind;
-//! use jarpress_pass::{Context, FunctionPass, Pipeline, Runner, Subject};
+//! use jarpress_pass::{Context, FunctionPass, Observer, Pipeline, Runner, Subject};
 //!
 //! /// Turns `-(-x)` into `x`.
 //! struct DoubleNegation;
@@ -30,16 +32,27 @@
 //!     }
 //! }
 //!
+//! /// Notes how many primitives each pass leaves.
+//! #[derive(Default)]
+//! struct Sizes(Mutex<Vec<String>>);
+//!
+//! impl Observer for Sizes {
+//!     fn after_pass(&self, pass: &'static str, subject: Subject<'_>, function: &Function) {
+//!         self.0.lock().unwrap().push(format!("{subject} has {} after {pass}", function.prims().count()));
+//!     }
+//! }
+//!
 //! let mut builder = Builder::new(&[ValueType::Int], ValueType::Int);
 //! let once = builder.prim(Op::Negate(Kind::Int), &[builder.param(0)]);
 //! let twice = builder.prim(Op::Negate(Kind::Int), &[once]);
 //! builder.return_(&[twice]);
 //! let mut function = builder.finish();
 //!
-//! let remarks = Remarks::default();
-//! let runner = Runner::new(&remarks).verify_each();
+//! let (remarks, sizes) = (Remarks::default(), Sizes::default());
+//! let runner = Runner::new(&remarks).verify_each().with_observer(&sizes);
 //! assert!(runner.run(&Pipeline::new().then(&DoubleNegation), Subject::Text("example"), &mut function)?);
 //! assert_eq!(function[function.entry()].tail.operands(), function.params());
+//! assert_eq!(*sizes.0.lock().unwrap(), ["example has 1 after double-negation"]);
 //! # Ok::<(), jarpress_pass::Failure>(())
 //! ```
 

@@ -1,0 +1,3 @@
+//! Each format, on sound and on broken IR.
+
+mod sexpr;
