@@ -70,7 +70,8 @@ impl Graph<'_> {
 
     fn eta_reduce(&mut self, cont: Cont, edge: EdgeId) {
         let target = self.target(edge);
-        let own = self.live_incoming(cont);
+        // The dead edges stay in the list: clearing them out at each link of a long run would be quadratic.
+        let own = self[cont].incoming;
         if self.edges[edge].is_back {
             // The target dominates `cont`, and so everything that leads there.
             let mut edges = own;
