@@ -1,0 +1,83 @@
+//! Inlines the methods whose calls cost more bytes than their bodies: mostly trivial ones, and those called once.
+//!
+//! ```java
+//! int area() { return width() * height; }      ⇒      int area() { return this.width * height; }
+//! private int width() { return width; }
+//! ```
+//!
+//! Methods are taken in waves from the leaves of the call graph up. Each takes in the callees chosen before it, is
+//! optimized, and is then judged as a callee itself, at the size that it has by now.
+//!
+//! This is sound because a call with one target does nothing but check its receiver for null, initialize the
+//! target's class, take its lock, and run its body in the name of its class. The null check is made explicit. For the
+//! rest, a method is inlined only where they make no difference: see [`Refusal`].
+//!
+//! ```
+//! use jarpress_archive::ClassPath;
+//! use jarpress_diagnostics::Remarks;
+//! use jarpress_inliner::Inliner;
+//! use jarpress_pass::{Pipeline, Runner};
+//! use jarpress_program::{Bodies, InputClass, Origin, Program};
+//!
+//! # let jdk = jarpress_testkit::Jdk::get(17);
+//! let source = "class Main { public static void main(String[] args) { one(); } static int one() { return 1; } }";
+//! # let files = jdk.compile(&[("Main.java", source)]);
+//! # let parse = |bytes: &[u8]| jarpress_classfile::ClassFile::parse(bytes.to_vec()).unwrap();
+//! # let classes = files.classes().map(|(_, bytes)| InputClass { file: parse(bytes), origin: Origin::default() }).collect();
+//! let (mut program, mut bodies) = (Program::new(classes, ClassPath::open(&[jdk.home().into()])?)?, Bodies::default());
+//! jarpress_reachability::pin_entry_point(&mut program, jarpress_names::Type::class("Main"));
+//! let reachability = jarpress_reachability::trace(&mut program, &bodies, &mut [])?;
+//! for method in program.methods() {
+//!     bodies.insert(method, jarpress_bytecode::lift(&program[method])?);
+//! }
+//!
+//! let (remarks, cleanup) = (Remarks::recording(), Pipeline::new());
+//! let mut inliner = Inliner::new(&reachability, &cleanup);
+//! Runner::new(&remarks).run_program_pass(&mut inliner, &mut program, &mut bodies).unwrap();
+//! assert_eq!(remarks.take()[0].message, "Inlined Main#one() into Main#main(java.lang.String[]).");
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+
+mod call_graph;
+mod cost;
+mod legality;
+mod pool;
+mod refusal;
+mod waves;
+
+use jarpress_pass::{Pipeline, ProgramContext, ProgramPass};
+use jarpress_program::{Bodies, Program};
+use jarpress_reachability::Reachability;
+pub use refusal::Refusal;
+
+/// The pass `inliner`.
+pub struct Inliner<'a> {
+    reachability: &'a Reachability,
+    cleanup: &'a Pipeline<'a>,
+    expects_renaming: bool,
+}
+
+impl<'a> Inliner<'a> {
+    /// Its name in options and remarks.
+    pub const NAME: &'static str = "inliner";
+
+    /// For the program that `reachability` describes. `cleanup` runs on each method that has taken in others.
+    pub fn new(reachability: &'a Reachability, cleanup: &'a Pipeline<'a>) -> Self {
+        Self { reachability, cleanup, expects_renaming: false }
+    }
+
+    /// Counts the program's own names as short, since they will be.
+    pub fn expecting_renaming(self, expects_renaming: bool) -> Self {
+        Self { expects_renaming, ..self }
+    }
+}
+
+impl ProgramPass for Inliner<'_> {
+    fn name(&self) -> &'static str {
+        Self::NAME
+    }
+
+    fn run(&mut self, program: &mut Program, bodies: &mut Bodies, context: &ProgramContext<'_>) -> bool {
+        waves::run(self, program, bodies, context)
+    }
+}
