@@ -1,0 +1,72 @@
+//! Drops the parameters, results and receivers that nothing uses, and the overrides that only forward.
+//!
+//! ```java
+//! int log(String tag, int n) { System.out.println(n); return n; }      static void log(int n) { System.out.println(n); }
+//! … this.log(name(), 1);                                           ⇒   … name(); log(1);
+//! ```
+//!
+//! A method changes together with all that one call can run in its place, and only if every call is an instruction of a
+//! lifted method. Arguments are still evaluated and receivers still checked for null, and the new signature is one that
+//! no class in the hierarchy has, so every call runs what it ran before.
+//!
+//! ```
+//! use jarpress_archive::ClassPath;
+//! use jarpress_diagnostics::Remarks;
+//! use jarpress_pass::Runner;
+//! use jarpress_program::{Bodies, InputClass, Origin, Program};
+//! use jarpress_signatures::Signatures;
+//!
+//! # let jdk = jarpress_testkit::Jdk::get(17);
+//! let source = "class Main { public static void main(String[] args) { one(args); } static int one(Object o) { return 1; } }";
+//! # let files = jdk.compile(&[("Main.java", source)]);
+//! # let parse = |bytes: &[u8]| jarpress_classfile::ClassFile::parse(bytes.to_vec()).unwrap();
+//! # let classes = files.classes().map(|(_, bytes)| InputClass { file: parse(bytes), origin: Origin::default() }).collect();
+//! let (mut program, mut bodies) = (Program::new(classes, ClassPath::open(&[jdk.home().into()])?)?, Bodies::default());
+//! jarpress_reachability::pin_entry_point(&mut program, jarpress_names::Type::class("Main"));
+//! let reachability = jarpress_reachability::trace(&mut program, &bodies, &mut [])?;
+//! for method in program.methods() {
+//!     bodies.insert(method, jarpress_bytecode::lift(&program[method])?);
+//! }
+//!
+//! let remarks = Remarks::default();
+//! Runner::new(&remarks).run_program_pass(&mut Signatures::new(&reachability), &mut program, &mut bodies).unwrap();
+//! let one = program.methods().find(|&method| program[method].name() == "one").unwrap();
+//! assert_eq!(program[one].proto().to_string(), "()V");
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+
+mod apply;
+mod forwarders;
+mod plan;
+mod usage;
+
+use jarpress_pass::{ProgramContext, ProgramPass};
+use jarpress_program::{Bodies, Program};
+use jarpress_reachability::Reachability;
+
+/// The pass `signatures`.
+pub struct Signatures<'a> {
+    reachability: &'a Reachability,
+}
+
+impl<'a> Signatures<'a> {
+    /// Its name in options and remarks.
+    pub const NAME: &'static str = "signatures";
+
+    /// For the program that `reachability` describes.
+    pub fn new(reachability: &'a Reachability) -> Self {
+        Self { reachability }
+    }
+}
+
+impl ProgramPass for Signatures<'_> {
+    fn name(&self) -> &'static str {
+        Self::NAME
+    }
+
+    fn run(&mut self, program: &mut Program, bodies: &mut Bodies, context: &ProgramContext<'_>) -> bool {
+        let changes = plan::changes(program, bodies, self.reachability, context);
+        apply::apply(program, bodies, &changes);
+        forwarders::remove(program, bodies, context) | !changes.is_empty()
+    }
+}

@@ -1,0 +1,144 @@
+//! Which methods change together, and into what.
+
+use jarpress_analysis::Dispatch;
+use jarpress_classfile::{Flags, Visibility};
+use jarpress_diagnostics::Remark;
+use jarpress_ir::Groups;
+use jarpress_ir::entity::SecondaryMap;
+use jarpress_names::{Proto, Signature, Symbol, Type};
+use jarpress_pass::ProgramContext;
+use jarpress_program::{Bodies, ClassId, MethodId, Pin, Program, Subtypes};
+use jarpress_reachability::Reachability;
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use crate::Signatures;
+use crate::usage::{self, Needs};
+
+#[derive(Clone, Copy)]
+pub(crate) struct Change {
+    pub(crate) keeps: Needs,
+    pub(crate) signature: Signature,
+}
+
+pub(crate) fn changes(
+    program: &Program,
+    bodies: &Bodies,
+    reachability: &Reachability,
+    context: &ProgramContext<'_>,
+) -> FxHashMap<MethodId, Change> {
+    let (dispatch, needs) = rayon::join(|| Dispatch::compute(program, reachability), || usage::needs(program, bodies));
+    let is_fixed = |method: MethodId| {
+        let (data, attributes) = (&program[method], &program[method].attributes);
+        let is_described = attributes.common.signature.is_some()
+            || attributes.common.type_annotations.iter().next().is_some()
+            || attributes.parameter_annotations.iter().next().is_some();
+        program.pins.has(method, Pin::NO_OPTIMIZE | Pin::NO_RENAME | Pin::NO_SIDE_EFFECTS)
+            || program.pins.assumed_value(method).is_some()
+            || reachability.has_unseen_callers(method)
+            || (bodies.get(method).is_none() && !data.is_abstract())
+            || (data.is_virtual() && !dispatch.targets(method).is_complete)
+            || program[data.holder()].is_library()
+            || program[data.holder()].flags.contains(Flags::ANNOTATION)
+            || is_described
+    };
+    let mut namer =
+        Namer { program, subtypes: Subtypes::compute(program), taken: None, constructors: FxHashSet::default() };
+    let mut changes = FxHashMap::default();
+    for_each_family(program, &dispatch, |family| {
+        let first = &program[family[0]];
+        let mut keeps = family.iter().fold(Needs::default(), |keeps, &member| keeps.union(needs[member]));
+        keeps.receiver |= family.len() > 1
+            || first.is_constructor()
+            || program[first.holder()].is_interface()
+            || first.flags.intersects(Flags::STATIC | Flags::SYNCHRONIZED | Flags::ABSTRACT);
+        let params = first.proto().params().iter().enumerate().filter(|&(index, _)| keeps.param(index));
+        let params: Vec<Type> = params.map(|(_, &param)| param).collect();
+        let proto = Proto::new(&params, if keeps.result { first.proto().result() } else { Type::VOID });
+        let is_unchanged = proto == first.proto() && (keeps.receiver || first.is_static());
+        if is_unchanged || family.iter().copied().any(is_fixed) || !selects_plainly(program, family) {
+            return;
+        }
+        let Some(signature) = namer.free_signature(family, Signature { name: first.name(), proto }) else { return };
+        if context.consume_fuel(first.original()) {
+            for &member in family {
+                changes.insert(member, Change { keeps, signature });
+                context.remarks().emit(|| {
+                    let subject = program.subject(member);
+                    let message = format!("Dropped what nothing uses of the signature of {subject}.");
+                    Remark::applied(Signatures::NAME, subject, "SIMPLIFIED", message)
+                });
+            }
+        }
+    });
+    changes
+}
+
+/// A family is what is connected by "a call of this method can run that one".
+fn for_each_family(program: &Program, dispatch: &Dispatch, mut visit: impl FnMut(&[MethodId])) {
+    let mut links: Vec<(u32, MethodId)> = Vec::new();
+    for method in program.methods() {
+        for &target in dispatch.targets(method).known.iter().filter(|&&target| target != method) {
+            links.extend([(method.as_u32(), target), (target.as_u32(), method)]);
+        }
+    }
+    let links = Groups::new(program.id_bounds()[2], links.iter().copied());
+    let mut is_seen: SecondaryMap<MethodId, bool> = SecondaryMap::new();
+    let mut family: Vec<MethodId> = Vec::new();
+    for method in program.methods() {
+        family.clear();
+        family.extend((!std::mem::replace(&mut is_seen[method], true)).then_some(method));
+        let mut next = 0;
+        while let Some(&member) = family.get(next) {
+            family.extend(
+                links.get(member.as_u32()).iter().filter(|&&other| !std::mem::replace(&mut is_seen[other], true)),
+            );
+            next += 1;
+        }
+        if !family.is_empty() {
+            visit(&family);
+        }
+    }
+}
+
+/// Whether selection within a family cannot depend on a method outside it, as it does where an abstract method hides a
+/// default one, or where a package-private method is overridden by way of a wider one.
+fn selects_plainly(program: &Program, family: &[MethodId]) -> bool {
+    let holders = || family.iter().map(|&member| program[member].holder());
+    let defaults = family
+        .iter()
+        .filter(|&&member| program[program[member].holder()].is_interface() && !program[member].is_abstract());
+    let has_package_private = family.iter().any(|&member| program[member].flags.visibility() == Visibility::Package);
+    defaults.count() <= 1
+        && (!has_package_private || holders().zip(holders().skip(1)).all(|(a, b)| program.share_package(a, b)))
+}
+
+struct Namer<'a> {
+    program: &'a Program,
+    subtypes: Subtypes,
+    /// Every signature of the input, and those given out since.
+    taken: Option<FxHashSet<Signature>>,
+    constructors: FxHashSet<(ClassId, Signature)>,
+}
+
+impl Namer<'_> {
+    /// `wanted`, or the same under another name. A constructor has no other.
+    fn free_signature(&mut self, family: &[MethodId], wanted: Signature) -> Option<Signature> {
+        let (program, first) = (self.program, &self.program[family[0]]);
+        let taken =
+            self.taken.get_or_insert_with(|| program.methods().map(|method| program[method].signature()).collect());
+        if first.is_constructor() {
+            let is_free =
+                program[first.holder()].method(wanted).is_none() && self.constructors.insert((first.holder(), wanted));
+            return is_free.then_some(wanted);
+        }
+        let related = || family.iter().flat_map(|&member| self.subtypes.descendants(program[member].holder()));
+        if !related().all(|class| program.is_complete(class)) {
+            return None;
+        }
+        let is_in_library =
+            |signature: Signature| related().any(|class| program.resolve_method_in(class, signature).is_ok());
+        let renamed =
+            (1..).map(|number| Signature { name: Symbol::new(&format!("{}${number}", wanted.name)), ..wanted });
+        [wanted].into_iter().chain(renamed).find(|&signature| taken.insert(signature) && !is_in_library(signature))
+    }
+}
