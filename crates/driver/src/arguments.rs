@@ -3,7 +3,7 @@
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
 
-use crate::optimizing::check_name;
+use crate::schedule::check_name;
 use crate::{Debugging, Error, Format, Options};
 
 /// Shrinks and optimizes a JVM program: jars in, a smaller jar out that behaves the same.

@@ -39,6 +39,7 @@ mod options;
 mod output;
 mod pipeline;
 mod rule_files;
+mod schedule;
 mod session;
 mod summary;
 mod text_ir;
@@ -50,11 +51,11 @@ pub use debugging::Debugging;
 pub use error::Error;
 pub use format::Format;
 pub use naming::retrace;
-#[doc(hidden)]
-pub use optimizing::FUNCTION_PASSES;
-pub use optimizing::pass_names;
 pub use options::Options;
 pub use pipeline::run;
+#[doc(hidden)]
+pub use schedule::FUNCTION_PASSES;
+pub use schedule::pass_names;
 pub use session::Event;
 pub use summary::{Size, Summary};
 #[doc(hidden)]

@@ -1,61 +1,33 @@
-//! The optimizers, their usual order, and the traces between them.
+//! Runs the optimizers of the schedule, with the analyses and the traces that they need.
 
 use jarpress_archive::Archive;
-use jarpress_pass::{FunctionPass, Pipeline, Runner};
+use jarpress_inliner::Inliner;
+use jarpress_pass::{Failure, ProgramPass, Runner};
 use jarpress_program::{Bodies, Program};
+use jarpress_propagation::{Facts, NullCheckPolicy, Propagation, StaticInitializers};
 use jarpress_reachability::Reachability;
-use jarpress_redundant_join::{RedundantJoins, RedundantPhis};
-use jarpress_shrinking::Reducer;
+use jarpress_rules::{Configuration, KotlinNullChecks};
+use jarpress_signatures::Signatures;
 use jarpress_tree_shaker::shake;
 
 use crate::freezing::{self, Halt};
+use crate::schedule::{self, AFTER_INLINING, CLOSING, OPENING, ROUND, TRACE};
 use crate::session::Session;
-use crate::{Error, Options, tracing};
+use crate::tracing;
 
-/// The passes that look at one method and need no facts about the program.
-pub const FUNCTION_PASSES: &[&dyn FunctionPass] = &[&Reducer, &RedundantJoins, &RedundantPhis];
-
-/// What runs unless `--passes` says otherwise.
-const USUAL_ORDER: &[&str] = &["shrinking", "redundant-phi", "redundant-join", "redundant-phi"];
-
-fn function_pass(name: &str) -> Option<&'static dyn FunctionPass> {
-    FUNCTION_PASSES.iter().copied().find(|pass| pass.name() == name)
-}
-
-/// The name of every optimizer.
-pub fn pass_names() -> impl Iterator<Item = &'static str> {
-    FUNCTION_PASSES.iter().map(|pass| pass.name())
-}
-
-/// Refuses options that name a pass which does not exist.
-pub(crate) fn check_names(options: &Options) -> Result<(), Error> {
-    options.passes.iter().flatten().chain(&options.disabled_passes).try_for_each(|name| check_name(name))?;
-    options.debugging.check_idempotency.iter().flatten().try_for_each(|name| check_function_pass(name))
-}
-
-pub(crate) fn check_function_pass(name: &str) -> Result<(), Error> {
-    check_name(name)?;
-    function_pass(name).map(drop).ok_or_else(|| Error::NotAFunctionPass(name.to_owned()))
-}
-
-/// The function passes among `names`, without those that the options disable.
-pub(crate) fn function_pipeline(options: &Options, names: &[&str]) -> Pipeline<'static> {
-    let is_enabled = |name: &str| options.disabled_passes.iter().all(|disabled| disabled != name);
-    let passes = names.iter().filter_map(|name| function_pass(name));
-    passes.fold(Pipeline::new().with_reducer(&Reducer), Pipeline::then).retain(is_enabled)
-}
-
-pub(crate) fn check_name(name: &str) -> Result<(), Error> {
-    if pass_names().any(|known| known == name) { Ok(()) } else { Err(Error::UnknownPass(name.to_owned())) }
-}
+const MAX_ROUNDS: usize = 6;
+/// Another round follows if this one removed more than one in so many of the classes and members.
+const WORTHWHILE_SHARE: usize = 50;
 
 /// A program on its way through the optimizers.
 pub(crate) struct Optimizer<'a> {
     pub(crate) session: &'a Session<'a>,
     pub(crate) inputs: &'a [Archive],
+    pub(crate) rules: &'a Configuration,
     pub(crate) runner: &'a Runner<'a>,
     pub(crate) program: &'a mut Program,
     pub(crate) bodies: &'a mut Bodies,
+    /// While it is stale it still holds for the program, but counts too much as live.
     pub(crate) reachability: &'a mut Reachability,
     /// Whether the program has changed since `reachability` was found.
     pub(crate) is_stale: bool,
@@ -65,19 +37,79 @@ impl Optimizer<'_> {
     /// Runs the passes that the options ask for, and leaves the program traced and shaken.
     pub(crate) fn run(&mut self) -> Result<(), Halt> {
         let lifted = self.runner.inspect_all(freezing::PASS, self.program, self.bodies);
-        lifted.map_err(|failures| Halt::passes_failed(self.session, self.program, failures))?;
-        match &self.session.options.passes {
-            Some(names) => self.run_in_order(&names.iter().map(String::as_str).collect::<Vec<&str>>())?,
-            None => self.run_in_order(USUAL_ORDER)?,
+        self.conclude(lifted.map(|()| false))?;
+        // Pins that freezing added change what counts as unseen.
+        self.trace_and_shake()?;
+        if let Some(names) = &self.session.options.passes {
+            let traced = |name| (!schedule::is_function_pass(name)).then_some(TRACE).into_iter().chain([name]);
+            self.run_in_order(&names.iter().map(String::as_str).flat_map(traced).collect::<Vec<&str>>())?;
+        } else {
+            self.run_in_order(OPENING)?;
+            for _ in 0..MAX_ROUNDS {
+                let before = self.declarations();
+                self.run_in_order(ROUND)?;
+                if before.saturating_sub(self.declarations()) <= before / WORTHWHILE_SHARE {
+                    break;
+                }
+            }
+            self.run_in_order(CLOSING)?;
         }
         self.trace_and_shake()
     }
 
-    /// Function passes that follow each other run back to back on each method.
+    fn declarations(&self) -> usize {
+        self.program.classes().len() + self.program.fields().count() + self.program.methods().count()
+    }
+
     fn run_in_order(&mut self, names: &[&str]) -> Result<(), Halt> {
-        let pipeline = function_pipeline(self.session.options, names);
-        let run = || self.runner.run_pipeline(&pipeline, self.program, self.bodies);
-        let outcome = self.session.stage("function passes", run);
+        let names: Vec<&str> =
+            names.iter().copied().filter(|name| schedule::is_enabled(self.session.options, name)).collect();
+        let keeps_declarations = |name: &str| schedule::is_function_pass(name) || name == Inliner::NAME;
+        names.chunk_by(|a, b| keeps_declarations(a) && keeps_declarations(b)).try_for_each(|run| match run[0] {
+            TRACE => self.trace_and_shake(),
+            name if keeps_declarations(name) => self.run_on_bodies(run),
+            name => self.run_on_declarations(name),
+        })
+    }
+
+    /// Passes that change only bodies share one set of facts. Function passes run back to back on each method.
+    fn run_on_bodies(&mut self, names: &[&str]) -> Result<(), Halt> {
+        let (session, options, reachability) = (self.session, self.session.options, &*self.reachability);
+        let needs_facts = names.iter().any(|&name| name == Propagation::NAME || name == Inliner::NAME);
+        let facts = needs_facts
+            .then(|| session.stage("find facts", || Facts::compute(self.program, self.bodies, reachability)));
+        let policy = null_check_policy(self.rules);
+        let propagation = facts.as_ref().map(|facts| Propagation::new(facts).with_kotlin_null_checks(policy));
+        let pipeline = |names: &[&str]| schedule::function_pipeline(options, names, propagation.as_ref());
+        // With `--passes`, the inliner cleans up with only those that are named.
+        let is_named = |name: &str| options.passes.as_ref().is_none_or(|named| named.iter().any(|it| it == name));
+        let cleanup = pipeline(AFTER_INLINING).retain(is_named);
+
+        let mut runs = names.chunk_by(|a, b| schedule::is_function_pass(a) && schedule::is_function_pass(b));
+        let outcome = runs.try_fold(false, |changed, run| {
+            let has_changed = if run == [Inliner::NAME] {
+                let mut inliner = Inliner::new(reachability, &cleanup).expecting_renaming(options.rename);
+                session.stage(Inliner::NAME, || self.runner.run_program_pass(&mut inliner, self.program, self.bodies))
+            } else {
+                session.stage("function passes", || self.runner.run_pipeline(&pipeline(run), self.program, self.bodies))
+            };
+            Ok(changed | has_changed?)
+        });
+        self.conclude(outcome)
+    }
+
+    fn run_on_declarations(&mut self, name: &str) -> Result<(), Halt> {
+        let reachability = &*self.reachability;
+        let pass: &mut dyn ProgramPass = match name {
+            Signatures::NAME => &mut Signatures::new(reachability),
+            StaticInitializers::NAME => &mut StaticInitializers::new(reachability),
+            _ => return Err(crate::Error::UnknownPass(name.to_owned()).into()),
+        };
+        let outcome = self.session.stage(pass.name(), || self.runner.run_program_pass(pass, self.program, self.bodies));
+        self.conclude(outcome)
+    }
+
+    fn conclude(&mut self, outcome: Result<bool, Vec<Failure>>) -> Result<(), Halt> {
         self.is_stale |= outcome.map_err(|failures| Halt::passes_failed(self.session, self.program, failures))?;
         Ok(())
     }
@@ -85,9 +117,17 @@ impl Optimizer<'_> {
     pub(crate) fn trace_and_shake(&mut self) -> Result<(), Halt> {
         if std::mem::take(&mut self.is_stale) {
             *self.reachability =
-                self.session.stage("trace", || tracing::trace(self.inputs, self.program, self.bodies))?;
+                self.session.stage(TRACE, || tracing::trace(self.inputs, self.program, self.bodies))?;
             self.session.stage("shake", || shake(self.program, self.bodies, self.reachability, &self.session.remarks));
         }
         Ok(())
+    }
+}
+
+fn null_check_policy(rules: &Configuration) -> NullCheckPolicy {
+    match rules.kotlin_null_checks {
+        Some(KotlinNullChecks::Remove) => NullCheckPolicy::Remove,
+        Some(KotlinNullChecks::RemoveMessage) => NullCheckPolicy::RemoveMessage,
+        _ => NullCheckPolicy::Keep,
     }
 }

@@ -12,7 +12,8 @@ use jarpress_tree_shaker::{preserve_serial_versions, shake};
 use crate::dumps::Dumps;
 use crate::freezing::{Frozen, Halt};
 use crate::naming::Naming;
-use crate::optimizing::{self, Optimizer};
+use crate::optimizing::Optimizer;
+use crate::schedule;
 use crate::session::Session;
 use crate::{
     Error, Event, Options, Size, Summary, debugging, destinations, input, libraries, output, rule_files, tracing,
@@ -22,7 +23,7 @@ use crate::{
 ///
 /// `on_event` is called from a worker thread, in an order that is the same for every run.
 pub fn run(options: &Options, on_event: impl Fn(Event) + Sync) -> Result<Summary, Error> {
-    optimizing::check_names(options)?;
+    schedule::check_names(options)?;
     destinations::check(options, &[])?;
     let threads = rayon::ThreadPoolBuilder::new().num_threads(options.threads.map_or(0, NonZeroUsize::get));
     let threads = threads.build().map_err(|error| Error::Threads(error.to_string()))?;
@@ -78,7 +79,7 @@ fn attempt(
     let is_stale = naming.strip(&mut program, &bodies)? || bailouts > 0;
     {
         let (program, bodies, reachability) = (&mut program, &mut bodies, &mut reachability);
-        let mut optimizer = Optimizer { session, inputs, runner, program, bodies, reachability, is_stale };
+        let mut optimizer = Optimizer { session, inputs, rules, runner, program, bodies, reachability, is_stale };
         if optimizes { optimizer.run()? } else { optimizer.trace_and_shake()? }
     }
     tracing::answer(session, &queries, &program, &reachability)?;

@@ -8,7 +8,7 @@ use jarpress_printers::sexpr;
 
 use crate::dumps::Dumps;
 use crate::session::Session;
-use crate::{Debugging, Error, Event, Format, Options, debugging, optimizing};
+use crate::{Debugging, Error, Event, Format, Options, debugging, schedule};
 
 /// What traces call the making of a function from its text.
 const PARSER: &str = "parser";
@@ -22,10 +22,10 @@ pub fn run_on_text(
     on_event: impl Fn(Event) + Sync,
 ) -> Result<(), Error> {
     let options = Options { passes: Some(passes), debugging, ..Options::new([path], PathBuf::new()) };
-    optimizing::check_names(&options)?;
+    schedule::check_names(&options)?;
     let names: Vec<&str> = options.passes.iter().flatten().map(String::as_str).collect();
-    names.iter().try_for_each(|name| optimizing::check_function_pass(name))?;
-    let pipeline = optimizing::function_pipeline(&options, &names);
+    names.iter().try_for_each(|name| schedule::check_function_pass(name))?;
+    let pipeline = schedule::function_pipeline(&options, &names, None);
 
     let text = std::fs::read_to_string(path)
         .map_err(|cause| Diagnostic::error(format!("cannot read {}: {cause}", path.display())))?;

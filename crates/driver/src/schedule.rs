@@ -1,0 +1,77 @@
+//! The optimizers by name, and their usual order.
+
+use jarpress_inliner::Inliner;
+use jarpress_pass::{FunctionPass, Pipeline};
+use jarpress_propagation::{Propagation, StaticInitializers};
+use jarpress_redundant_join::{RedundantJoins, RedundantPhis};
+use jarpress_shrinking::Reducer;
+use jarpress_signatures::Signatures;
+
+use crate::{Error, Options};
+
+/// The passes that look at one method and need no facts about the program.
+pub const FUNCTION_PASSES: &[&dyn FunctionPass] = &[&Reducer, &RedundantJoins, &RedundantPhis];
+
+/// The passes that need the whole program.
+const PROGRAM_PASSES: &[&str] = &[Propagation::NAME, Inliner::NAME, Signatures::NAME, StaticInitializers::NAME];
+
+/// Traces the program and removes what is dead. It is no optimizer, and cannot be named in the options.
+pub(crate) const TRACE: &str = "trace";
+
+/// What runs first, unless `--passes` says otherwise.
+pub(crate) const OPENING: &[&str] = &["shrinking"];
+
+/// What is repeated until it gains next to nothing.
+pub(crate) const ROUND: &[&str] =
+    &["propagation", "redundant-join", "redundant-phi", "inliner", TRACE, "signatures", "static-initializers"];
+
+/// What the inliner runs on a method that has taken in others.
+pub(crate) const AFTER_INLINING: &[&str] =
+    &["shrinking", "redundant-join", "propagation", "redundant-join", "redundant-phi"];
+
+/// What runs last.
+pub(crate) const CLOSING: &[&str] = &["propagation", "redundant-join", "redundant-phi"];
+
+/// The name of every optimizer.
+pub fn pass_names() -> impl Iterator<Item = &'static str> {
+    FUNCTION_PASSES.iter().map(|pass| pass.name()).chain(PROGRAM_PASSES.iter().copied())
+}
+
+/// Whether a pass looks at one method at a time.
+pub(crate) fn is_function_pass(name: &str) -> bool {
+    name == Propagation::NAME || FUNCTION_PASSES.iter().any(|pass| pass.name() == name)
+}
+
+pub(crate) fn is_enabled(options: &Options, name: &str) -> bool {
+    options.disabled_passes.iter().all(|disabled| disabled != name)
+}
+
+/// The function passes among `names`, without those that the options disable.
+pub(crate) fn function_pipeline<'p>(
+    options: &Options,
+    names: &[&str],
+    propagation: Option<&'p Propagation<'p>>,
+) -> Pipeline<'p> {
+    let known = || FUNCTION_PASSES.iter().copied().chain(propagation.map(|pass| pass as &dyn FunctionPass));
+    let passes = names.iter().filter_map(|&name| known().find(|pass| pass.name() == name));
+    passes.fold(Pipeline::new().with_reducer(&Reducer), Pipeline::then).retain(|name| is_enabled(options, name))
+}
+
+/// Refuses options that name a pass which does not exist.
+pub(crate) fn check_names(options: &Options) -> Result<(), Error> {
+    options.passes.iter().flatten().chain(&options.disabled_passes).try_for_each(|name| check_name(name))?;
+    options.debugging.check_idempotency.iter().flatten().try_for_each(|name| {
+        check_name(name)?;
+        if is_function_pass(name) { Ok(()) } else { Err(Error::NotAFunctionPass(name.clone())) }
+    })
+}
+
+/// Refuses a pass that cannot run on a function by itself.
+pub(crate) fn check_function_pass(name: &str) -> Result<(), Error> {
+    check_name(name)?;
+    if PROGRAM_PASSES.contains(&name) { Err(Error::NotAFunctionPass(name.to_owned())) } else { Ok(()) }
+}
+
+pub(crate) fn check_name(name: &str) -> Result<(), Error> {
+    if pass_names().any(|known| known == name) { Ok(()) } else { Err(Error::UnknownPass(name.to_owned())) }
+}
