@@ -1,8 +1,19 @@
 //! The `.case` format, which `docs/testing.md` describes.
 
 const RULE_FILE: &str = "rules.pro";
-const HEADER_KEYS: [&str; 10] =
-    ["jdk", "delete", "expect-output", "options", "passes", "gone", "kept", "gone-text", "applied", "refused"];
+const HEADER_KEYS: [&str; 11] = [
+    "jdk",
+    "delete",
+    "expect-output",
+    "options",
+    "rename",
+    "passes",
+    "gone",
+    "kept",
+    "gone-text",
+    "applied",
+    "refused",
+];
 
 pub(crate) struct Case<'a> {
     header: Vec<(&'a str, &'a str)>,

@@ -42,14 +42,25 @@ fn check(name: &str, case: &Case<'_>) -> Result<(), Failed> {
         return Err("the program prints nothing, so nothing can be compared".into());
     }
 
-    let summary = press(case, &jdk, &input, &output)?;
-    jdk.verify(&output);
-    let actual = jdk.run_jar(&output);
-    if actual != expected {
-        return Err(TextDiff::from_lines(&expected, &actual).unified_diff().header("expected", "actual").into());
+    let passes = case.value("passes").map(|passes| format!("--passes={passes}"));
+    let summary = press(case, &jdk, &input, &output, passes)?;
+    compare(&jdk, &output, &expected)?;
+    if case.value("rename") != Some("no") && !case.words("options").any(|option| option == "--rename") {
+        let renamed = folder.join("renamed.jar");
+        press(case, &jdk, &input, &renamed, Some("--rename".into()))?;
+        compare(&jdk, &renamed, &expected)?;
     }
     let unmet = unmet_expectations(case, &Files::read_jar(&input), &Files::read_jar(&output), &summary.remarks);
     if unmet.is_empty() { Ok(()) } else { Err(unmet.join("\n").into()) }
+}
+
+fn compare(jdk: &Jdk, jar: &Path, expected: &str) -> Result<(), Failed> {
+    jdk.verify(jar);
+    let actual = jdk.run_jar(jar);
+    if actual == expected {
+        return Ok(());
+    }
+    Err(TextDiff::from_lines(expected, &actual).unified_diff().header("expected", &jar.display().to_string()).into())
 }
 
 fn build(case: &Case<'_>, jdk: &Jdk) -> Result<Files, Failed> {
@@ -61,14 +72,14 @@ fn build(case: &Case<'_>, jdk: &Jdk) -> Result<Files, Failed> {
     Ok(if files.contains_key("META-INF/MANIFEST.MF") { files } else { files.with_main_class("Main") })
 }
 
-fn press(case: &Case<'_>, jdk: &Jdk, input: &Path, output: &Path) -> Result<Summary, Failed> {
+fn press(case: &Case<'_>, jdk: &Jdk, input: &Path, output: &Path, option: Option<String>) -> Result<Summary, Failed> {
     let rules = output.with_file_name("rules.pro");
     fs::write(&rules, case.rules)?;
     let mut line: Vec<OsString> = vec!["jarpress".into(), input.into()];
     for (option, path) in [("-o", output), ("--rules", &rules), ("--lib", jdk.home())] {
         line.extend([option.into(), path.into()]);
     }
-    line.extend(case.value("passes").map(|passes| format!("--passes={passes}").into()));
+    line.extend(option.map(OsString::from));
     line.extend(case.words("options").map(OsString::from));
     let mut options = Arguments::try_parse_from(line)?.to_options();
     options.record_remarks = true;

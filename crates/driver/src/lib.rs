@@ -50,6 +50,7 @@ pub use arguments::{Arguments, Command};
 pub use debugging::Debugging;
 pub use error::Error;
 pub use format::Format;
+#[doc(hidden)]
 pub use naming::retrace;
 pub use options::Options;
 pub use pipeline::run;

@@ -36,6 +36,8 @@ bitflags::bitflags! {
         const NO_SIDE_EFFECTS = 1 << 8;
         /// A class's `Class` object may reach reflection. The tracer notes this for later traces.
         const EXPOSED = 1 << 16;
+        /// A constant string names the class to `Class.forName` or its kin. It keeps its name unless that string follows.
+        const LOOKED_UP = 1 << 23;
 
         /// What a `-keep` rule without modifiers asks for.
         const KEEP = Self::NO_SHRINK.bits() | Self::NO_RENAME.bits() | Self::NO_OPTIMIZE.bits()

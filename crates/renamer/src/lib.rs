@@ -49,6 +49,7 @@ mod classes;
 mod debug_info;
 mod families;
 mod kotlin;
+mod lookups;
 mod members;
 mod names;
 mod nests;
@@ -122,6 +123,7 @@ impl<'a> Renamer<'a> {
     /// trace then finds what only the attributes kept. It fails on malformed bytecode, as a trace would have.
     pub fn strip(self, program: &mut Program, bodies: &Bodies) -> Result<(), ReadError> {
         let survey = Survey::take(program, bodies)?;
+        lookups::pin_the_rest(program, bodies, &survey);
         anchors::pin(self, program, &survey);
         annotations::strip(self, program, &survey);
         attributes::strip(self, program, &survey);
@@ -135,6 +137,7 @@ impl<'a> Renamer<'a> {
             return Ok(Renamed::default());
         }
         let survey = Survey::take(program, bodies)?;
+        lookups::pin_the_rest(program, bodies, &survey);
         let families = Families::find(program, &survey);
         families.pin_accidental_overriders(program);
         let mut applied = Applied::new(program, &self.surroundings.mapping);
@@ -148,6 +151,7 @@ impl<'a> Renamer<'a> {
 
         needs.widen(program, &packages);
         strings::adapt(self, program, bodies, &survey, &lens)?;
+        lookups::follow(self, program, bodies, &survey, &lens);
         lens.apply(program, bodies)?;
         if survey.is_closed() || self.rules.allow_access_modification {
             shape::make_uniform(program);

@@ -37,11 +37,11 @@ bitflags::bitflags! {
 }
 
 impl Reads {
-    fn of(method: MethodRef) -> Self {
+    pub(crate) fn of(method: MethodRef) -> Self {
         let name = method.name.as_bytes();
         match name {
             b"getClass" => return Self::CLASS_OF_OBJECT,
-            b"forName" | b"loadClass" | b"findClass" if method.proto.result() == Type::CLASS => {
+            b"forName" | b"loadClass" | b"findClass" | b"class$" if method.proto.result() == Type::CLASS => {
                 return Self::CLASS_BY_NAME;
             }
             _ => {}

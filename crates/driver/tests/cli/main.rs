@@ -4,6 +4,7 @@ mod debugging;
 mod failures;
 mod messages;
 mod packaging;
+mod renaming;
 
 use std::fs;
 use std::path::PathBuf;

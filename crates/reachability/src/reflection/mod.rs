@@ -111,7 +111,9 @@ impl Tracer<'_> {
         self.result.computed_lookups.extend(scan.computed.into_iter().map(|callee| (method, callee)));
         for lookup in scan.lookups {
             for item in self.found_by(lookup) {
-                self.pin(item, Pin::KEEP, &cause);
+                let is_by_name = matches!((lookup, item), (Lookup::Class(_), Item::Class(_)));
+                let name = Pin::NO_RENAME | Pin::NO_REPACKAGE;
+                self.pin(item, if is_by_name { (Pin::KEEP - name) | Pin::LOOKED_UP } else { Pin::KEEP }, &cause);
             }
         }
     }
