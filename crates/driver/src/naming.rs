@@ -5,12 +5,13 @@ use std::path::{Path, PathBuf};
 
 use jarpress_archive::{Manifest, Resources, write_atomically};
 use jarpress_classfile::ReadError;
-use jarpress_diagnostics::Diagnostic;
+use jarpress_diagnostics::{Diagnostic, Remarks};
 use jarpress_mapping::{ClassMapping, Mapping, Retracer};
 use jarpress_names::Type;
 use jarpress_program::{Bodies, Program};
 use jarpress_renamer::{DebugInfo, Dictionary, Renamer, Surroundings};
-use jarpress_rules::{Configuration, Destination, Repackaging};
+use jarpress_rules::{Configuration, Destination, Query, QueryMatch, Repackaging};
+use rustc_hash::FxHashMap;
 
 use crate::session::Session;
 use crate::{Error, Event};
@@ -52,11 +53,33 @@ impl<'a> Naming<'a> {
         Ok(true)
     }
 
-    pub(crate) fn rename(&self, program: &mut Program, bodies: &mut Bodies) -> Result<(), Error> {
-        let Some(renamer) = self.renamer() else { return Ok(()) };
-        let renamed = self.session.stage("rename", || renamer.rename(program, bodies, &self.session.remarks));
+    /// Also answers each `-whyareyounotobfuscating` among `queries`.
+    pub(crate) fn rename(
+        &self,
+        program: &mut Program,
+        bodies: &mut Bodies,
+        queries: &[QueryMatch],
+    ) -> Result<(), Error> {
+        let session = self.session;
+        let questions: Vec<&QueryMatch> =
+            queries.iter().filter(|it| matches!(it.query, Query::WhyNotRenamed)).collect();
+        let Some(renamer) = self.renamer().filter(|_| self.renames()) else {
+            questions.iter().for_each(|it| session.report(Diagnostic::note("nothing is renamed").at(it.span.clone())));
+            return Ok(());
+        };
+        let answers = Remarks::recording();
+        let remarks = if questions.is_empty() { &session.remarks } else { &answers };
+        let renamed = session.stage("rename", || renamer.rename(program, bodies, remarks)).map_err(unreadable)?;
         let warning = Diagnostic::warning("these entries of `-applymapping` are not followed:");
-        self.session.report_group(warning, &renamed.map_err(unreadable)?.conflicts);
+        session.report_group(warning, &renamed.conflicts);
+
+        let answers = answers.take();
+        let by_subject: FxHashMap<&str, &str> = answers.iter().map(|it| (&*it.subject, &*it.message)).collect();
+        for QueryMatch { span, items, .. } in questions {
+            let messages = items.iter().filter_map(|&item| by_subject.get(&*program.subject(item)));
+            messages.for_each(|&message| session.report(Diagnostic::note(message).at(span.clone())));
+        }
+        answers.iter().for_each(|remark| session.remarks.emit(|| remark.clone()));
         Ok(())
     }
 

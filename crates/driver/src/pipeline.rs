@@ -83,7 +83,7 @@ fn attempt(
         if optimizes { optimizer.run()? } else { optimizer.trace_and_shake()? }
     }
     tracing::answer(session, &queries, &program, &reachability)?;
-    naming.rename(&mut program, &mut bodies)?;
+    naming.rename(&mut program, &mut bodies, &queries)?;
 
     let (classes, mapping) =
         session.stage("write classes", || output::class_entries(rules, &program, &bodies, &naming.debug_info))?;

@@ -78,6 +78,8 @@ pub(crate) fn answer(
                     return Err(Diagnostic::error(explain(item)).at(span.clone()).into());
                 }
             }
+            // The renamer answers it.
+            Query::WhyNotRenamed => {}
             _ => session.report(Diagnostic::warning("jarpress does not answer this question").at(span.clone())),
         }
     }

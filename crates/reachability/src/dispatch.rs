@@ -4,10 +4,10 @@
 //! meets the receivers of its type, and a new receiver meets the calls of its supertypes. Every pair meets once, so the
 //! work is that of filling the live slots of each receiver's method table.
 
-use jarpress_classfile::Flags;
+use jarpress_classfile::{Flags, Visibility};
 use jarpress_ir::entity::SecondaryMap;
 use jarpress_names::DynamicConstant;
-use jarpress_program::{ClassId, MethodId, Pin};
+use jarpress_program::{Cause, ClassId, MethodId, Pin};
 use rustc_hash::FxHashSet;
 
 use crate::{Fact, Instantiation, Tracer};
@@ -126,7 +126,10 @@ impl Tracer<'_> {
         let outer = self.current;
         self.current = call.because.or(outer);
         match program.select_declared(receiver, call.resolved) {
-            Some(selected) => self.call_directly(selected, call.caller, link),
+            Some(selected) => {
+                self.call_directly(selected, call.caller, link);
+                self.keep_overrides_between(selected, call.resolved);
+            }
             // The outcome depends on all candidates: an abstract one hides a default, and two defaults conflict.
             None => {
                 for candidate in program.maximally_specific(receiver, program[call.resolved].signature()) {
@@ -135,6 +138,21 @@ impl Tracer<'_> {
             }
         }
         self.current = outer;
+    }
+
+    /// A method overrides a package-private one of another package only through a wider override in that package.
+    fn keep_overrides_between(&mut self, selected: MethodId, resolved: MethodId) {
+        let program = self.program;
+        let (low, top) = (program[selected].holder(), program[resolved].holder());
+        if program[resolved].flags.visibility() != Visibility::Package || program.share_package(low, top) {
+            return;
+        }
+        let between =
+            program.superclasses(low).take_while(|&it| it != top).filter(|&it| program.share_package(it, top));
+        for method in between.filter_map(|class| program[class].method(program[resolved].signature())) {
+            self.pin(method, Pin::NO_OPTIMIZE, &Cause::Platform("a method of another package overrides through it"));
+            self.declare(method, "passes on the override for");
+        }
     }
 
     /// Any virtual method may override one of a supertype that we cannot see.

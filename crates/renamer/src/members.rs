@@ -111,6 +111,9 @@ pub(crate) fn name(
     namer.reserve_fixed_names(program, survey, families, &hierarchy);
     if renamer.surroundings.member_names.is_empty() {
         namer.note_pools(program, survey, class_names);
+    } else {
+        // The words of a dictionary are wanted, however long they are.
+        namer.text_sizes.fill(TEXT_HEADER_SIZE);
     }
     families.all.iter().filter(|family| family.fixed.is_some()).for_each(|family| applied.check_fixed(program, family));
 

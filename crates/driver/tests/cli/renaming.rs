@@ -165,6 +165,13 @@ fn rules_keep_debug_attributes() {
 }
 
 #[test]
+fn a_rule_asks_why_a_name_stays() {
+    let project = shop("-whyareyounotobfuscating class shop.Main");
+    let messages = project.press("app.jar -o out.jar --rules rules.pro --rename");
+    assert_contains(&messages, "Cannot rename shop.Main since it is an entry point.");
+}
+
+#[test]
 fn names_do_not_depend_on_threads() {
     let project = shop("-keepattributes LineNumberTable");
     project.press("app.jar -o one.jar --rules rules.pro --rename --mapping one.txt --threads 1");

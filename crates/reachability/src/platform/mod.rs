@@ -12,9 +12,6 @@ use rustc_hash::{FxHashMap, FxHashSet};
 pub(crate) use self::habits::Habits;
 use crate::{Fact, Instantiation, Tracer};
 
-const JDK_PACKAGES: [&[u8]; 8] =
-    [b"java/", b"javax/", b"jdk/", b"sun/", b"com/sun/", b"org/w3c/", b"org/xml/", b"org/ietf/"];
-
 pub(crate) struct Platform {
     /// The providers of each service, from service files and module descriptors.
     providers: FxHashMap<Type, Vec<Type>>,
@@ -96,8 +93,7 @@ impl Tracer<'_> {
     /// We do not read a library's code. One that is not the JDK may be any framework, and may build on the program.
     pub(crate) fn meet_library_class(&mut self, class: ClassId) {
         let program = self.program;
-        let is_in_jdk = || JDK_PACKAGES.iter().any(|prefix| program[class].ty().internal_name().starts_with(prefix));
-        if !self.platform.library_classes.insert(class) || is_in_jdk() {
+        if !self.platform.library_classes.insert(class) || program[class].ty().is_in_jdk_package() {
             return;
         }
         self.result.habits = Habits::all();
