@@ -5,7 +5,7 @@ use jarpress_names::{Symbol, Type};
 use jarpress_program::{ClassId, Item, Program};
 use rustc_hash::FxHashMap;
 
-use crate::debug_info::entry_for;
+use crate::entries::{REMOVED_CLASS, entry_for};
 use crate::families::Family;
 use crate::members::name_of;
 
@@ -27,7 +27,7 @@ impl Applied {
                 applied.conflicts.push(format!("{} -> {}: that is no class name", entry.original, entry.name));
                 continue;
             };
-            if entry.name.starts_with(crate::debug_info::REMOVED_CLASS) {
+            if entry.name.starts_with(REMOVED_CLASS) {
                 continue;
             }
             applied.class_names.push(name);

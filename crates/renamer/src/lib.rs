@@ -47,8 +47,10 @@ mod applied;
 mod attributes;
 mod classes;
 mod debug_info;
+mod entries;
 mod families;
 mod kotlin;
+mod lines;
 mod lookups;
 mod members;
 mod names;
@@ -61,13 +63,14 @@ mod strings;
 mod survey;
 mod union_find;
 
-pub use debug_info::{DebugInfo, Positions};
+pub use debug_info::DebugInfo;
 use jarpress_classfile::ReadError;
 use jarpress_diagnostics::Remarks;
 use jarpress_mapping::Mapping;
 use jarpress_program::{Bodies, Item, Lens, Pin, Program};
 use jarpress_rules::Configuration;
 pub use kotlin::settle_kotlin_metadata;
+pub use lines::Positions;
 pub use names::Dictionary;
 pub use resources::ResourceAdapter;
 
