@@ -6,10 +6,10 @@ mod demo;
 mod tidy;
 
 use clap::Parser;
-use jarpress_testkit::{Jdk, workspace_root};
+use jarpress_testkit::{Jdk, graphviz, workspace_root};
 use xshell::{Shell, cmd};
 
-/// Builds, tries and checks jarpress. A missing JDK is fetched into target/.
+/// Builds, tries and checks jarpress. A missing JDK or Graphviz is fetched into target/.
 #[derive(Parser)]
 #[command(bin_name = "cargo xtask")]
 enum Task {
@@ -40,5 +40,6 @@ fn test(shell: &Shell, arguments: &[String]) -> anyhow::Result<()> {
     for version in Jdk::VERSIONS {
         println!("JDK {version}: {}", Jdk::get(version).home().display());
     }
+    println!("Graphviz: {}", graphviz().display());
     Ok(cmd!(shell, "cargo test --workspace --no-fail-fast {arguments...}").run()?)
 }

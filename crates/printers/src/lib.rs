@@ -17,4 +17,14 @@
 //! # Ok::<(), jarpress_diagnostics::Diagnostic>(())
 //! ```
 
+pub mod cfg;
+pub mod dot;
+mod graph;
+pub mod html;
+mod listing;
+pub mod rpo;
 pub mod sexpr;
+pub mod turbolizer;
+
+/// The name of a pass, and a function as that pass left it.
+pub type Phase<'a> = (&'a str, &'a jarpress_ir::Function);

@@ -1,4 +1,4 @@
-//! Fetches a JDK into `target/`, from conda-forge or from Debian's packages. Neither needs root.
+//! Fetches a JDK or Graphviz into `target/`, from conda-forge or from Debian's packages. Neither needs root.
 
 use std::fs::{self, File};
 use std::path::{Path, PathBuf};
@@ -9,36 +9,55 @@ use walkdir::WalkDir;
 use crate::cache_folder;
 use crate::jdk::is_jdk;
 
-/// The home of the fetched JDK. Only the first call fetches; other threads and processes wait for it.
+/// The home of the fetched JDK.
 pub(crate) fn jdk(version: u32) -> PathBuf {
     let cache = cache_folder("jdk");
-    let lock = File::create(cache.join(format!("{version}.lock"))).unwrap();
-    lock.lock().unwrap();
-    let (root, finished) = (cache.join(version.to_string()), cache.join(format!("{version}.done")));
-    if !finished.exists() {
-        announce(version, &root);
-        if let Err(conda) = from_conda_forge(version, &root)
-            && let Err(debian) = from_debian(version, &root)
+    let root = once(&cache, &version.to_string(), |root| {
+        if let Err(conda) = from_conda_forge(&format!("openjdk={version}"), root)
+            && let Err(debian) = from_debian(version, root)
         {
             panic!("cannot fetch JDK {version}; install one and set JDK{version} to its home\n{conda}\n{debian}");
         }
-        File::create(finished).unwrap();
-    }
+    });
     let folders = WalkDir::new(&root).max_depth(4).sort_by_file_name().into_iter().flatten();
     let home = folders.map(walkdir::DirEntry::into_path).find(|folder| is_jdk(folder, version));
     home.unwrap_or_else(|| panic!("no JDK {version} under {}; delete {}", root.display(), cache.display()))
 }
 
-#[allow(clippy::print_stderr, reason = "a download is long enough to look like a hang")]
-fn announce(version: u32, root: &Path) {
-    eprintln!("fetching JDK {version} into {}", root.display());
+/// The path of Graphviz's `dot`: the one on `PATH`, or else one that is fetched into `target/`.
+pub fn graphviz() -> PathBuf {
+    if run(Command::new("dot").arg("-V")).is_ok() {
+        return PathBuf::from("dot");
+    }
+    let fetch = |root: &Path| {
+        from_conda_forge("graphviz", root).unwrap_or_else(|error| panic!("cannot fetch Graphviz; install it\n{error}"));
+    };
+    once(&cache_folder("tools"), "graphviz", fetch).join("bin/dot")
 }
 
-fn from_conda_forge(version: u32, root: &Path) -> Result<(), String> {
+/// The folder `name` in `cache`. Only the first call has `fetch` fill it; other threads and processes wait for that.
+fn once(cache: &Path, name: &str, fetch: impl FnOnce(&Path)) -> PathBuf {
+    let lock = File::create(cache.join(format!("{name}.lock"))).unwrap();
+    lock.lock().unwrap();
+    let (root, finished) = (cache.join(name), cache.join(format!("{name}.done")));
+    if !finished.exists() {
+        announce(&root);
+        fetch(&root);
+        File::create(finished).unwrap();
+    }
+    root
+}
+
+#[allow(clippy::print_stderr, reason = "a download is long enough to look like a hang")]
+fn announce(root: &Path) {
+    eprintln!("fetching {}", root.display());
+}
+
+fn from_conda_forge(package: &str, root: &Path) -> Result<(), String> {
     clear(root);
     let mut micromamba = Command::new("micromamba");
     micromamba.args(["create", "--yes", "--quiet", "--override-channels", "--channel", "conda-forge", "--prefix"]);
-    run(micromamba.arg(root).arg(format!("openjdk={version}")))
+    run(micromamba.arg(root).arg(package))
 }
 
 fn from_debian(version: u32, root: &Path) -> Result<(), String> {

@@ -21,6 +21,7 @@ mod process;
 
 use std::path::{Path, PathBuf};
 
+pub use fetch::graphviz;
 pub use files::Files;
 pub use jdk::Jdk;
 pub use process::{output_of, stdout_of};

@@ -55,6 +55,24 @@ fn a_dump_directory_has_a_folder_for_each_method() {
 }
 
 #[test]
+fn each_format_has_its_own_file_and_also_prints_text_ir() {
+    let project = project().with("f.cps", "(Function f ((n int)) int (InvokeContinuation return n))");
+    for (format, extension, mark) in [
+        ("rpo", "txt", ":End(#"),
+        ("dot", "dot", "digraph"),
+        ("cfg", "cfg", "begin_HIR"),
+        ("turbolizer", "json", r#""type":"graph""#),
+        ("html", "html", "<svg"),
+    ] {
+        project.press(&format!("app.jar -o out.jar {PASSES} --trace #pick --trace-format {format} --dump-dir dumps"));
+        let trace = String::from_utf8(project.read(&format!("dumps/Main_pick_I_I/trace.{extension}"))).unwrap();
+        assert_contains(&trace, mark);
+        assert_contains(&trace, "redundant-join");
+        assert_contains(&stdout_of(&mut project.command(&format!("opt f.cps --print {format}"))), mark);
+    }
+}
+
+#[test]
 fn lifted_methods_print_parse_and_print_the_same() {
     let project = project();
     let trace = stdout_of(&mut project.command("app.jar -o out.jar --passes= --trace Main --trace-format sexpr-debug"));

@@ -2,7 +2,7 @@
 //!
 //! Nodes are numbered in the order in which they are printed, so functions of the same shape give the same text.
 
-mod operations;
+pub(crate) mod operations;
 mod parser;
 mod printer;
 mod reader;

@@ -1,5 +1,6 @@
 //! How operations, and the members and constants that they name, are written and read.
 
+use std::cell::Cell;
 use std::fmt::{Debug, Display, from_fn};
 
 use jarpress_ir::{Literal, Op, ValueType};
@@ -83,6 +84,16 @@ pub(super) fn show_op(op: Op, labels: Labels<'_>) -> impl Display {
         Op::MonitorEnter => f.write_str("MonitorEnter"),
         Op::MonitorExit => f.write_str("MonitorExit"),
     })
+}
+
+/// An operation for a format that is not read back, and so declares no dynamic constants. Nested ones are numbered.
+pub(crate) fn describe(op: Op) -> String {
+    let count = Cell::new(0);
+    let labels = |_| count.replace(count.get() + 1);
+    match op {
+        Op::ConstDynamic(constant) => format!("ConstDynamic {}", show_dynamic(constant, &labels)),
+        _ => show_op(op, &labels).to_string(),
+    }
 }
 
 pub(super) fn show_dynamic(constant: DynamicConstant, labels: Labels<'_>) -> impl Display {

@@ -20,7 +20,7 @@ const PRIMITIVES: [(&str, Type); 9] = [
 /// The type of the null literal, and that literal.
 pub(super) const NULL: &str = "null";
 /// The catch type of a handler that takes everything.
-pub(super) const ANY: &str = "any";
+pub(crate) const ANY: &str = "any";
 
 /// A name in modified UTF-8: bare where that is unambiguous, and otherwise quoted.
 pub(crate) fn name(bytes: &[u8]) -> impl Display {

@@ -1,3 +1,4 @@
 //! Each format, on sound and on broken IR.
 
+mod graphs;
 mod sexpr;
