@@ -30,6 +30,8 @@
 mod dispatch;
 mod library;
 mod linking;
+#[doc(hidden)]
+pub mod merging;
 mod narrowing;
 mod purity;
 mod size;

@@ -101,6 +101,11 @@ impl Purity {
         self.initialization(program, class, |ancestor| program.superclasses(from).any(|done| done == ancestor)).is_ok()
     }
 
+    /// Whether one static initializer is silent, whatever those of its class's supertypes do.
+    pub(crate) fn is_silent(&self, initializer: MethodId) -> bool {
+        self.call(initializer, &mut |_| true) == Ok(false)
+    }
+
     /// Whether all that initializing `class` runs is silent.
     pub fn initializes_silently(&self, program: &Program, class: ClassId) -> bool {
         self.initialization(program, class, |_| false).is_ok()

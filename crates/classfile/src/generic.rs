@@ -59,6 +59,65 @@ pub fn map_classes(signature: Symbol, mut map: impl FnMut(Type) -> Type) -> Symb
     Symbol::from_bytes(&output)
 }
 
+/// The signature without the type arguments of the classes for which `is_raw` holds.
+///
+/// ```
+/// # use jarpress_names::{Symbol, Type};
+/// let erased = jarpress_classfile::generic::erase_arguments(Symbol::new("La<Lb<Lb<TT;>;>;>;"), |it| it == Type::class("b"));
+/// assert_eq!(erased, "La<Lb;>;");
+/// ```
+pub fn erase_arguments(signature: Symbol, is_raw: impl Fn(Type) -> bool) -> Symbol {
+    let text = signature.as_bytes();
+    let (mut output, mut copied) = (Vec::new(), 0);
+    for Mention { class, name, .. } in mentions(text) {
+        if name.end > copied && text[name.end] == b'<' && is_raw(class) {
+            output.extend_from_slice(&text[copied..name.end]);
+            copied = end_of_brackets(text, name.end);
+        }
+    }
+    output.extend_from_slice(&text[copied..]);
+    if copied == 0 { signature } else { Symbol::from_bytes(&output) }
+}
+
+/// A class's signature with other supertypes. Those that it had keep their type arguments, and the others are raw.
+/// `None` if nothing generic is left.
+///
+/// ```
+/// # use jarpress_names::{Symbol, Type};
+/// let old = Symbol::new("<T:La;>Lb<TT;>;Lc<TT;>;");
+/// let new = jarpress_classfile::generic::with_supertypes(old, ["d", "c"].map(Type::class));
+/// assert_eq!(new.unwrap(), "<T:La;>Ld;Lc<TT;>;");
+/// ```
+pub fn with_supertypes(signature: Symbol, supertypes: impl IntoIterator<Item = Type>) -> Option<Symbol> {
+    let text = signature.as_bytes();
+    let start = if text.starts_with(b"<") { end_of_brackets(text, 0) } else { 0 };
+    let mut parser = Parser { text, at: start, mentions: Vec::new() };
+    let mut old: Vec<(Type, &[u8])> = Vec::new();
+    while parser.peek().is_some() {
+        let (from, mut named) = (parser.at, parser.mentions.len());
+        parser.ty(0)?;
+        while let Some(inner) = parser.mentions.iter().position(|mention| mention.outer == Some(named)) {
+            named = inner;
+        }
+        old.push((parser.mentions.get(named)?.class, &text[from..parser.at]));
+    }
+    let mut output = text[..start].to_vec();
+    for supertype in supertypes {
+        output.extend_from_slice(old.iter().find(|(ty, _)| *ty == supertype).map_or(supertype.descriptor(), |it| it.1));
+    }
+    output.contains(&b'<').then(|| Symbol::from_bytes(&output))
+}
+
+/// The position after the `>` that closes the `<` at `start`.
+fn end_of_brackets(text: &[u8], start: usize) -> usize {
+    let mut depth = 0;
+    let is_last = |&byte: &u8| {
+        depth += i32::from(byte == b'<') - i32::from(byte == b'>');
+        depth == 0
+    };
+    text[start..].iter().position(is_last).map_or(text.len(), |last| start + last + 1)
+}
+
 fn name_within(inner: Type, outer: Type) -> Option<&'static [u8]> {
     let name = inner.internal_name().strip_prefix(outer.internal_name())?.strip_prefix(b"$")?;
     (!name.is_empty() && !name.contains(&b'/')).then_some(name)

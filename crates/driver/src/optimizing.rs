@@ -9,6 +9,7 @@ use jarpress_reachability::Reachability;
 use jarpress_rules::{Configuration, KotlinNullChecks};
 use jarpress_signatures::Signatures;
 use jarpress_tree_shaker::shake;
+use jarpress_vertical_merger::VerticalMerger;
 
 use crate::freezing::{self, Halt};
 use crate::schedule::{self, AFTER_INLINING, CLOSING, OPENING, ROUND, TRACE};
@@ -103,6 +104,7 @@ impl Optimizer<'_> {
         let pass: &mut dyn ProgramPass = match name {
             Signatures::NAME => &mut Signatures::new(reachability),
             StaticInitializers::NAME => &mut StaticInitializers::new(reachability),
+            VerticalMerger::NAME => &mut VerticalMerger::new(reachability),
             _ => return Err(crate::Error::UnknownPass(name.to_owned()).into()),
         };
         let outcome = self.session.stage(pass.name(), || self.runner.run_program_pass(pass, self.program, self.bodies));

@@ -6,6 +6,7 @@ use jarpress_propagation::{Propagation, StaticInitializers};
 use jarpress_redundant_join::{RedundantJoins, RedundantPhis};
 use jarpress_shrinking::Reducer;
 use jarpress_signatures::Signatures;
+use jarpress_vertical_merger::VerticalMerger;
 
 use crate::{Error, Options};
 
@@ -13,7 +14,8 @@ use crate::{Error, Options};
 pub const FUNCTION_PASSES: &[&dyn FunctionPass] = &[&Reducer, &RedundantJoins, &RedundantPhis];
 
 /// The passes that need the whole program.
-const PROGRAM_PASSES: &[&str] = &[Propagation::NAME, Inliner::NAME, Signatures::NAME, StaticInitializers::NAME];
+const PROGRAM_PASSES: &[&str] =
+    &[Propagation::NAME, Inliner::NAME, Signatures::NAME, StaticInitializers::NAME, VerticalMerger::NAME];
 
 /// Traces the program and removes what is dead. It is no optimizer, and cannot be named in the options.
 pub(crate) const TRACE: &str = "trace";
@@ -22,8 +24,17 @@ pub(crate) const TRACE: &str = "trace";
 pub(crate) const OPENING: &[&str] = &["shrinking"];
 
 /// What is repeated until it gains next to nothing.
-pub(crate) const ROUND: &[&str] =
-    &["propagation", "redundant-join", "redundant-phi", "inliner", TRACE, "signatures", "static-initializers"];
+pub(crate) const ROUND: &[&str] = &[
+    "propagation",
+    "redundant-join",
+    "redundant-phi",
+    "inliner",
+    TRACE,
+    "vertical-merger",
+    TRACE,
+    "signatures",
+    "static-initializers",
+];
 
 /// What the inliner runs on a method that has taken in others.
 pub(crate) const AFTER_INLINING: &[&str] =

@@ -1,0 +1,180 @@
+//! Who refers to each class and to its members, and in what way.
+
+use jarpress_classfile::Version;
+use jarpress_ir::entity::SecondaryMap;
+use jarpress_names::{FieldAccess, FieldRef, InvokeKind, MethodRef, Type};
+use jarpress_program::{Bodies, ClassId, Item, Pin, Program};
+use rayon::prelude::*;
+
+use super::scan::Scan;
+
+bitflags::bitflags! {
+    /// What the program does with a class, and what the class's own code does.
+    #[derive(Clone, Copy, PartialEq, Eq, Debug, Default)]
+    pub struct Marks: u32 {
+        /// It is a type in a descriptor or of a value, and not just the holder in references.
+        const MENTIONED = 1 << 0;
+        /// An `instanceof` or a handler tests for it.
+        const TESTED = 1 << 1;
+        /// Something is cast to it.
+        const CAST = 1 << 2;
+        /// Arrays of it are made.
+        const ARRAY_MADE = 1 << 3;
+        /// Something is tested for being, or cast to, an array of it.
+        const ARRAY_TESTED = 1 << 4;
+        /// Its `Class` object is used for more than asking whether assertions are on.
+        const LITERAL = 1 << 5;
+        /// A field reference that involves it fails to link.
+        const FAILING_FIELD = 1 << 6;
+        /// A method reference that involves it fails to link.
+        const FAILING_METHOD = 1 << 7;
+        /// It is in the descriptor of a method that, should it collide with another, cannot give way.
+        const RIGID_DESCRIPTOR = 1 << 8;
+        /// A handle names one of its constructors.
+        const CONSTRUCTED_BY_HANDLE = 1 << 9;
+        /// The attributes of another class say that it is nested in this one.
+        const ENCLOSES = 1 << 10;
+
+        /// Its code names a class that is missing.
+        const USES_MISSING = 1 << 16;
+        /// Its code asks which class it is in.
+        const KNOWS_ITS_CLASS = 1 << 17;
+        /// Its code reflects with the access rights of its class.
+        const REFLECTS = 1 << 18;
+        /// Its code may be invalid in a class file of a later version.
+        const NEEDS_ITS_VERSION = 1 << 19;
+        /// The type arguments of its supertypes, or of a subclass's, are likely to be read.
+        const READS_TYPE_ARGUMENTS = 1 << 20;
+        /// It has a static method that is synchronized.
+        const LOCKS_ITS_CLASS = 1 << 21;
+        /// Its code names a class of a library other than the JDK, which may be optional.
+        const USES_LIBRARY = 1 << 22;
+    }
+}
+
+/// A reference to a member, as an instruction or a handle has it.
+#[derive(Clone, Copy, PartialEq, Eq, Hash, Debug)]
+#[allow(missing_docs)]
+pub enum Access {
+    Field(FieldAccess, FieldRef),
+    Call(InvokeKind, MethodRef),
+}
+
+impl Access {
+    /// The class that the reference names.
+    pub fn holder(self) -> Type {
+        match self {
+            Self::Field(_, field) => field.holder,
+            Self::Call(_, method) => method.holder,
+        }
+    }
+
+    /// Whether it has no receiver.
+    pub fn is_static(self) -> bool {
+        match self {
+            Self::Field(access, _) => access.is_static(),
+            Self::Call(kind, _) => !kind.has_receiver(),
+        }
+    }
+}
+
+/// A reference that links.
+#[derive(Clone, Copy, Debug)]
+pub struct Use {
+    /// The class whose code has it.
+    pub user: ClassId,
+    /// The reference.
+    pub access: Access,
+    /// What it resolves to or, for a call without dispatch, runs.
+    pub member: Item,
+    /// The type of the receiver, or else the holder.
+    pub receiver: Type,
+    /// Whether it is in a method handle.
+    pub is_handle: bool,
+}
+
+#[derive(Clone, Default)]
+struct Entry {
+    marks: Marks,
+    pin: Option<(Item, Pin)>,
+    types: Vec<ClassId>,
+    outgoing: Vec<Use>,
+    incoming: Vec<Use>,
+}
+
+/// The references between the classes of a program. Frozen methods are not read: all that they name is pinned.
+pub struct Census {
+    entries: SecondaryMap<ClassId, Entry>,
+    is_modular: bool,
+    baseline: Version,
+}
+
+impl Census {
+    /// Reads every declaration and every lifted body.
+    pub fn take(program: &Program, bodies: &Bodies) -> Self {
+        let scan = |&class: &ClassId| Scan::of(program, bodies, class);
+        let scans: Vec<Scan<'_>> = program.classes().par_iter().with_min_len(16).map(scan).collect();
+        let is_modular = program.classes().iter().any(|&class| program[class].attributes.module.is_some());
+        let mut entries: SecondaryMap<ClassId, Entry> = SecondaryMap::new();
+        for scan in scans {
+            let class = scan.linker.from;
+            scan.marks.into_iter().for_each(|(marked, marks)| entries[marked].marks |= marks);
+            for (pinned, pin) in scan.pins {
+                // A class's own pin is the best explanation.
+                if entries[pinned].pin.is_none() || pin.0 == pinned.into() {
+                    entries[pinned].pin = Some(pin);
+                }
+            }
+            for &found in &scan.uses {
+                let named = program.input_class(found.access.holder());
+                let declaring = Some(program.holder_of(found.member)).filter(|&it| Some(it) != named);
+                for owner in named.into_iter().chain(declaring.filter(|&it| !program[it].is_library())) {
+                    entries[owner].incoming.push(found);
+                }
+            }
+            let entry = &mut entries[class];
+            entry.marks |= scan.own_marks;
+            (entry.types, entry.outgoing) = (scan.classes, scan.uses);
+        }
+        let mains =
+            program.methods().filter(|&it| program.pins.has(it, Pin::NO_SHRINK) && program[it].name() == "main");
+        let oldest = mains.map(|main| program[program[main].holder()].version).min();
+        Self { entries, is_modular, baseline: oldest.into_iter().fold(Version::java(8), Version::max) }
+    }
+
+    /// Whether any of `marks` applies to a class.
+    pub fn has(&self, class: ClassId, marks: Marks) -> bool {
+        self.entries[class].marks.intersects(marks)
+    }
+
+    /// The pinned item that needs a class to stay, and its pins: the class, a member of it, or a member that has the
+    /// class in its signature.
+    pub fn pin(&self, class: ClassId) -> Option<(Item, Pin)> {
+        self.entries[class].pin
+    }
+
+    /// The classes that a class names, but for the public ones of libraries.
+    pub fn types(&self, class: ClassId) -> &[ClassId] {
+        &self.entries[class].types
+    }
+
+    /// The references in a class's code, but for those to public members of library classes.
+    pub fn outgoing(&self, class: ClassId) -> &[Use] {
+        &self.entries[class].outgoing
+    }
+
+    /// The references that name a class as their holder, or reach one of its members. Its own are among them.
+    pub fn incoming(&self, class: ClassId) -> &[Use] {
+        &self.entries[class].incoming
+    }
+
+    /// The class file version that any JVM which runs the program can load.
+    pub fn baseline(&self) -> Version {
+        self.baseline
+    }
+
+    /// Whether the program has a module descriptor, whose packages must not become empty.
+    pub fn is_modular(&self) -> bool {
+        self.is_modular
+    }
+}

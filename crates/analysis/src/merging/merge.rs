@@ -1,0 +1,120 @@
+//! A batch of moves, applied to the whole program at once.
+
+use jarpress_classfile::Visibility;
+use jarpress_names::{Symbol, Type};
+use jarpress_program::{Bodies, ClassId, Item, Lens, MethodId, Program, Subtypes};
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::{attributes, clashes};
+
+/// The classes that are to be folded into others, and the members that get new names on the way.
+pub struct Merge {
+    pub(super) lens: Lens,
+    /// Sources and targets. No class is both.
+    pub(super) pairs: Vec<(ClassId, ClassId)>,
+    pub(super) renamed: FxHashSet<Item>,
+    /// The names with a `$` that are in use, as all new names have one.
+    taken: FxHashSet<Symbol>,
+    counters: FxHashMap<Symbol, u32>,
+}
+
+/// The classes whose members can hide, override or be hidden by one of `class`: all that share a subtype with it.
+pub fn family(program: &Program, subtypes: &Subtypes, class: ClassId) -> Vec<ClassId> {
+    let mut members: Vec<ClassId> = subtypes.descendants(class).collect();
+    let mut seen: FxHashSet<ClassId> = members.iter().copied().collect();
+    let mut done = 0;
+    while let Some(&next) = members.get(done) {
+        let parents = program[next].supertypes().filter_map(|ty| program.class(ty));
+        members.extend(parents.filter(|&parent| seen.insert(parent)));
+        done += 1;
+    }
+    members
+}
+
+pub(super) fn needs_new_name_if_public(program: &Program, method: MethodId) -> bool {
+    let method = &program[method];
+    method.flags.visibility() == Visibility::Private && !method.is_static() && !method.is_constructor()
+}
+
+impl Merge {
+    /// An empty batch.
+    pub fn new(program: &Program) -> Self {
+        let names = program.fields().map(|it| program[it].name()).chain(program.methods().map(|it| program[it].name()));
+        Self {
+            lens: Lens::default(),
+            pairs: Vec::new(),
+            renamed: FxHashSet::default(),
+            taken: names.filter(|name| name.as_bytes().contains(&b'$')).collect(),
+            counters: FxHashMap::default(),
+        }
+    }
+
+    /// Folds `source` into `target`. The caller sees to supertypes, initializers, and members of one name.
+    pub fn add(&mut self, source: ClassId, target: ClassId) {
+        self.lens.merge_class(source, target);
+        self.pairs.push((source, target));
+    }
+
+    /// The class that holds a class's members afterwards.
+    pub fn home(&self, class: ClassId) -> ClassId {
+        self.lens.home(class)
+    }
+
+    /// Makes items public at once, so that later moves are judged with that in mind.
+    pub fn widen(&mut self, program: &mut Program, items: &[Item]) {
+        for &item in items {
+            match item {
+                Item::Method(method) if needs_new_name_if_public(program, method) => self.rename(program, item),
+                Item::Class(class) => program.widen(self.home(class)),
+                _ => {}
+            }
+            program.widen(item);
+        }
+    }
+
+    /// A name like `name$1` that no member has.
+    pub fn fresh_name(&mut self, name: Symbol) -> Symbol {
+        let counter = self.counters.entry(name).or_default();
+        loop {
+            *counter += 1;
+            let candidate = Symbol::from_bytes(&[name.as_bytes(), format!("${counter}").as_bytes()].concat());
+            if self.taken.insert(candidate) {
+                return candidate;
+            }
+        }
+    }
+
+    /// Gives a fresh name to a field, or to a method that takes no part in dispatch.
+    pub fn rename(&mut self, program: &Program, member: Item) {
+        match member {
+            _ if !self.renamed.insert(member) => {}
+            Item::Field(field) => {
+                let name = self.fresh_name(program[field].name());
+                self.lens.rename_field(field, name);
+            }
+            Item::Method(method) => {
+                let name = self.fresh_name(program[method].name());
+                self.lens.rename_method(method, name);
+            }
+            Item::Class(_) => {}
+        }
+    }
+
+    /// Moves the members and rewrites all references. Members whose descriptors become equal are told apart: a
+    /// constructor by further parameters, anything else by name. `subtypes` is from before the batch.
+    pub fn apply(mut self, program: &mut Program, bodies: &mut Bodies, subtypes: &Subtypes) {
+        if self.pairs.is_empty() && self.renamed.is_empty() {
+            return;
+        }
+        clashes::separate_members(&mut self, program, subtypes);
+        clashes::separate_constructors(&self, program, bodies);
+        attributes::prepare(&self, program);
+        for &(source, target) in &self.pairs {
+            if program[target].ty() != Type::OBJECT {
+                program[target].version = program[target].version.max(program[source].version);
+            }
+        }
+        self.lens.apply(program, bodies).expect("freezing a method has decoded its code");
+        attributes::repair_sealing(program);
+    }
+}

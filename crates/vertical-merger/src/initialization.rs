@@ -1,0 +1,68 @@
+//! Whether one initialization can stand for those of the source and of the target.
+
+use jarpress_analysis::merging::{Initializers, Relocation, Use};
+use jarpress_classfile::Flags;
+use jarpress_names::Signature;
+use jarpress_program::{Bodies, ClassId};
+
+use crate::AbortReason::{StaticInitializers, TooLarge};
+use crate::reason::Refusal;
+
+/// Whose initializer comes first in the merged class.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Order {
+    SourceFirst,
+    TargetFirst,
+}
+
+pub(crate) fn order(
+    setting: Relocation<'_>,
+    bodies: &Bodies,
+    initializers: &Initializers<'_>,
+    source: ClassId,
+    target: ClassId,
+) -> Result<Order, Refusal> {
+    let Relocation { program, census, .. } = setting;
+    let has_initializer = |class: ClassId| program[class].method(Signature::CLINIT).is_some();
+    let is_loud = |class: ClassId| !initializers.is_self_contained(class);
+    let refuse = |loud: Option<ClassId>| match loud {
+        Some(class) => Err(StaticInitializers.since("the initializer of {} would run at another time").about(class)),
+        None => Ok(()),
+    };
+    if has_initializer(source) && has_initializer(target) {
+        let size = |class: ClassId| Initializers::size(program, bodies, class);
+        let fits = size(source).zip(size(target)).is_some_and(|(a, b)| a + b <= Initializers::MAX_SIZE);
+        TooLarge.since("its initializer cannot be joined with that of {}").about(target).when(!fits)?;
+    }
+    // What the target's initialization runs beyond the source's.
+    let before: Vec<ClassId> = Initializers::triggered(program, source).collect();
+    let added: Vec<ClassId> = Initializers::triggered(program, target).filter(|it| !before.contains(it)).collect();
+
+    if program[source].is_interface() {
+        refuse(Some(source).filter(|&it| is_loud(it)))?;
+        // The initializers of the target's supertypes could use the source's fields before they are set.
+        refuse(added.iter().copied().find(|&it| has_initializer(source) && it != target && is_loud(it)))?;
+        // An interface with a default method is initialized along with its implementers.
+        let has_default =
+            program[source].methods().any(|it| !program[it].flags.intersects(Flags::STATIC | Flags::ABSTRACT));
+        refuse(Some(target).filter(|&it| program[it].is_interface() && has_default && is_loud(it)))?;
+    } else if has_initializer(source) {
+        // The target's interfaces are initialized between the two classes.
+        refuse(added.iter().copied().find(|&it| it != target && is_loud(it) && is_loud(source)))?;
+    }
+
+    // Where code of the target or of a subclass runs, the target's initialization has begun.
+    let is_outside = |found: &Use| {
+        let is_inside = found.user == source || program.superclasses(found.user).any(|class| class == target);
+        found.access.is_static()
+            && program.holder_of(found.member) == source
+            && (!is_inside || program[target].is_interface())
+    };
+    if !census.incoming(source).iter().any(is_outside) {
+        return Ok(Order::SourceFirst);
+    }
+    refuse(added.into_iter().find(|&it| is_loud(it)))?;
+    // Likewise, those of the source's supertypes could use the target's.
+    refuse(before.into_iter().find(|&it| has_initializer(target) && it != source && is_loud(it)))?;
+    Ok(Order::TargetFirst)
+}
