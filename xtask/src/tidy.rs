@@ -24,7 +24,7 @@ enum Layer {
 }
 
 /// The dependencies that stay within a layer.
-const WITHIN_A_LAYER: [(&str, &str); 2] = [("program", "ir"), ("driver", "report")];
+const WITHIN_A_LAYER: [(&str, &str); 3] = [("fixtures", "testkit"), ("program", "ir"), ("driver", "report")];
 
 fn layer_of(name: &str) -> Layer {
     match name {
@@ -34,7 +34,7 @@ fn layer_of(name: &str) -> Layer {
         "rules" | "bytecode" | "printers" | "pass" => Layer::Services,
         "reachability" | "analysis" => Layer::Analysis,
         "report" | "driver" => Layer::Top,
-        "testkit" => Layer::Tools,
+        "testkit" | "fixtures" => Layer::Tools,
         _ => Layer::Optimizers,
     }
 }

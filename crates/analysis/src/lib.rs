@@ -28,6 +28,7 @@
 //! ```
 
 mod dispatch;
+mod free_signatures;
 mod library;
 mod linking;
 #[doc(hidden)]
@@ -38,6 +39,7 @@ mod size;
 mod splice;
 
 pub use dispatch::{Dispatch, Targets};
+pub use free_signatures::FreeSignatures;
 pub use library::{is_caller_sensitive, is_pure_library_method};
 pub use linking::Linker;
 pub use narrowing::{fits, narrowed};

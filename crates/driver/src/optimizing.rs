@@ -1,13 +1,16 @@
 //! Runs the optimizers of the schedule, with the analyses and the traces that they need.
 
 use jarpress_archive::Archive;
+use jarpress_enums::{EnumUnboxing, SwitchMaps};
 use jarpress_inliner::Inliner;
-use jarpress_pass::{Failure, ProgramPass, Runner};
+use jarpress_pass::{Failure, FunctionPass, ProgramPass, Runner};
 use jarpress_program::{Bodies, Program};
 use jarpress_propagation::{Facts, NullCheckPolicy, Propagation, StaticInitializers};
 use jarpress_reachability::Reachability;
 use jarpress_rules::{Configuration, KotlinNullChecks};
+use jarpress_scalar_replacement::ScalarReplacement;
 use jarpress_signatures::Signatures;
+use jarpress_tail_merging::TailMerging;
 use jarpress_tree_shaker::shake;
 use jarpress_vertical_merger::VerticalMerger;
 
@@ -30,6 +33,8 @@ pub(crate) struct Optimizer<'a> {
     pub(crate) bodies: &'a mut Bodies,
     /// While it is stale it still holds for the program, but counts too much as live.
     pub(crate) reachability: &'a mut Reachability,
+    /// Whether the output has line numbers.
+    pub(crate) keeps_lines: bool,
     /// Whether the program has changed since `reachability` was found.
     pub(crate) is_stale: bool,
 }
@@ -42,7 +47,7 @@ impl Optimizer<'_> {
         // Pins that freezing added change what counts as unseen.
         self.trace_and_shake()?;
         if let Some(names) = &self.session.options.passes {
-            let traced = |name| (!schedule::is_function_pass(name)).then_some(TRACE).into_iter().chain([name]);
+            let traced = |name| schedule::needs_trace(name).then_some(TRACE).into_iter().chain([name]);
             self.run_in_order(&names.iter().map(String::as_str).flat_map(traced).collect::<Vec<&str>>())?;
         } else {
             self.run_in_order(OPENING)?;
@@ -81,7 +86,10 @@ impl Optimizer<'_> {
             .then(|| session.stage("find facts", || Facts::compute(self.program, self.bodies, reachability)));
         let policy = null_check_policy(self.rules);
         let propagation = facts.as_ref().map(|facts| Propagation::new(facts).with_kotlin_null_checks(policy));
-        let pipeline = |names: &[&str]| schedule::function_pipeline(options, names, propagation.as_ref());
+        let tail_merging = if self.keeps_lines { TailMerging::KEEPING_LINES } else { TailMerging::IGNORING_LINES };
+        let mut configured: Vec<&dyn FunctionPass> = vec![&tail_merging];
+        configured.extend(propagation.as_ref().map(|pass| pass as &dyn FunctionPass));
+        let pipeline = |names: &[&str]| schedule::function_pipeline(options, names, &configured);
         // With `--passes`, the inliner cleans up with only those that are named.
         let is_named = |name: &str| options.passes.as_ref().is_none_or(|named| named.iter().any(|it| it == name));
         let cleanup = pipeline(AFTER_INLINING).retain(is_named);
@@ -104,6 +112,9 @@ impl Optimizer<'_> {
         let pass: &mut dyn ProgramPass = match name {
             Signatures::NAME => &mut Signatures::new(reachability),
             StaticInitializers::NAME => &mut StaticInitializers::new(reachability),
+            ScalarReplacement::NAME => &mut ScalarReplacement::new(reachability),
+            SwitchMaps::NAME => &mut SwitchMaps::new(reachability),
+            EnumUnboxing::NAME => &mut EnumUnboxing::new(reachability),
             VerticalMerger::NAME => &mut VerticalMerger::new(reachability),
             _ => return Err(crate::Error::UnknownPass(name.to_owned()).into()),
         };

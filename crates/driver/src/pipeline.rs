@@ -79,7 +79,17 @@ fn attempt(
     let is_stale = naming.strip(&mut program, &bodies)? || bailouts > 0;
     {
         let (program, bodies, reachability) = (&mut program, &mut bodies, &mut reachability);
-        let mut optimizer = Optimizer { session, inputs, rules, runner, program, bodies, reachability, is_stale };
+        let mut optimizer = Optimizer {
+            session,
+            inputs,
+            rules,
+            runner,
+            program,
+            bodies,
+            reachability,
+            keeps_lines: naming.debug_info.keeps_lines(),
+            is_stale,
+        };
         if optimizes { optimizer.run()? } else { optimizer.trace_and_shake()? }
     }
     tracing::answer(session, &queries, &program, &reachability)?;

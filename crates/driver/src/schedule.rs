@@ -1,21 +1,35 @@
 //! The optimizers by name, and their usual order.
 
+use jarpress_enums::{EnumUnboxing, SwitchMaps};
 use jarpress_inliner::Inliner;
 use jarpress_pass::{FunctionPass, Pipeline};
 use jarpress_propagation::{Propagation, StaticInitializers};
 use jarpress_redundant_join::{RedundantJoins, RedundantPhis};
+use jarpress_scalar_replacement::ScalarReplacement;
 use jarpress_shrinking::Reducer;
 use jarpress_signatures::Signatures;
+use jarpress_string_building::StringBuilding;
+use jarpress_tail_merging::TailMerging;
+use jarpress_value_numbering::ValueNumbering;
 use jarpress_vertical_merger::VerticalMerger;
 
 use crate::{Error, Options};
 
 /// The passes that look at one method and need no facts about the program.
-pub const FUNCTION_PASSES: &[&dyn FunctionPass] = &[&Reducer, &RedundantJoins, &RedundantPhis];
+pub const FUNCTION_PASSES: &[&dyn FunctionPass] =
+    &[&Reducer, &RedundantJoins, &RedundantPhis, &StringBuilding, &ValueNumbering, &TailMerging::KEEPING_LINES];
 
 /// The passes that need the whole program.
-const PROGRAM_PASSES: &[&str] =
-    &[Propagation::NAME, Inliner::NAME, Signatures::NAME, StaticInitializers::NAME, VerticalMerger::NAME];
+const PROGRAM_PASSES: &[&str] = &[
+    Propagation::NAME,
+    Inliner::NAME,
+    Signatures::NAME,
+    StaticInitializers::NAME,
+    ScalarReplacement::NAME,
+    SwitchMaps::NAME,
+    EnumUnboxing::NAME,
+    VerticalMerger::NAME,
+];
 
 /// Traces the program and removes what is dead. It is no optimizer, and cannot be named in the options.
 pub(crate) const TRACE: &str = "trace";
@@ -29,6 +43,9 @@ pub(crate) const ROUND: &[&str] = &[
     "redundant-join",
     "redundant-phi",
     "inliner",
+    "scalar-replacement",
+    "switch-maps",
+    "enum-unboxing",
     TRACE,
     "vertical-merger",
     TRACE,
@@ -41,11 +58,17 @@ pub(crate) const AFTER_INLINING: &[&str] =
     &["shrinking", "redundant-join", "propagation", "redundant-join", "redundant-phi"];
 
 /// What runs last.
-pub(crate) const CLOSING: &[&str] = &["propagation", "redundant-join", "redundant-phi"];
+pub(crate) const CLOSING: &[&str] =
+    &["propagation", "redundant-join", "redundant-phi", "string-building", "value-numbering", "tail-merging"];
 
 /// The name of every optimizer.
 pub fn pass_names() -> impl Iterator<Item = &'static str> {
     FUNCTION_PASSES.iter().map(|pass| pass.name()).chain(PROGRAM_PASSES.iter().copied())
+}
+
+/// Whether a pass needs to know what is live.
+pub(crate) fn needs_trace(name: &str) -> bool {
+    PROGRAM_PASSES.contains(&name)
 }
 
 /// Whether a pass looks at one method at a time.
@@ -57,13 +80,14 @@ pub(crate) fn is_enabled(options: &Options, name: &str) -> bool {
     options.disabled_passes.iter().all(|disabled| disabled != name)
 }
 
-/// The function passes among `names`, without those that the options disable.
+/// The function passes among `names`, without those that the options disable. Those in `configured` are set up for
+/// one program, and take the place of any of the same name.
 pub(crate) fn function_pipeline<'p>(
     options: &Options,
     names: &[&str],
-    propagation: Option<&'p Propagation<'p>>,
+    configured: &[&'p dyn FunctionPass],
 ) -> Pipeline<'p> {
-    let known = || FUNCTION_PASSES.iter().copied().chain(propagation.map(|pass| pass as &dyn FunctionPass));
+    let known = || configured.iter().chain(FUNCTION_PASSES).copied();
     let passes = names.iter().filter_map(|&name| known().find(|pass| pass.name() == name));
     passes.fold(Pipeline::new().with_reducer(&Reducer), Pipeline::then).retain(|name| is_enabled(options, name))
 }
@@ -80,7 +104,7 @@ pub(crate) fn check_names(options: &Options) -> Result<(), Error> {
 /// Refuses a pass that cannot run on a function by itself.
 pub(crate) fn check_function_pass(name: &str) -> Result<(), Error> {
     check_name(name)?;
-    if PROGRAM_PASSES.contains(&name) { Err(Error::NotAFunctionPass(name.to_owned())) } else { Ok(()) }
+    if needs_trace(name) { Err(Error::NotAFunctionPass(name.to_owned())) } else { Ok(()) }
 }
 
 pub(crate) fn check_name(name: &str) -> Result<(), Error> {

@@ -25,7 +25,7 @@ pub fn run_on_text(
     schedule::check_names(&options)?;
     let names: Vec<&str> = options.passes.iter().flatten().map(String::as_str).collect();
     names.iter().try_for_each(|name| schedule::check_function_pass(name))?;
-    let pipeline = schedule::function_pipeline(&options, &names, None);
+    let pipeline = schedule::function_pipeline(&options, &names, &[]);
 
     let text = std::fs::read_to_string(path)
         .map_err(|cause| Diagnostic::error(format!("cannot read {}: {cause}", path.display())))?;

@@ -13,10 +13,8 @@ const CALL: i32 = 3;
 const NULL_CHECK: i32 = 2;
 const STACK_MAP: i32 = 8;
 const FRAME: i32 = 4;
-/// It lists the caller's locals too.
-const INLINED_FRAME: i32 = 6;
 /// What waits on the caller's stack must go to locals while inlined code branches.
-const SPILLS: i32 = 8;
+const SPILLS: i32 = 2;
 const HANDLER: i32 = 8;
 
 pub(crate) struct Cost<'a> {
@@ -51,7 +49,7 @@ impl<'a> Cost<'a> {
             + function.params().iter().map(passing).sum::<i32>()
             + if checks_this { 0 } else { NULL_CHECK }
             + if is_straight { 0 } else { SPILLS }
-            + size.frames as i32 * INLINED_FRAME
+            + size.frames as i32 * FRAME
             + size.handlers as i32 * HANDLER;
         Self { sizes, method, size, entries, per_site }
     }

@@ -13,29 +13,17 @@
 //! rest, a method is inlined only where they make no difference: see [`Refusal`].
 //!
 //! ```
-//! use jarpress_archive::ClassPath;
 //! use jarpress_diagnostics::Remarks;
 //! use jarpress_inliner::Inliner;
 //! use jarpress_pass::{Pipeline, Runner};
-//! use jarpress_program::{Bodies, InputClass, Origin, Program};
 //!
-//! # let jdk = jarpress_testkit::Jdk::get(17);
 //! let source = "class Main { public static void main(String[] args) { one(); } static int one() { return 1; } }";
-//! # let files = jdk.compile(&[("Main.java", source)]);
-//! # let parse = |bytes: &[u8]| jarpress_classfile::ClassFile::parse(bytes.to_vec()).unwrap();
-//! # let classes = files.classes().map(|(_, bytes)| InputClass { file: parse(bytes), origin: Origin::default() }).collect();
-//! let (mut program, mut bodies) = (Program::new(classes, ClassPath::open(&[jdk.home().into()])?)?, Bodies::default());
-//! jarpress_reachability::pin_entry_point(&mut program, jarpress_names::Type::class("Main"));
-//! let reachability = jarpress_reachability::trace(&mut program, &bodies, &mut [])?;
-//! for method in program.methods() {
-//!     bodies.insert(method, jarpress_bytecode::lift(&program[method])?);
-//! }
+//! let (mut program, mut bodies, reachability) = jarpress_fixtures::lifted(source);
 //!
 //! let (remarks, cleanup) = (Remarks::recording(), Pipeline::new());
 //! let mut inliner = Inliner::new(&reachability, &cleanup);
 //! Runner::new(&remarks).run_program_pass(&mut inliner, &mut program, &mut bodies).unwrap();
 //! assert_eq!(remarks.take()[0].message, "Inlined Main#one() into Main#main(java.lang.String[]).");
-//! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
 mod call_graph;

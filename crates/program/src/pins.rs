@@ -160,6 +160,13 @@ impl Pins {
         }
     }
 
+    /// Lifts every restriction from a method that, as the caller has shown, reflection cannot reach.
+    #[doc(hidden)]
+    pub fn clear(&mut self, method: MethodId) {
+        self.methods[method] = Pin::empty();
+        self.causes.remove(&method.into());
+    }
+
     /// Leaves pins for the first trace to release.
     #[doc(hidden)]
     pub fn add_conditional(&mut self, conditional: ConditionalPins) {

@@ -18,28 +18,17 @@
 //! can touch has no fact beyond its declared type. Rewrites keep what bodies do, so facts stay true as they proceed.
 //!
 //! ```
-//! use jarpress_archive::ClassPath;
 //! use jarpress_diagnostics::Remarks;
 //! use jarpress_pass::{Pipeline, Runner};
-//! use jarpress_program::{Bodies, InputClass, Origin, Program};
 //! use jarpress_propagation::{Facts, Propagation};
 //!
-//! # let jdk = jarpress_testkit::Jdk::get(17);
 //! let source = "class Main { static boolean on; public static void main(String[] args) { if (on) main(args); } }";
-//! # let files = jdk.compile(&[("Main.java", source)]);
-//! # let parse = |bytes: &[u8]| jarpress_classfile::ClassFile::parse(bytes.to_vec()).unwrap();
-//! # let classes = files.classes().map(|(_, bytes)| InputClass { file: parse(bytes), origin: Origin::default() }).collect();
-//! let (mut program, mut bodies) = (Program::new(classes, ClassPath::open(&[jdk.home().into()])?)?, Bodies::default());
-//! jarpress_reachability::pin_entry_point(&mut program, jarpress_names::Type::class("Main"));
-//! let reachability = jarpress_reachability::trace(&mut program, &bodies, &mut [])?;
-//! let main = program.methods().find(|&method| program[method].name() == "main").unwrap();
-//! bodies.insert(main, jarpress_bytecode::lift(&program[main])?);
+//! let (program, mut bodies, reachability) = jarpress_fixtures::lifted(source);
 //!
 //! let facts = Facts::compute(&program, &bodies, &reachability);
 //! let pass = Propagation::new(&facts);
 //! Runner::new(&Remarks::default()).run_pipeline(&Pipeline::new().then(&pass), &program, &mut bodies).unwrap();
-//! assert_eq!(bodies.get(main).unwrap().prims().count(), 0);
-//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! assert_eq!(bodies.get(jarpress_fixtures::method_named(&program, "main")).unwrap().prims().count(), 0);
 //! ```
 
 mod fact;

@@ -30,6 +30,11 @@ impl<'a> DebugInfo<'a> {
         Self { rules, is_renamed, wants_mapping, keeps_lines, keeps_variables }
     }
 
+    /// Whether methods get line tables.
+    pub fn keeps_lines(&self) -> bool {
+        self.keeps_lines
+    }
+
     /// Whether [`Self::finish`] has any use for positions.
     pub fn needs_positions(&self) -> bool {
         self.keeps_lines && (self.compacts_lines() || self.wants_mapping)

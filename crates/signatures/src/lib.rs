@@ -10,29 +10,17 @@
 //! no class in the hierarchy has, so every call runs what it ran before.
 //!
 //! ```
-//! use jarpress_archive::ClassPath;
 //! use jarpress_diagnostics::Remarks;
 //! use jarpress_pass::Runner;
-//! use jarpress_program::{Bodies, InputClass, Origin, Program};
 //! use jarpress_signatures::Signatures;
 //!
-//! # let jdk = jarpress_testkit::Jdk::get(17);
 //! let source = "class Main { public static void main(String[] args) { one(args); } static int one(Object o) { return 1; } }";
-//! # let files = jdk.compile(&[("Main.java", source)]);
-//! # let parse = |bytes: &[u8]| jarpress_classfile::ClassFile::parse(bytes.to_vec()).unwrap();
-//! # let classes = files.classes().map(|(_, bytes)| InputClass { file: parse(bytes), origin: Origin::default() }).collect();
-//! let (mut program, mut bodies) = (Program::new(classes, ClassPath::open(&[jdk.home().into()])?)?, Bodies::default());
-//! jarpress_reachability::pin_entry_point(&mut program, jarpress_names::Type::class("Main"));
-//! let reachability = jarpress_reachability::trace(&mut program, &bodies, &mut [])?;
-//! for method in program.methods() {
-//!     bodies.insert(method, jarpress_bytecode::lift(&program[method])?);
-//! }
+//! let (mut program, mut bodies, reachability) = jarpress_fixtures::lifted(source);
 //!
 //! let remarks = Remarks::default();
 //! Runner::new(&remarks).run_program_pass(&mut Signatures::new(&reachability), &mut program, &mut bodies).unwrap();
-//! let one = program.methods().find(|&method| program[method].name() == "one").unwrap();
+//! let one = jarpress_fixtures::method_named(&program, "one");
 //! assert_eq!(program[one].proto().to_string(), "()V");
-//! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
 mod apply;

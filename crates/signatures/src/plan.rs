@@ -1,15 +1,15 @@
 //! Which methods change together, and into what.
 
-use jarpress_analysis::Dispatch;
+use jarpress_analysis::{Dispatch, FreeSignatures};
 use jarpress_classfile::{Flags, Visibility};
 use jarpress_diagnostics::Remark;
 use jarpress_ir::Groups;
 use jarpress_ir::entity::SecondaryMap;
-use jarpress_names::{Proto, Signature, Symbol, Type};
+use jarpress_names::{Proto, Signature, Type};
 use jarpress_pass::ProgramContext;
-use jarpress_program::{Bodies, ClassId, MethodId, Pin, Program, Subtypes};
+use jarpress_program::{Bodies, MethodId, Pin, Program};
 use jarpress_reachability::Reachability;
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashMap;
 
 use crate::Signatures;
 use crate::usage::{self, Needs};
@@ -41,8 +41,7 @@ pub(crate) fn changes(
             || program[data.holder()].flags.contains(Flags::ANNOTATION)
             || is_described
     };
-    let mut namer =
-        Namer { program, subtypes: Subtypes::compute(program), taken: None, constructors: FxHashSet::default() };
+    let mut namer = FreeSignatures::new(program);
     let mut changes = FxHashMap::default();
     for_each_family(program, &dispatch, |family| {
         let first = &program[family[0]];
@@ -58,7 +57,7 @@ pub(crate) fn changes(
         if is_unchanged || family.iter().copied().any(is_fixed) || !selects_plainly(program, family) {
             return;
         }
-        let Some(signature) = namer.free_signature(family, Signature { name: first.name(), proto }) else { return };
+        let Some(signature) = namer.claim(family, Signature { name: first.name(), proto }) else { return };
         if context.consume_fuel(first.original()) {
             for &member in family {
                 changes.insert(member, Change { keeps, signature });
@@ -110,35 +109,4 @@ fn selects_plainly(program: &Program, family: &[MethodId]) -> bool {
     let has_package_private = family.iter().any(|&member| program[member].flags.visibility() == Visibility::Package);
     defaults.count() <= 1
         && (!has_package_private || holders().zip(holders().skip(1)).all(|(a, b)| program.share_package(a, b)))
-}
-
-struct Namer<'a> {
-    program: &'a Program,
-    subtypes: Subtypes,
-    /// Every signature of the input, and those given out since.
-    taken: Option<FxHashSet<Signature>>,
-    constructors: FxHashSet<(ClassId, Signature)>,
-}
-
-impl Namer<'_> {
-    /// `wanted`, or the same under another name. A constructor has no other.
-    fn free_signature(&mut self, family: &[MethodId], wanted: Signature) -> Option<Signature> {
-        let (program, first) = (self.program, &self.program[family[0]]);
-        let taken =
-            self.taken.get_or_insert_with(|| program.methods().map(|method| program[method].signature()).collect());
-        if first.is_constructor() {
-            let is_free =
-                program[first.holder()].method(wanted).is_none() && self.constructors.insert((first.holder(), wanted));
-            return is_free.then_some(wanted);
-        }
-        let related = || family.iter().flat_map(|&member| self.subtypes.descendants(program[member].holder()));
-        if !related().all(|class| program.is_complete(class)) {
-            return None;
-        }
-        let is_in_library =
-            |signature: Signature| related().any(|class| program.resolve_method_in(class, signature).is_ok());
-        let renamed =
-            (1..).map(|number| Signature { name: Symbol::new(&format!("{}${number}", wanted.name)), ..wanted });
-        [wanted].into_iter().chain(renamed).find(|&signature| taken.insert(signature) && !is_in_library(signature))
-    }
 }

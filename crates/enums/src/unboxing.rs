@@ -1,0 +1,240 @@
+//! Turns an enum into `int`s: a constant is its ordinal plus one, and null is 0.
+//!
+//! ```java
+//! enum Mode { ON, OFF }  Mode mode = Mode.OFF;      ⇒      int mode = 2;
+//! ```
+//!
+//! The constants must have no state, and making them no effect. Each value of the enum's type must stay in places of
+//! exactly that type, where it is only compared, or asked for its ordinal or its name. Then no library, lock, cast or
+//! reflection ever sees one, nor the class, so a rule that keeps every enum's `values()` has nothing to protect. The
+//! class stays behind as the holder of its methods, which are all static now.
+
+mod helpers;
+mod rewrite;
+mod uses;
+
+use jarpress_analysis::{Dispatch, FreeSignatures, Purity};
+use jarpress_classfile::Flags;
+use jarpress_diagnostics::Remark;
+use jarpress_names::{Proto, Signature, Symbol, Type};
+use jarpress_pass::{ProgramContext, ProgramPass};
+use jarpress_program::{Bodies, ClassId, Field, FieldId, Item, MethodId, Pin, Program};
+use jarpress_reachability::{Instantiation, Reachability};
+use rayon::prelude::*;
+use rustc_hash::FxHashMap;
+
+use crate::constants::{EnumConstant, constants_of};
+
+/// The pass `enum-unboxing`.
+pub struct EnumUnboxing<'a> {
+    reachability: &'a Reachability,
+}
+
+/// Why an enum stays one: a reason code, and what completes "since".
+type Refusal = (&'static str, &'static str);
+
+const PINNED: Refusal = ("PINNED", "it, or a member that names it, should be kept");
+const HAS_STATE: Refusal = ("HAS_STATE", "its constants have fields, bodies or interfaces");
+const STATIC_INITIALIZER: Refusal = ("STATIC_INITIALIZER", "its static initializer does more than make its constants");
+const ESCAPES: Refusal = ("ESCAPES", "one of its values is used as an object");
+const CONFLICT: Refusal = ("CONFLICT", "two members would get the same descriptor");
+
+struct Candidate {
+    class: ClassId,
+    constants: Vec<EnumConstant>,
+}
+
+/// The enums that are still in the running.
+struct Candidates(FxHashMap<Type, Candidate>);
+
+impl Candidates {
+    /// The candidate that a type is, or is an array of.
+    fn behind(&self, ty: Type) -> Option<Type> {
+        Some(ty.element()).filter(|element| self.0.contains_key(element))
+    }
+
+    fn unboxed(&self, ty: Type) -> Type {
+        if self.behind(ty).is_some() { Type::INT.with_dimensions(ty.dimensions()) } else { ty }
+    }
+
+    /// An instance method of an enum gets its receiver as a parameter.
+    fn unboxed_proto(&self, program: &Program, method: MethodId) -> Proto {
+        let data = &program[method];
+        let receiver = self.behind(data.reference().holder).filter(|_| !data.is_static());
+        let params: Vec<Type> = receiver.iter().chain(data.proto().params()).map(|&ty| self.unboxed(ty)).collect();
+        Proto::new(&params, self.unboxed(data.proto().result()))
+    }
+
+    fn named_by(&self, program: &Program, method: MethodId) -> impl Iterator<Item = Type> {
+        let data = &program[method];
+        let receiver = (!data.is_static()).then_some(data.reference().holder);
+        receiver.into_iter().chain(data.proto().types()).filter_map(|ty| self.behind(ty))
+    }
+}
+
+impl<'a> EnumUnboxing<'a> {
+    /// Its name in options and remarks.
+    pub const NAME: &'static str = "enum-unboxing";
+
+    /// For the program that `reachability` describes.
+    pub fn new(reachability: &'a Reachability) -> Self {
+        Self { reachability }
+    }
+
+    fn candidate(&self, program: &Program, bodies: &Bodies, class: ClassId) -> Result<Candidate, Refusal> {
+        let data = &program[class];
+        if program.pins.has(class, Pin::KEEP) || self.reachability.instantiation(class) != Instantiation::NEW {
+            return Err(PINNED);
+        }
+        let is_alone = self.reachability.instantiated_subtypes(class) == [class] && data.flags.contains(Flags::FINAL);
+        if !is_alone || !data.interfaces.is_empty() || data.fields().any(|field| !program[field].is_static()) {
+            return Err(HAS_STATE);
+        }
+        constants_of(program, bodies, class).map(|constants| Candidate { class, constants }).ok_or(STATIC_INITIALIZER)
+    }
+
+    /// The candidates that declarations rule out.
+    fn refusals_by_declarations(
+        &self,
+        program: &Program,
+        bodies: &Bodies,
+        candidates: &Candidates,
+    ) -> Vec<(Type, Refusal)> {
+        let is_pinned = |item: Item| program.pins.has(item, Pin::KEEP);
+        let is_fixed_field = |&field: &FieldId| {
+            is_pinned(field.into())
+                || self.reachability.has_unseen_access(field)
+                || program[field].attributes.common.signature.is_some()
+        };
+        let is_fixed_method = |&method: &MethodId| {
+            let data = &program[method];
+            let is_described = data.attributes.common.signature.is_some()
+                && !(data.is_constructor() && candidates.behind(data.reference().holder).is_some());
+            let is_exempt = is_generated_lookup(program, method) && bodies.get(method).is_some();
+            !is_exempt
+                && (is_pinned(method.into())
+                    || self.reachability.has_unseen_callers(method)
+                    || program.pins.assumed_value(method).is_some()
+                    || program[data.holder()].flags.contains(Flags::ANNOTATION)
+                    || (bodies.get(method).is_none() && !data.is_abstract())
+                    || is_described)
+        };
+        let in_fields =
+            program.fields().filter(is_fixed_field).filter_map(|field| candidates.behind(program[field].ty()));
+        let in_methods =
+            program.methods().filter(is_fixed_method).flat_map(|method| candidates.named_by(program, method));
+        in_fields.chain(in_methods).map(|ty| (ty, PINNED)).collect()
+    }
+}
+
+/// Whether a method is an enum's `values` or `valueOf`.
+fn is_generated_lookup(program: &Program, method: MethodId) -> bool {
+    let (data, holder) = (&program[method], program[method].reference().holder);
+    data.is_static()
+        && data.proto().result().element() == holder
+        && (data.name() == "values" || data.name() == "valueOf")
+}
+
+impl ProgramPass for EnumUnboxing<'_> {
+    fn name(&self) -> &'static str {
+        Self::NAME
+    }
+
+    fn run(&mut self, program: &mut Program, bodies: &mut Bodies, context: &ProgramContext<'_>) -> bool {
+        let refuse = |class: ClassId, (code, reason): Refusal| {
+            let subject = program.subject(class);
+            context.remarks().emit(|| {
+                Remark::refused(Self::NAME, &subject, code, format!("Cannot unbox {subject} since {reason}."))
+            });
+        };
+        let enums: Vec<ClassId> =
+            program.classes().iter().copied().filter(|&it| program[it].superclass == Some(Type::ENUM)).collect();
+        let accepted = enums
+            .iter()
+            .filter_map(|&class| self.candidate(program, bodies, class).map_err(|why| refuse(class, why)).ok());
+        let mut candidates = Candidates(accepted.map(|candidate| (program[candidate.class].ty(), candidate)).collect());
+        let rule_out = |candidates: &mut Candidates, refusals: Vec<(Type, Refusal)>| {
+            for (ty, why) in refusals {
+                candidates.0.remove(&ty).inspect(|candidate| refuse(candidate.class, why));
+            }
+            !candidates.0.is_empty()
+        };
+        let by_declarations = self.refusals_by_declarations(program, bodies, &candidates);
+        if !rule_out(&mut candidates, by_declarations) {
+            return false;
+        }
+        let escaping = bodies
+            .par_iter()
+            .flat_map_iter(|(method, function)| uses::escaping(program, &candidates, method, function));
+        let escaping = escaping.map(|ty| (ty, ESCAPES)).collect();
+        if !rule_out(&mut candidates, escaping) {
+            return false;
+        }
+        let purity = Purity::compute(program, bodies, &Dispatch::compute(program, self.reachability));
+        let loud = enums.iter().filter(|&&class| !purity.initializes_silently(program, class));
+        rule_out(&mut candidates, loud.map(|&class| (program[class].ty(), STATIC_INITIALIZER)).collect());
+        for &class in &enums {
+            if candidates.0.contains_key(&program[class].ty()) && !context.consume_fuel(program[class].original()) {
+                candidates.0.remove(&program[class].ty());
+            }
+        }
+        let signatures = loop {
+            match new_signatures(program, &candidates) {
+                Ok(signatures) => break signatures,
+                Err(clashing) => rule_out(&mut candidates, clashing.into_iter().map(|ty| (ty, CONFLICT)).collect()),
+            };
+        };
+        let unboxed: Vec<ClassId> =
+            enums.into_iter().filter(|&class| candidates.0.contains_key(&program[class].ty())).collect();
+        for &class in &unboxed {
+            let subject = program.subject(class);
+            context
+                .remarks()
+                .emit(|| Remark::applied(Self::NAME, &subject, "UNBOXED", format!("Turned {subject} into ints.")));
+        }
+        if !unboxed.is_empty() {
+            rewrite::apply(program, bodies, &candidates, &unboxed, &signatures);
+        }
+        !unboxed.is_empty()
+    }
+}
+
+/// The methods whose signatures change, in program order; or else candidates that cause a clash.
+fn new_signatures(program: &Program, candidates: &Candidates) -> Result<Vec<(MethodId, Signature)>, Vec<Type>> {
+    let mut by_name: FxHashMap<Symbol, Vec<FieldId>> = FxHashMap::default();
+    program.fields().for_each(|field| by_name.entry(program[field].name()).or_default().push(field));
+    for (field, ty) in
+        program.fields().filter_map(|field| Some((&program[field], candidates.behind(program[field].ty())?)))
+    {
+        let may_meet = |other: &Field| {
+            let is_related =
+                || program.inherits(field.holder(), other.holder()) || program.inherits(other.holder(), field.holder());
+            other.ty() != field.ty() && candidates.unboxed(other.ty()) == candidates.unboxed(field.ty()) && is_related()
+        };
+        let inherited = program
+            .ancestors(field.holder())
+            .filter_map(|it| program[it].field(field.name(), candidates.unboxed(field.ty())));
+        if by_name[&field.name()].iter().copied().chain(inherited).any(|other| may_meet(&program[other])) {
+            return Err(vec![ty]);
+        }
+    }
+    // Methods that override each other have one signature before, and so get one afterwards.
+    let mut groups: Vec<Vec<MethodId>> = Vec::new();
+    let mut group_of: FxHashMap<(Signature, Proto), usize> = FxHashMap::default();
+    for method in program.methods().filter(|&method| candidates.named_by(program, method).next().is_some()) {
+        if !rewrite::is_dropped(program, candidates, method) {
+            let key = (program[method].signature(), candidates.unboxed_proto(program, method));
+            let index = *group_of.entry(key).or_insert(groups.len());
+            groups.resize(groups.len().max(index + 1), Vec::new());
+            groups[index].push(method);
+        }
+    }
+    let (mut free, mut signatures) = (FreeSignatures::new(program), Vec::new());
+    for group in groups {
+        let wanted = Signature { name: program[group[0]].name(), proto: candidates.unboxed_proto(program, group[0]) };
+        let named = || group.iter().flat_map(|&method| candidates.named_by(program, method)).collect::<Vec<Type>>();
+        let signature = free.claim(&group, wanted).ok_or_else(named)?;
+        signatures.extend(group.iter().map(|&method| (method, signature)));
+    }
+    Ok(signatures)
+}
