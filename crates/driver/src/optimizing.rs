@@ -2,6 +2,7 @@
 
 use jarpress_archive::Archive;
 use jarpress_enums::{EnumUnboxing, SwitchMaps};
+use jarpress_horizontal_merger::HorizontalMerger;
 use jarpress_inliner::Inliner;
 use jarpress_pass::{Failure, FunctionPass, ProgramPass, Runner};
 use jarpress_program::{Bodies, Program};
@@ -115,6 +116,8 @@ impl Optimizer<'_> {
             ScalarReplacement::NAME => &mut ScalarReplacement::new(reachability),
             SwitchMaps::NAME => &mut SwitchMaps::new(reachability),
             EnumUnboxing::NAME => &mut EnumUnboxing::new(reachability),
+            HorizontalMerger::NAME => &mut HorizontalMerger::new(reachability)
+                .expecting_renaming(self.session.options.rename && !self.rules.dont_obfuscate),
             VerticalMerger::NAME => &mut VerticalMerger::new(reachability),
             _ => return Err(crate::Error::UnknownPass(name.to_owned()).into()),
         };

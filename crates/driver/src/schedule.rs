@@ -1,6 +1,7 @@
 //! The optimizers by name, and their usual order.
 
 use jarpress_enums::{EnumUnboxing, SwitchMaps};
+use jarpress_horizontal_merger::HorizontalMerger;
 use jarpress_inliner::Inliner;
 use jarpress_pass::{FunctionPass, Pipeline};
 use jarpress_propagation::{Propagation, StaticInitializers};
@@ -29,6 +30,7 @@ const PROGRAM_PASSES: &[&str] = &[
     SwitchMaps::NAME,
     EnumUnboxing::NAME,
     VerticalMerger::NAME,
+    HorizontalMerger::NAME,
 ];
 
 /// Traces the program and removes what is dead. It is no optimizer, and cannot be named in the options.
@@ -59,7 +61,7 @@ pub(crate) const AFTER_INLINING: &[&str] =
 
 /// What runs last.
 pub(crate) const CLOSING: &[&str] =
-    &["propagation", "redundant-join", "redundant-phi", "string-building", "value-numbering", "tail-merging"];
+    &["propagation", "redundant-join", "redundant-phi", "string-building", "value-numbering", TRACE, "horizontal-merger", "shrinking", "tail-merging"];
 
 /// The name of every optimizer.
 pub fn pass_names() -> impl Iterator<Item = &'static str> {

@@ -1,0 +1,95 @@
+//! Merges classes that are not each other's subtypes. Each one removed saves a constant pool and a zip entry.
+//!
+//! A class with only static members moves into whichever class shares most of its constant pool. *Siblings*, which have
+//! the same supertypes and no subtypes, become one class, whose instances carry a tag if their methods differ:
+//!
+//! ```java
+//! class A implements Runnable { public void run() { a(); } }        class A implements Runnable {
+//! class B implements Runnable { public void run() { b(); } }   ⇒      final int tag;
+//!                                                                     public void run() { if (tag == 0) a(); else b(); }
+//!                                                                   }
+//! ```
+//!
+//! This is sound because nothing tests for, casts to or names any of the classes; because each call runs the code that
+//! it ran before; and because their static initializers do the same whenever they run. An object's class does get
+//! another name, so siblings merge only if classes are renamed anyway.
+//!
+//! ```
+//! use jarpress_diagnostics::Remarks;
+//! use jarpress_horizontal_merger::HorizontalMerger;
+//! use jarpress_names::Type;
+//! use jarpress_pass::Runner;
+//! use jarpress_program::{Bodies, InputClass, Origin, Program};
+//!
+//! # let jdk = jarpress_testkit::Jdk::get(17);
+//! let source = "class Main { public static void main(String[] args) { Left.f(); Right.f(); } }
+//!               class Left { static void f() {} } class Right { static void f() {} }";
+//! # let files = jdk.compile(&[("Main.java", source)]);
+//! # let parse = |bytes: &[u8]| jarpress_classfile::ClassFile::parse(bytes.to_vec()).unwrap();
+//! # let classes = files.classes().map(|(_, bytes)| InputClass { file: parse(bytes), origin: Origin::default() }).collect();
+//! # let libraries = jarpress_archive::ClassPath::open(&[jdk.home().into()])?;
+//! let (mut program, mut bodies, remarks) = (Program::new(classes, libraries)?, Bodies::default(), Remarks::default());
+//! jarpress_reachability::pin_entry_point(&mut program, Type::class("Main"));
+//! let reachability = jarpress_reachability::trace(&mut program, &bodies, &mut [])?;
+//! jarpress_tree_shaker::shake(&mut program, &mut bodies, &reachability, &remarks);
+//! for method in program.methods().collect::<Vec<_>>() {
+//!     bodies.insert(method, jarpress_bytecode::lift(&program[method])?);
+//!     program[method].code = None;
+//! }
+//!
+//! Runner::new(&remarks).run_program_pass(&mut HorizontalMerger::new(&reachability), &mut program, &mut bodies).unwrap();
+//! assert_eq!(program.classes().len(), 2);
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+
+mod dispatchers;
+mod folding;
+mod identity;
+mod pool;
+mod refusal;
+mod shape;
+mod siblings;
+mod statics;
+
+use jarpress_pass::{ProgramContext, ProgramPass};
+use jarpress_program::{Bodies, Program};
+use jarpress_reachability::Reachability;
+
+/// The pass. It takes a program that is shaken, and whose methods are either lifted or
+/// [frozen](jarpress_program::Program::freeze).
+#[derive(Clone, Copy, Debug)]
+pub struct HorizontalMerger<'a> {
+    reachability: &'a Reachability,
+    expects_renaming: bool,
+}
+
+impl<'a> HorizontalMerger<'a> {
+    /// What options and remarks call this pass.
+    pub const NAME: &'static str = "horizontal-merger";
+
+    /// Merges classes with only static members.
+    pub fn new(reachability: &'a Reachability) -> Self {
+        Self { reachability, expects_renaming: false }
+    }
+
+    /// Says whether classes are going to be renamed. If they are, siblings merge too.
+    pub fn expecting_renaming(self, expects_renaming: bool) -> Self {
+        Self { expects_renaming, ..self }
+    }
+}
+
+impl ProgramPass for HorizontalMerger<'_> {
+    fn name(&self) -> &'static str {
+        Self::NAME
+    }
+
+    fn run(&mut self, program: &mut Program, bodies: &mut Bodies, context: &ProgramContext<'_>) -> bool {
+        // Static members go first: merging siblings gives classes instances that `reachability` does not know of.
+        let changed = statics::merge(*self, program, bodies, context);
+        changed | (self.expects_renaming && siblings::merge(self.reachability, program, bodies, context))
+    }
+}
+
+pub(crate) fn knob(name: &str, default: u32) -> u32 {
+    std::env::var(name).ok().and_then(|it| it.parse().ok()).unwrap_or(default)
+}

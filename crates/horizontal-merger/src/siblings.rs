@@ -1,0 +1,217 @@
+//! Which classes without subtypes go together.
+
+use indexmap::IndexMap;
+use jarpress_analysis::code_size;
+use jarpress_analysis::merging::{Census, Initializers, Marks, Merge, Relocation, direct_call};
+use jarpress_classfile::{Flags, Version, Visibility};
+use jarpress_names::{Signature, Type};
+use jarpress_pass::ProgramContext;
+use jarpress_program::{Bodies, ClassId, MethodId, Program, Subtypes};
+use jarpress_reachability::{Instantiation, Reachability};
+use rayon::prelude::*;
+use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
+
+use crate::folding::{self, Layout};
+use crate::identity::Identities;
+use crate::pool::Pool;
+use crate::refusal::{self, Refusal};
+use crate::{dispatchers, knob};
+
+/// How many of the latest groups of its kind a class tries to join.
+const MAX_TRIED: usize = 16;
+
+/// What the members of a group have in common.
+#[derive(PartialEq, Eq, Hash)]
+struct Kind {
+    superclass: Option<Type>,
+    interfaces: Vec<&'static [u8]>,
+    /// If overriding depends on it.
+    package: Option<&'static [u8]>,
+    version: Version,
+    is_enum: bool,
+    /// Whether the class has a simple name, if its attributes say that it is nested.
+    nesting: Option<bool>,
+    /// The overriding methods that have no inherited code to stand in for them.
+    required: Vec<(&'static [u8], &'static [u8])>,
+    /// Whether only its superclasses use it.
+    is_internal: bool,
+}
+
+struct Group {
+    members: Vec<ClassId>,
+    pool: Pool,
+    layout: Layout,
+    /// The fewest instance fields that a member has.
+    fewest_fields: usize,
+    initializer_size: u32,
+}
+
+pub(crate) fn merge(
+    reachability: &Reachability,
+    program: &mut Program,
+    bodies: &mut Bodies,
+    context: &ProgramContext<'_>,
+) -> bool {
+    let (subtypes, census) = (&Subtypes::compute(program), &Census::take(program, bodies));
+    let mut judge = Judge {
+        program,
+        bodies,
+        census,
+        identities: Identities::find(program, bodies),
+        initializers: Initializers::new(program, bodies, reachability),
+        started: FxHashMap::default(),
+    };
+    let mut kinds: IndexMap<Kind, Vec<ClassId>, FxBuildHasher> = IndexMap::default();
+    for &class in program.classes() {
+        if reachability.instantiation(class) == Instantiation::NEW && subtypes.direct(class).is_empty() {
+            match judge.kind(class) {
+                Ok(kind) => kinds.entry(kind).or_default().push(class),
+                Err(refusal) => refusal.report(program, census, class, context.remarks()),
+            }
+        }
+    }
+    let alone = |&class: &ClassId| {
+        let layout = Layout::of(program, class);
+        let initializer_size = Initializers::size(program, bodies, class).unwrap_or(0);
+        let pool = Pool::of(program, bodies, class, true);
+        Group { members: vec![class], pool, fewest_fields: layout.len(), layout, initializer_size }
+    };
+    let kinds: Vec<Vec<ClassId>> = kinds.into_values().filter(|classes| classes.len() > 1).collect();
+    let kinds: Vec<Vec<Group>> = kinds.par_iter().map(|classes| classes.par_iter().map(alone).collect()).collect();
+
+    let (mut merge, mut merged) = (Merge::new(program), Vec::new());
+    let limits = (knob("K_N", 30) as usize, knob("K_POOL", 24_000), knob("K_SPARE", 4) as usize);
+    for singles in kinds {
+        let mut groups: Vec<Group> = Vec::new();
+        for single in singles {
+            let class = single.members[0];
+            let mut open: Vec<usize> = (0..groups.len()).rev().take(MAX_TRIED).collect();
+            open.retain(|&index| groups[index].has_room_for(&single, limits));
+            open.sort_by_cached_key(|&index| std::cmp::Reverse(groups[index].gain(&single)));
+            let setting = Relocation { program, reachability, census, subtypes, merge: &merge };
+            let chosen = open.into_iter().find_map(|it| Some((it, setting.check(class, groups[it].members[0]).ok()?)));
+            match chosen.filter(|_| context.consume_fuel(program[class].original())) {
+                Some((index, widened)) => {
+                    let target = groups[index].members[0];
+                    refusal::report_merge(program, class, target, "MERGED_SIBLING", context.remarks());
+                    merge.widen(program, &widened);
+                    merge.add(class, target);
+                    groups[index].absorb(single);
+                }
+                None => groups.push(single),
+            }
+        }
+        merged.extend(groups.into_iter().map(|group| group.members).filter(|members| members.len() > 1));
+    }
+    folding::fold(program, bodies, census, &merged, &mut merge);
+    merge.apply(program, bodies, subtypes);
+    !merged.is_empty()
+}
+
+impl Group {
+    fn has_room_for(&self, single: &Self, limits: (usize, u32, usize)) -> bool {
+        let fields = self.layout.len() + self.layout.lacks(&single.layout);
+        self.members.len() < limits.0
+            && self.pool.bytes() + single.pool.bytes() <= limits.1
+            && self.initializer_size + single.initializer_size <= Initializers::MAX_SIZE
+            && fields <= self.fewest_fields.min(single.fewest_fields) + limits.2
+    }
+
+    /// The bytes that joining saves, apart from those that it saves in any group.
+    fn gain(&self, single: &Self) -> u32 {
+        const BYTES_OF_FIELD: u32 = 20;
+        let shared_fields = single.layout.len() - self.layout.lacks(&single.layout);
+        single.pool.shared_with(&self.pool) + BYTES_OF_FIELD * shared_fields as u32
+    }
+
+    fn absorb(&mut self, single: Self) {
+        self.members.extend(single.members);
+        self.pool.absorb(&single.pool);
+        self.layout.absorb(&single.layout);
+        self.fewest_fields = self.fewest_fields.min(single.fewest_fields);
+        self.initializer_size += single.initializer_size;
+    }
+}
+
+struct Judge<'a> {
+    program: &'a Program,
+    bodies: &'a Bodies,
+    census: &'a Census,
+    identities: Identities,
+    initializers: Initializers<'a>,
+    /// For a class, all that its initializer may go on to initialize; `None` if that is unknown.
+    started: FxHashMap<ClassId, Option<FxHashSet<ClassId>>>,
+}
+
+impl Judge<'_> {
+    fn kind(&mut self, class: ClassId) -> Result<Kind, Refusal> {
+        let (program, census) = (self.program, self.census);
+        let data = &program[class];
+        refusal::check_guest(program, census, class)?;
+        Refusal::Supertype.when(!program.superclasses(class).all(|it| is_indifferent(program, it)))?;
+        Refusal::ClassIdentity.when(self.identities.matters(program, class))?;
+        let has_assumption = data.methods().any(|method| program.pins.assumed_value(method).is_some());
+        Refusal::Pinned.when(has_assumption || data.fields().any(|it| program.pins.assumed_value(it).is_some()))?;
+        let reads_arguments = || program.ancestors(class).any(|it| census.has(it, Marks::READS_TYPE_ARGUMENTS));
+        let common = &data.attributes.common;
+        Refusal::Attributes
+            .when(!common.annotations.visible.is_empty() || (common.signature.is_some() && reads_arguments()))?;
+        let is_internal = self.check_initialization(class)?;
+
+        let overriding: Vec<MethodId> = data.methods().filter(|&it| dispatchers::overrides_any(program, it)).collect();
+        Refusal::Supertype.when(overriding.iter().any(|&it| program[it].name() == "finalize"))?;
+        let sizes = overriding.iter().map(|&it| self.bodies.get(it).map(|function| code_size(function).code));
+        Refusal::TooLarge.when(sizes.sum::<Option<u32>>().is_none_or(|size| size > knob("K_SIZE", 2000)))?;
+        let is_required = |&signature: &Signature| {
+            dispatchers::inherited(program, class, signature).and_then(|it| direct_call(program, class, it)).is_none()
+        };
+        let required = overriding.iter().map(|&it| program[it].signature()).filter(is_required);
+        let mut required: Vec<_> = required.map(|it| (it.name.as_bytes(), it.proto.descriptor())).collect();
+        required.sort_unstable();
+        let mut interfaces: Vec<&[u8]> = data.interfaces.iter().map(|ty| ty.internal_name()).collect();
+        interfaces.sort_unstable();
+
+        let is_bound = |it: MethodId| program[it].is_virtual() && program[it].flags.visibility() == Visibility::Package;
+        let mut own_superclasses = program.superclasses(class).skip(1).filter(|&it| !program[it].is_library());
+        Ok(Kind {
+            superclass: data.superclass,
+            interfaces,
+            package: own_superclasses.any(|it| program[it].methods().any(is_bound)).then(|| data.ty().package()),
+            version: if data.version <= census.baseline() { census.baseline() } else { data.version },
+            is_enum: data.flags.contains(Flags::ENUM),
+            nesting: (data.attributes.inner_classes.iter().find(|row| row.inner == data.ty()))
+                .map(|row| row.simple_name.is_some()),
+            required,
+            is_internal,
+        })
+    }
+
+    /// A class is marked as being initialized before its superclass is. If that one's initializer needed a sibling, it
+    /// would now find it unfinished, or wait for it for ever. Returns whether that cannot be since only superclasses
+    /// use the class.
+    fn check_initialization(&mut self, class: ClassId) -> Result<bool, Refusal> {
+        let program = self.program;
+        Refusal::StaticInitializer.when(!self.initializers.is_self_contained(class))?;
+        let mut is_started = false;
+        for ancestor in Initializers::triggered(program, class).filter(|&it| it != class) {
+            let started = self.started.entry(ancestor).or_insert_with(|| self.initializers.all_started_by(ancestor));
+            is_started |= started.as_ref().is_none_or(|started| started.contains(&class));
+        }
+        let is_above = |user: ClassId| program.superclasses(class).any(|it| it == user);
+        Refusal::StaticInitializer
+            .when(is_started && !self.census.incoming(class).iter().all(|it| is_above(it.user)))?;
+        Ok(is_started)
+    }
+}
+
+/// Whether a superclass does nothing that depends on the exact class of an instance. Class loaders, permissions and
+/// resource bundles do, among others.
+fn is_indifferent(program: &Program, class: ClassId) -> bool {
+    let ty = program[class].ty();
+    let name = &ty.internal_name()[ty.package().len()..];
+    !program[class].is_library()
+        || (matches!(
+            ty.package(),
+            b"java/lang" | b"java/io" | b"java/util" | b"java/util/concurrent" | b"java/lang/ref"
+        ) && !matches!(name, b"/ClassLoader" | b"/ResourceBundle" | b"/ObjectInputStream" | b"/ObjectOutputStream"))
+}
