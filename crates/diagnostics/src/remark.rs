@@ -1,6 +1,6 @@
 //! The record of one decision, and the sink that passes write them to.
 
-use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::sync::{Mutex, MutexGuard, OnceLock, PoisonError};
 
 /// The `log` target under which remarks appear, at level `info`.
 const LOG_TARGET: &str = "jarpress::remarks";
@@ -79,18 +79,23 @@ impl Remark {
 /// Collects remarks from any thread. The default sink records nothing, and only logs.
 #[derive(Default, Debug)]
 pub struct Remarks {
-    recorded: Option<Mutex<Vec<Remark>>>,
+    recorded: OnceLock<Mutex<Vec<Remark>>>,
 }
 
 impl Remarks {
     /// A sink that keeps what it is given.
     pub fn recording() -> Self {
-        Self { recorded: Some(Mutex::default()) }
+        Self { recorded: OnceLock::from(Mutex::default()) }
+    }
+
+    /// Keeps what it is given from now on.
+    pub fn start_recording(&self) {
+        self.recorded.get_or_init(Mutex::default);
     }
 
     /// Whether anybody will see a remark.
     pub fn is_enabled(&self) -> bool {
-        self.recorded.is_some() || log::log_enabled!(target: LOG_TARGET, log::Level::Info)
+        self.recorded.get().is_some() || log::log_enabled!(target: LOG_TARGET, log::Level::Info)
     }
 
     /// Logs and records a remark. `make` runs only if somebody will see the result.
@@ -116,7 +121,7 @@ impl Remarks {
     }
 
     fn lock(&self) -> Option<MutexGuard<'_, Vec<Remark>>> {
-        self.recorded.as_ref().map(|recorded| recorded.lock().unwrap_or_else(PoisonError::into_inner))
+        self.recorded.get().map(|recorded| recorded.lock().unwrap_or_else(PoisonError::into_inner))
     }
 }
 

@@ -15,45 +15,20 @@ pub struct Arguments {
     #[command(subcommand)]
     pub command: Option<Command>,
 
-    /// Jars, jmods, class folders or class files; of two classes with one name, the first wins
-    #[arg(value_name = "IN", required = true)]
-    inputs: Vec<PathBuf>,
+    #[command(flatten)]
+    program: ProgramArguments,
 
     /// The jar to write
     #[arg(short, long, value_name = "OUT", required = true)]
     output: Option<PathBuf>,
 
-    /// ProGuard rules; repeatable. The manifest's entry points are kept without any
-    #[arg(long, value_name = "FILE")]
-    rules: Vec<PathBuf>,
-
-    /// A JDK home, jar or folder that is referenced but not written; repeatable [default JDK: JAVA_HOME, else java on PATH]
-    #[arg(long, value_name = "PATH")]
-    lib: Vec<PathBuf>,
-
-    /// Also shorten names, and drop the attributes that no rule keeps and nothing reads
-    #[arg(long)]
-    rename: bool,
-
     /// Write the mapping from old to new names and lines to FILE, in R8's format
     #[arg(long, value_name = "FILE")]
     mapping: Option<PathBuf>,
 
-    /// Run just these optimizers, in this order; with an empty list, only lift and lower
-    #[arg(long, value_name = "A,B,A", value_parser = pass_list)]
-    passes: Option<PassList>,
-
-    /// Leave these optimizers out
-    #[arg(long, value_name = "A,B", value_parser = pass_list)]
-    disable: Vec<PassList>,
-
     /// Write each decision to FILE, as JSON Lines
     #[arg(long, value_name = "FILE")]
     remarks: Option<PathBuf>,
-
-    /// The number of worker threads [default: one for each core]
-    #[arg(long, value_name = "N")]
-    threads: Option<NonZeroUsize>,
 
     /// Print the time that each stage and each pass took
     #[arg(long)]
@@ -67,9 +42,52 @@ pub struct Arguments {
     debugging: DebuggingArguments,
 }
 
+// The arguments that decide what becomes of the program. A doc comment would end up in the help.
+#[derive(clap::Args, Debug)]
+#[group(skip)]
+pub struct ProgramArguments {
+    /// Jars, jmods, class folders or class files; of two classes with one name, the first wins
+    #[arg(value_name = "IN", required = true)]
+    inputs: Vec<PathBuf>,
+
+    /// ProGuard rules; repeatable. The manifest's entry points are kept without any
+    #[arg(long, value_name = "FILE")]
+    rules: Vec<PathBuf>,
+
+    /// A JDK home, jar or folder that is referenced but not written; repeatable [default JDK: JAVA_HOME, else java on PATH]
+    #[arg(long, value_name = "PATH")]
+    lib: Vec<PathBuf>,
+
+    /// Also shorten names, and drop the attributes that no rule keeps and nothing reads
+    #[arg(long)]
+    rename: bool,
+
+    /// Run just these optimizers, in this order; with an empty list, only lift and lower
+    #[arg(long, value_name = "A,B,A", value_parser = pass_list)]
+    passes: Option<PassList>,
+
+    /// Leave these optimizers out
+    #[arg(long, value_name = "A,B", value_parser = pass_list)]
+    disable: Vec<PassList>,
+
+    /// The number of worker threads [default: one for each core]
+    #[arg(long, value_name = "N")]
+    threads: Option<NonZeroUsize>,
+}
+
 /// The tools besides shrinking.
 #[derive(clap::Subcommand, Debug)]
 pub enum Command {
+    /// Say why a class or a member is kept, and what was done or refused for it
+    Why {
+        /// As in `a.B`, `a.B#count`, `a.B#run` or `a.B#run(int)`; `*` stands for any text
+        #[arg(value_name = "NAME")]
+        name: String,
+
+        /// The run to explain
+        #[command(flatten)]
+        program: ProgramArguments,
+    },
     /// Restore the names, lines and inlined frames of stack traces
     Retrace {
         /// What `--mapping` wrote, or a mapping of R8 or ProGuard
@@ -152,21 +170,31 @@ fn pass_list(text: &str) -> Result<PassList, Error> {
     names.map(|name| check_name(name).map(|()| name.to_owned())).collect::<Result<_, _>>().map(PassList)
 }
 
-impl Arguments {
-    /// The run that the arguments ask for.
+impl ProgramArguments {
+    /// The run that the arguments ask for, which has no output yet.
     pub fn to_options(&self) -> Options {
         Options {
             rule_files: self.rules.clone(),
             libraries: self.lib.clone(),
             rename: self.rename,
-            mapping_file: self.mapping.clone(),
             passes: self.passes.clone().map(|list| list.0),
             disabled_passes: self.disable.iter().flat_map(|list| list.0.clone()).collect(),
-            debugging: Debugging { time_passes: self.timings, ..self.debugging.to_debugging() },
             threads: self.threads,
+            ..Options::new(&self.inputs, PathBuf::new())
+        }
+    }
+}
+
+impl Arguments {
+    /// The run that the arguments ask for.
+    pub fn to_options(&self) -> Options {
+        Options {
+            mapping_file: self.mapping.clone(),
+            debugging: Debugging { time_passes: self.timings, ..self.debugging.to_debugging() },
             remarks_file: self.remarks.clone(),
             verbose: self.verbose,
-            ..Options::new(&self.inputs, self.output.clone().unwrap_or_default())
+            output: self.output.clone().unwrap_or_default(),
+            ..self.program.to_options()
         }
     }
 }

@@ -27,6 +27,7 @@ mod debugging;
 mod destinations;
 mod dumps;
 mod error;
+mod explaining;
 mod format;
 mod freezing;
 mod input;
@@ -53,7 +54,7 @@ pub use format::Format;
 #[doc(hidden)]
 pub use naming::retrace;
 pub use options::Options;
-pub use pipeline::run;
+pub use pipeline::{run, why};
 #[doc(hidden)]
 pub use schedule::FUNCTION_PASSES;
 pub use schedule::pass_names;

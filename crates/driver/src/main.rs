@@ -25,6 +25,7 @@ fn main() -> ExitCode {
         Some(Command::Opt { file, passes, print, debugging }) => {
             jarpress_driver::run_on_text(&file, passes.unwrap_or_default().0, print, debugging.to_debugging(), show)
         }
+        Some(Command::Why { name, program }) => jarpress_driver::why(&name, &program.to_options(), show),
         Some(Command::Retrace { mapping, trace }) => jarpress_driver::retrace(&mapping, trace.as_deref(), show),
     };
     outcome.inspect_err(|error| print(error.to_diagnostic().styled())).map_or(ExitCode::FAILURE, |()| ExitCode::SUCCESS)

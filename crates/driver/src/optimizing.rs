@@ -2,6 +2,7 @@
 
 use jarpress_archive::Archive;
 use jarpress_enums::{EnumUnboxing, SwitchMaps};
+use jarpress_diagnostics::Remark;
 use jarpress_horizontal_merger::HorizontalMerger;
 use jarpress_inliner::Inliner;
 use jarpress_pass::{Failure, FunctionPass, ProgramPass, Runner};
@@ -38,6 +39,8 @@ pub(crate) struct Optimizer<'a> {
     pub(crate) keeps_lines: bool,
     /// Whether the program has changed since `reachability` was found.
     pub(crate) is_stale: bool,
+    /// The vertical merger's last word on the classes that it has left.
+    pub(crate) merge_refusals: Vec<Remark>,
 }
 
 impl Optimizer<'_> {
@@ -61,6 +64,7 @@ impl Optimizer<'_> {
             }
             self.run_in_order(CLOSING)?;
         }
+        self.merge_refusals.drain(..).for_each(|remark| self.session.remarks.emit(|| remark));
         self.trace_and_shake()
     }
 
@@ -118,7 +122,7 @@ impl Optimizer<'_> {
             EnumUnboxing::NAME => &mut EnumUnboxing::new(reachability),
             HorizontalMerger::NAME => &mut HorizontalMerger::new(reachability)
                 .expecting_renaming(self.session.options.rename && !self.rules.dont_obfuscate),
-            VerticalMerger::NAME => &mut VerticalMerger::new(reachability),
+            VerticalMerger::NAME => &mut VerticalMerger::new(reachability).holding_refusals(&mut self.merge_refusals),
             _ => return Err(crate::Error::UnknownPass(name.to_owned()).into()),
         };
         let outcome = self.session.stage(pass.name(), || self.runner.run_program_pass(pass, self.program, self.bodies));

@@ -134,8 +134,7 @@ fn update_services(program: &Program, resources: &mut Resources<'_>) -> Result<V
 }
 
 /// Writes the remarks if a file is named for them, and returns them if the caller wants them.
-pub(crate) fn take_remarks(session: &Session<'_>) -> Result<Vec<Remark>, Error> {
-    let remarks = session.remarks.take();
+pub(crate) fn write_remarks(session: &Session<'_>, remarks: Vec<Remark>) -> Result<Vec<Remark>, Error> {
     if let Some(path) = &session.options.remarks_file {
         write_atomically(path, |out| remarks.iter().try_for_each(|remark| writeln!(out, "{}", remark.to_json())))?;
     }

@@ -10,13 +10,15 @@ use jarpress_rules::Configuration;
 use jarpress_tree_shaker::{preserve_serial_versions, shake};
 
 use crate::dumps::Dumps;
+use crate::explaining::{Explainer, find_items};
 use crate::freezing::{Frozen, Halt};
 use crate::naming::Naming;
 use crate::optimizing::Optimizer;
 use crate::schedule;
 use crate::session::Session;
 use crate::{
-    Error, Event, Options, Size, Summary, debugging, destinations, input, libraries, output, rule_files, tracing,
+    Error, Event, Options, Size, Summary, debugging, destinations, input, libraries, output, rule_files, summary,
+    tracing,
 };
 
 /// Shrinks and optimizes the inputs that `options` names, and writes the output.
@@ -25,9 +27,25 @@ use crate::{
 pub fn run(options: &Options, on_event: impl Fn(Event) + Sync) -> Result<Summary, Error> {
     schedule::check_names(options)?;
     destinations::check(options, &[])?;
+    on_worker_threads(options, || press(&Session::new(options, &on_event)))
+}
+
+/// Does all that [`run`] does but to write, and explains the classes or members that `name` means, as
+/// [`Event::Output`]. It is spelt `a.B`, `a.B#run` or `a.B#run(int)`, with `*` for any text.
+pub fn why(name: &str, options: &Options, on_event: impl Fn(Event) + Sync) -> Result<(), Error> {
+    schedule::check_names(options)?;
+    let mut session = Session::new(options, &on_event);
+    session.question = Some(name);
+    on_worker_threads(options, || press(&session)).map(drop)
+}
+
+fn on_worker_threads(
+    options: &Options,
+    work: impl FnOnce() -> Result<Summary, Error> + Send,
+) -> Result<Summary, Error> {
     let threads = rayon::ThreadPoolBuilder::new().num_threads(options.threads.map_or(0, NonZeroUsize::get));
     let threads = threads.build().map_err(|error| Error::Threads(error.to_string()))?;
-    threads.install(|| press(&Session::new(options, &on_event)))
+    threads.install(work)
 }
 
 /// A method that fails late is frozen, and everything starts over: by then its old body no longer fits the program.
@@ -63,6 +81,10 @@ fn attempt(
 
     let (mut bodies, mut bailouts) = (Bodies::default(), 0);
     let queries = session.stage("match rules", || tracing::pin_roots(session, rules, &resources, &mut program));
+    let asked = session.question.map(|name| find_items(&program, name)).transpose()?;
+    if asked.is_some() || !queries.is_empty() {
+        session.remarks.start_recording();
+    }
     let naming = Naming::new(session, rules, &resources)?;
     settle_kotlin_metadata(&mut program, rules, session.options.rename);
     let mut reachability = session.stage("trace", || tracing::trace(inputs, &mut program, &bodies))?;
@@ -89,19 +111,30 @@ fn attempt(
             reachability,
             keeps_lines: naming.debug_info.keeps_lines(),
             is_stale,
+            merge_refusals: Vec::new(),
         };
         if optimizes { optimizer.run()? } else { optimizer.trace_and_shake()? }
     }
-    tracing::answer(session, &queries, &program, &reachability)?;
     naming.rename(&mut program, &mut bodies, &queries)?;
 
     let (classes, mapping) =
         session.stage("write classes", || output::class_entries(rules, &program, &bodies, &naming.debug_info))?;
+    let remarks = session.remarks.take();
+    if asked.is_some() || !queries.is_empty() {
+        let explainer = Explainer::new(&program, &reachability, &remarks);
+        if let Some(items) = asked {
+            items.into_iter().for_each(|item| session.output(explainer.explain(item) + "\n"));
+            return Ok(Summary::default());
+        }
+        explainer.answer(session, &queries)?;
+    }
+    let refusals = if session.options.verbose { summary::count_refusals(&remarks) } else { Vec::new() };
     naming.write_mapping(&program, mapping)?;
-    let remarks = session.stage("write remarks", || output::take_remarks(session))?;
+    let remarks = session.stage("write remarks", || output::write_remarks(session, remarks))?;
     let bytes = session.stage("write jar", || output::write(session, inputs, rules, &program, classes, resources))?;
     let (timings, pass_timings) = (session.timings(), runner.timings());
-    let summary = Summary { before, after: Size::of(&program, bytes), bailouts, timings, pass_timings, remarks };
+    let summary =
+        Summary { before, after: Size::of(&program, bytes), bailouts, timings, pass_timings, refusals, remarks };
     if session.options.leak_memory {
         std::mem::forget((program, bodies, reachability));
     }

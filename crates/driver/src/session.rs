@@ -26,6 +26,8 @@ pub enum Event {
 pub(crate) struct Session<'a> {
     pub(crate) options: &'a Options,
     pub(crate) remarks: Remarks,
+    /// The name that `jarpress why` asks about.
+    pub(crate) question: Option<&'a str>,
     on_event: &'a (dyn Fn(Event) + Sync),
     timings: Mutex<Vec<(&'static str, Duration)>>,
     /// What has been reported, so that a second attempt does not repeat it.
@@ -34,9 +36,9 @@ pub(crate) struct Session<'a> {
 
 impl<'a> Session<'a> {
     pub(crate) fn new(options: &'a Options, on_event: &'a (dyn Fn(Event) + Sync)) -> Self {
-        let wants_remarks = options.record_remarks || options.remarks_file.is_some();
+        let wants_remarks = options.record_remarks || options.verbose || options.remarks_file.is_some();
         let remarks = if wants_remarks { Remarks::recording() } else { Remarks::default() };
-        Self { options, remarks, on_event, timings: Mutex::default(), reported: Mutex::default() }
+        Self { options, remarks, question: None, on_event, timings: Mutex::default(), reported: Mutex::default() }
     }
 
     /// Announces and times `work`. The times of stages with one name add up.

@@ -1,9 +1,11 @@
 //! What a run achieved.
 
+use std::cmp::Reverse;
+use std::collections::{BTreeMap, BTreeSet};
 use std::fmt;
 use std::time::Duration;
 
-use jarpress_diagnostics::Remark;
+use jarpress_diagnostics::{Outcome, Remark};
 use jarpress_pass::Timing;
 use jarpress_program::Program;
 
@@ -21,6 +23,8 @@ pub struct Summary {
     pub timings: Vec<(&'static str, Duration)>,
     /// The totals of each pass, in order of name; empty unless the options ask for them.
     pub pass_timings: Vec<(&'static str, Timing)>,
+    /// Each pass and reason with the number of items refused for it, by pass and then the most first; empty unless the run is verbose.
+    pub refusals: Vec<(&'static str, &'static str, u64)>,
     /// The decisions, sorted; empty unless the options ask for them.
     pub remarks: Vec<Remark>,
 }
@@ -65,8 +69,25 @@ impl fmt::Display for Summary {
         if self.bailouts > 0 {
             write!(f, "\nMethods left as they were: {} (`--remarks` says why)", with_commas(self.bailouts))?;
         }
+        if !self.refusals.is_empty() {
+            write!(f, "\nRefusals by reason:")?;
+        }
+        for &(pass, reason, count) in &self.refusals {
+            write!(f, "\n{:>8}  {pass} {reason}", with_commas(count))?;
+        }
         Ok(())
     }
+}
+
+pub(crate) fn count_refusals(remarks: &[Remark]) -> Vec<(&'static str, &'static str, u64)> {
+    let mut subjects: BTreeMap<(&'static str, &'static str), BTreeSet<&str>> = BTreeMap::new();
+    for remark in remarks.iter().filter(|remark| remark.outcome == Outcome::Refused) {
+        subjects.entry((remark.pass, remark.reason)).or_default().insert(&remark.subject);
+    }
+    let mut counts: Vec<_> =
+        subjects.into_iter().map(|((pass, reason), all)| (pass, reason, all.len() as u64)).collect();
+    counts.sort_by_key(|&(pass, _, count)| (pass, Reverse(count)));
+    counts
 }
 
 fn with_commas(number: u64) -> String {

@@ -3,9 +3,9 @@
 use jarpress_archive::{Archive, Manifest, Resources};
 use jarpress_diagnostics::Diagnostic;
 use jarpress_names::{Symbol, Type};
-use jarpress_program::{Bodies, ClassId, Item, Program};
+use jarpress_program::{Bodies, ClassId, Program};
 use jarpress_reachability::{Reachability, TraceError, pin_entry_point};
-use jarpress_rules::{Configuration, Query, QueryMatch};
+use jarpress_rules::{Configuration, QueryMatch};
 
 use crate::session::Session;
 use crate::{Error, layout};
@@ -55,33 +55,4 @@ pub(crate) fn review(
 
     let is_kept = |&class: &ClassId| reachability.is_live(class) && program[class].attributes.module.is_none();
     if program.classes().iter().any(is_kept) { Ok(()) } else { Err(Error::NothingKept) }
-}
-
-/// Answers `-whyareyoukeeping` and `-checkdiscard`, given the last trace.
-pub(crate) fn answer(
-    session: &Session<'_>,
-    queries: &[QueryMatch],
-    program: &Program,
-    reachability: &Reachability,
-) -> Result<(), Error> {
-    let explain = |item: Item| {
-        let verdict = if reachability.is_live(item) { "is kept:" } else { "is not kept" };
-        [vec![format!("{} {verdict}", program.subject(item))], reachability.explain(program, item)].concat().join("\n")
-    };
-    for QueryMatch { query, span, items, .. } in queries {
-        match query {
-            Query::WhyKept => {
-                items.iter().for_each(|&item| session.report(Diagnostic::note(explain(item)).at(span.clone())));
-            }
-            Query::CheckDiscarded => {
-                if let Some(&item) = items.iter().find(|&&item| reachability.is_live(item)) {
-                    return Err(Diagnostic::error(explain(item)).at(span.clone()).into());
-                }
-            }
-            // The renamer answers it.
-            Query::WhyNotRenamed => {}
-            _ => session.report(Diagnostic::warning("jarpress does not answer this question").at(span.clone())),
-        }
-    }
-    Ok(())
 }

@@ -51,6 +51,7 @@ mod policy;
 mod reason;
 mod round;
 
+use jarpress_diagnostics::Remark;
 use jarpress_pass::{ProgramContext, ProgramPass};
 use jarpress_program::{Bodies, Program};
 use jarpress_reachability::Reachability;
@@ -60,10 +61,11 @@ const NAME: &str = "vertical-merger";
 
 /// The pass. It takes a program that is shaken, and whose methods are either lifted or
 /// [frozen](jarpress_program::Program::freeze).
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct VerticalMerger<'a> {
     reachability: &'a Reachability,
     is_single_round: bool,
+    held_refusals: Option<&'a mut Vec<Remark>>,
 }
 
 impl<'a> VerticalMerger<'a> {
@@ -72,13 +74,19 @@ impl<'a> VerticalMerger<'a> {
 
     /// Merges in rounds until nothing is left to merge, so chains collapse fully.
     pub fn new(reachability: &'a Reachability) -> Self {
-        Self { reachability, is_single_round: false }
+        Self { reachability, is_single_round: false, held_refusals: None }
     }
 
     /// Runs one round, in which a class takes part in one merge at most. Further ones are refused as
     /// [`AbortReason::AlreadyMerged`].
     pub fn one_round(reachability: &'a Reachability) -> Self {
-        Self { reachability, is_single_round: true }
+        Self { is_single_round: true, ..Self::new(reachability) }
+    }
+
+    /// Replaces the content of `refusals` with those of this run, and does not emit them. Whoever runs the pass several
+    /// times can then emit only its last word on each class.
+    pub fn holding_refusals(self, refusals: &'a mut Vec<Remark>) -> Self {
+        Self { held_refusals: Some(refusals), ..self }
     }
 }
 
@@ -93,8 +101,11 @@ impl ProgramPass for VerticalMerger<'_> {
             let outcome = round::run(program, bodies, self.reachability, context);
             changed |= outcome.changed;
             if self.is_single_round || !(outcome.changed && outcome.has_more) {
-                for (source, refusal) in outcome.refusals {
-                    context.remarks().emit(|| refusal.to_remark(program, source));
+                let wanted = outcome.refusals.into_iter().filter(|_| context.remarks().is_enabled());
+                let remarks = wanted.map(|(source, refusal)| refusal.to_remark(program, source));
+                match &mut self.held_refusals {
+                    Some(held) => **held = remarks.collect(),
+                    None => remarks.for_each(|remark| context.remarks().emit(|| remark)),
                 }
                 return changed;
             }

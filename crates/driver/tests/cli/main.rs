@@ -1,6 +1,7 @@
 //! Runs the `jarpress` command as a user does, and its outputs on a real JVM.
 
 mod debugging;
+mod explanations;
 mod failures;
 mod messages;
 mod packaging;

@@ -1,0 +1,155 @@
+//! Answers `jarpress why` and the questions that rules ask, from the last trace and the remarks.
+
+use jarpress_diagnostics::{Diagnostic, Outcome, Remark};
+use jarpress_inliner::Inliner;
+use jarpress_program::{Item, Program};
+use jarpress_reachability::Reachability;
+use jarpress_rules::{Query, QueryMatch};
+use rustc_hash::FxHashMap;
+
+use crate::Error;
+use crate::session::Session;
+
+const MAX_SUGGESTIONS: usize = 3;
+
+/// What is known of the items at the end of a run.
+pub(crate) struct Explainer<'a> {
+    program: &'a Program,
+    reachability: &'a Reachability,
+    remarks: FxHashMap<&'a str, Vec<&'a Remark>>,
+}
+
+impl<'a> Explainer<'a> {
+    pub(crate) fn new(program: &'a Program, reachability: &'a Reachability, all: &'a [Remark]) -> Self {
+        let mut remarks: FxHashMap<&str, Vec<&Remark>> = FxHashMap::default();
+        all.iter().for_each(|remark| remarks.entry(&remark.subject).or_default().push(remark));
+        Self { program, reachability, remarks }
+    }
+
+    fn is_kept(&self, item: Item) -> bool {
+        match item {
+            Item::Class(class) => !self.program[class].is_removed(),
+            Item::Field(field) => self.program.has_field(field),
+            Item::Method(method) => self.program.has_method(method),
+        }
+    }
+
+    fn remarks_on(&self, item: Item) -> &[&'a Remark] {
+        self.remarks.get(&*self.program.subject(item)).map_or(&[], Vec::as_slice)
+    }
+
+    /// Whether an item stays, the chain from a root down to it, and what was done or refused for it.
+    pub(crate) fn explain(&self, item: Item) -> String {
+        let (subject, is_kept) = (self.program.subject(item), self.is_kept(item));
+        let mut lines = vec![format!("{subject} is {}:", if is_kept { "kept" } else { "removed" })];
+        if is_kept {
+            lines.extend(self.reachability.explain(self.program, item).into_iter().rev());
+        }
+        // What was refused at first says nothing of an item that went later.
+        let is_relevant = |remark: &&&Remark| is_kept || remark.outcome == Outcome::Applied;
+        lines.extend(self.remarks_on(item).iter().filter(is_relevant).map(|remark| describe(remark)));
+        if lines.len() == 1 {
+            lines.extend(
+                self.remarks_on(self.program.holder_of(item).into()).iter().filter(is_relevant).map(|it| describe(it)),
+            );
+        }
+        lines.join("\n  ")
+    }
+
+    fn explain_inlining(&self, item: Item) -> String {
+        let subject = self.program.subject(item);
+        let decisions = self.remarks_on(item).iter().filter(|remark| remark.pass == Inliner::NAME);
+        let lines: Vec<String> = decisions.map(|remark| describe(remark)).collect();
+        match (lines.is_empty(), self.is_kept(item)) {
+            (false, _) => lines.join("\n"),
+            (true, true) => format!("{subject} is not inlined, since the inliner met no call that is sure to run it"),
+            (true, false) => self.explain(item),
+        }
+    }
+
+    /// Answers `-whyareyoukeeping`, `-whyareyounotinlining` and `-checkdiscard`.
+    pub(crate) fn answer(&self, session: &Session<'_>, queries: &[QueryMatch]) -> Result<(), Error> {
+        for QueryMatch { query, span, items, .. } in queries {
+            let note = |text: String| session.report(Diagnostic::note(text).at(span.clone()));
+            let items = items.iter().copied();
+            match query {
+                Query::WhyKept => items.for_each(|item| note(self.explain(item))),
+                Query::WhyNotInlined => {
+                    let methods: Vec<Item> = items.filter(|item| matches!(item, Item::Method(_))).collect();
+                    methods.iter().for_each(|&method| note(self.explain_inlining(method)));
+                    if methods.is_empty() {
+                        note("this rule names no method; list some, as in `{ <methods>; }`".to_owned());
+                    }
+                }
+                Query::CheckDiscarded => {
+                    let kept: Vec<String> = items.filter(|&it| self.is_kept(it)).map(|it| self.explain(it)).collect();
+                    if !kept.is_empty() {
+                        return Err(Diagnostic::error(kept.join("\n")).at(span.clone()).into());
+                    }
+                }
+                // The renaming stage does.
+                Query::WhyNotRenamed => {}
+                _ => session.report(Diagnostic::warning("jarpress does not answer this question").at(span.clone())),
+            }
+        }
+        Ok(())
+    }
+}
+
+fn describe(remark: &Remark) -> String {
+    let rule = remark.rule.as_ref().map(|rule| format!(", rule at {rule}")).unwrap_or_default();
+    format!("{} [{}: {}{rule}]", remark.message, remark.pass, remark.reason)
+}
+
+/// The items of the input that a name or a pattern means. A method's parameters may be left out.
+pub(crate) fn find_items(program: &Program, name: &str) -> Result<Vec<Item>, Error> {
+    let spelled: String = name.split_whitespace().collect::<String>().replace('/', ".");
+    let classes = || program.classes().iter().map(|&class| Item::from(class));
+    let members = || program.fields().map(Item::from).chain(program.methods().map(Item::from));
+    let spell = |item: Item, pattern: &str| {
+        let mut subject = program.subject(item);
+        subject.truncate(subject.find('(').filter(|_| !pattern.contains('(')).unwrap_or(subject.len()));
+        subject
+    };
+    let matching = |pattern: &str| -> Vec<Item> {
+        let is_match = |&item: &Item| matches(pattern, &spell(item, pattern));
+        if pattern.contains('#') { members().filter(is_match).collect() } else { classes().filter(is_match).collect() }
+    };
+    // A stack trace has a dot before the member, and a jar has `.class` after the class.
+    let dot = spelled.split('(').next().and_then(|head| head.rfind('.')).filter(|_| !spelled.contains(['#', '*']));
+    let as_member = dot.map(|dot| format!("{}#{}", &spelled[..dot], &spelled[dot + 1..]));
+    let readings = [Some(&*spelled), as_member.as_deref(), spelled.strip_suffix(".class")];
+    if let Some(items) = readings.into_iter().flatten().map(matching).find(|items| !items.is_empty()) {
+        return Ok(items);
+    }
+    let known: Vec<Item> = if spelled.contains('#') { members().collect() } else { classes().collect() };
+    let error = Diagnostic::error(format!("the input has nothing named `{name}`"));
+    let close = suggestions(&spelled, known.into_iter().map(|item| spell(item, &spelled)));
+    Err(if close.is_empty() { error } else { error.with_help(format!("did you mean {}?", close.join(" or "))) }.into())
+}
+
+/// The names that are spelt most alike, with or without their packages.
+fn suggestions(wanted: &str, known: impl Iterator<Item = String>) -> Vec<String> {
+    let wanted = wanted.to_lowercase();
+    let limit = wanted.rsplit(['.', '#']).next().unwrap_or_default().len() / 3 + 1;
+    let distance = |name: &str| {
+        let name = name.to_lowercase();
+        let class_end = name.find('#').unwrap_or(name.len());
+        let unqualified = &name[name[..class_end].rfind('.').map_or(0, |dot| dot + 1)..];
+        let is_near = |form: &&str| form.len().abs_diff(wanted.len()) <= limit;
+        [&*name, unqualified].into_iter().filter(is_near).map(|form| strsim::osa_distance(&wanted, form)).min()
+    };
+    let mut close: Vec<(usize, String)> =
+        known.filter_map(|name| Some((distance(&name).filter(|&it| it <= limit)?, name))).collect();
+    close.sort_unstable();
+    close.dedup();
+    close.into_iter().take(MAX_SUGGESTIONS).map(|(_, name)| format!("`{name}`")).collect()
+}
+
+/// Whether `text` is `pattern` with any text for each `*`.
+fn matches(pattern: &str, text: &str) -> bool {
+    let Some((first, rest)) = pattern.split_once('*') else { return pattern == text };
+    let (middle, last) = rest.rsplit_once('*').unwrap_or(("", rest));
+    let inner = text.strip_prefix(first).and_then(|text| text.strip_suffix(last));
+    inner.and_then(|inner| middle.split('*').try_fold(inner, |left, part| Some(left.split_once(part)?.1))).is_some()
+}
