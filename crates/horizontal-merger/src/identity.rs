@@ -1,11 +1,16 @@
 //! The classes that the program may tell apart by what `getClass()` returns.
 
+use std::cell::LazyCell;
+
 use jarpress_classfile::Flags;
 use jarpress_ir::{Function, Op, Prim, Tail, Value, ValueType};
-use jarpress_names::{MethodRef, Type};
-use jarpress_program::{Bodies, ClassId, Program};
+use jarpress_names::{Constant, MethodRef, Type};
+use jarpress_program::{Bodies, ClassId, MethodId, Program};
+use jarpress_reachability::Reachability;
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
+
+use crate::origins::Origins;
 
 /// What becomes of a `Class` object, from the most harmless on.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Debug)]
@@ -18,31 +23,39 @@ enum Fate {
     Compared,
 }
 
+/// An object whose class is asked for.
+#[derive(Clone, Copy)]
+struct Object {
+    ty: Type,
+    /// `None` if a method reference asks.
+    value: Option<Value>,
+}
+
 /// The worst fate of the class of a value, by the value's type.
 pub(crate) struct Identities(FxHashMap<Type, Fate>);
 
 impl Identities {
-    pub(crate) fn find(program: &Program, bodies: &Bodies) -> Self {
-        let found: Vec<(Type, Fate)> = bodies
-            .par_iter()
-            .flat_map_iter(|(m, function)| {
-                let f = fates(program, function);
-                if crate::knob("K_LOG", 0) == 1 {
-                    for x in &f {
-                        eprintln!("IDENT {} {:?} {}", x.0, x.1, program.subject(m));
-                    }
-                }
-                f
-            })
-            .collect();
+    pub(crate) fn find(program: &Program, bodies: &Bodies, reachability: &Reachability) -> Self {
+        let in_body = |(method, function)| fates(program, function).into_iter().map(move |found| (method, found));
+        let found: Vec<(MethodId, (Object, Fate))> = bodies.par_iter().flat_map_iter(in_body).collect();
+        let origins = LazyCell::new(|| Origins::new(program, bodies, reachability));
         let mut worst: FxHashMap<Type, Fate> = FxHashMap::default();
-        for (ty, fate) in found {
-            worst.entry(ty).and_modify(|known| *known = fate.max(*known)).or_insert(fate);
+        for (method, (Object { ty, value }, fate)) in found {
+            let exact = value.filter(|_| ty == Type::OBJECT).and_then(|value| origins.types_of((method, value)));
+            if crate::knob("K_LOG", 0) == 1 && exact.is_none() {
+                eprintln!("IDENT {} {:?} {}", ty, fate, program.subject(method));
+            }
+            for ty in exact.unwrap_or_else(|| vec![ty]) {
+                worst.entry(ty).and_modify(|known| *known = fate.max(*known)).or_insert(fate);
+            }
         }
         Self(worst)
     }
 
     /// Whether it may matter that the instances of a class come to share their class with others.
+    ///
+    /// Nearly every program hands the class of an arbitrary object to reflection somewhere. That is taken not to tell
+    /// anonymous classes apart, which no source text can name.
     pub(crate) fn matters(&self, program: &Program, class: ClassId) -> bool {
         program.ancestors(class).map(|it| program[it].ty()).any(|ty| match self.0.get(&ty) {
             None => false,
@@ -60,53 +73,63 @@ fn is_anonymous(program: &Program, class: ClassId) -> bool {
     program[class].flags.contains(Flags::SYNTHETIC) || last.is_some_and(|last| last.iter().all(u8::is_ascii_digit))
 }
 
-fn is_get_class(prim: &Prim) -> bool {
-    matches!(prim.op, Op::Invoke(kind, method) if kind.has_receiver() && method.proto.result() == Type::CLASS && method.name == "getClass")
+fn is_get_class(method: MethodRef) -> bool {
+    method.proto.result() == Type::CLASS && method.proto.params().is_empty() && method.name == "getClass"
 }
 
-fn fates(program: &Program, function: &Function) -> Vec<(Type, Fate)> {
-    if !function.prims().any(|(_, prim)| is_get_class(prim)) {
+/// The type of the objects that a method reference like `Object::getClass` is applied to.
+fn referenced_by(op: Op) -> Option<Type> {
+    let Op::InvokeDynamic(site) = op else { return None };
+    let [_, Constant::MethodHandle(handle), Constant::MethodType(exact), ..] = site.args[..] else { return None };
+    handle.method().filter(|&method| is_get_class(method))?;
+    site.proto.params().iter().chain(exact.params()).next().copied()
+}
+
+fn fates(program: &Program, function: &Function) -> Vec<(Object, Fate)> {
+    let calls =
+        |prim: &Prim| matches!(prim.op, Op::Invoke(kind, method) if kind.has_receiver() && is_get_class(method));
+    if !function.prims().any(|(_, prim)| calls(prim) || referenced_by(prim.op).is_some()) {
         return Vec::new();
     }
-    let called = |value: Value| function.as_prim(value).filter(|prim| is_get_class(prim));
-    let type_behind = |class: Value| match function[called(class)?.args[0]].ty {
-        ValueType::Ref(ty) => Some(ty),
-        _ => None,
+    let object_behind = |class: Value| {
+        let value = function.as_prim(class).filter(|prim| calls(prim))?.args[0];
+        if let ValueType::Ref(ty) = function[value].ty { Some(Object { ty, value: Some(value) }) } else { None }
     };
-    let type_named = |name: Value| {
+    let object_named = |name: Value| {
         let Prim { op: Op::Invoke(_, method), args, .. } = function.as_prim(name)? else { return None };
-        (method.proto.result() == Type::STRING).then(|| type_behind(*args.first()?)).flatten()
+        (method.proto.result() == Type::STRING).then(|| object_behind(*args.first()?)).flatten()
     };
-    let compare = |left: Value, right: Value| match (type_behind(left), type_behind(right)) {
+    let compare = |left: Value, right: Value| match (object_behind(left), object_behind(right)) {
         // Only objects of both types can turn out to have one class.
-        (Some(a), Some(b)) => Some((if program.is_subtype(a, b) == Some(true) { a } else { b }, Fate::Compared)),
-        (Some(ty), None) => (!is_constant(function, right)).then_some((ty, Fate::Escapes)),
-        (None, Some(ty)) => (!is_constant(function, left)).then_some((ty, Fate::Escapes)),
+        (Some(a), Some(b)) => Some((if program.is_subtype(a.ty, b.ty) == Some(true) { a } else { b }, Fate::Compared)),
+        (Some(it), None) => (!is_constant(function, right)).then_some((it, Fate::Escapes)),
+        (None, Some(it)) => (!is_constant(function, left)).then_some((it, Fate::Escapes)),
         (None, None) => None,
     };
 
-    let mut found: Vec<(Type, Fate)> = Vec::new();
+    let mut found: Vec<(Object, Fate)> = Vec::new();
     for (_, prim) in function.prims() {
+        found.extend(referenced_by(prim.op).map(|ty| (Object { ty, value: None }, Fate::Compared)));
         if let (Op::Invoke(_, method), &[left, right]) = (prim.op, &prim.args[..])
             && matches!(method.name.as_bytes(), b"equals" | b"areEqual" | b"isAssignableFrom")
-            && (type_behind(left).is_some() || type_behind(right).is_some())
+            && (object_behind(left).is_some() || object_behind(right).is_some())
         {
             found.extend(compare(left, right));
             continue;
         }
         for (index, &arg) in prim.args.iter().enumerate() {
-            found.extend(type_behind(arg).map(|ty| (ty, fate_of_class(prim.op, index))));
-            found.extend(type_named(arg).map(|ty| (ty, fate_of_name(prim.op))));
+            found.extend(object_behind(arg).map(|it| (it, fate_of_class(prim.op, index))));
+            found.extend(object_named(arg).map(|it| (it, fate_of_name(prim.op))));
         }
     }
     for &cont in function.conts() {
         match &function[cont].tail {
             Tail::Branch(branch) => found.extend(compare(branch.operands[0], branch.operands[1])),
-            tail => found.extend(tail.operands().iter().filter_map(|&it| Some((type_behind(it)?, Fate::Escapes)))),
+            tail => found.extend(tail.operands().iter().filter_map(|&it| Some((object_behind(it)?, Fate::Escapes)))),
         }
     }
     let passed = function.chains().iter().flat_map(|&chain| &function[chain].jump.args);
-    found.extend(passed.filter_map(|&it| Some((type_behind(it)?, Fate::Escapes))));
+    found.extend(passed.filter_map(|&it| Some((object_behind(it)?, Fate::Escapes))));
     found.retain(|&(_, fate)| fate != Fate::Harmless);
     found
 }

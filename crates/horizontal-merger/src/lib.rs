@@ -45,6 +45,7 @@
 mod dispatchers;
 mod folding;
 mod identity;
+mod origins;
 mod pool;
 mod refusal;
 mod shape;

@@ -57,7 +57,7 @@ pub(crate) fn merge(
         program,
         bodies,
         census,
-        identities: Identities::find(program, bodies),
+        identities: Identities::find(program, bodies, reachability),
         initializers: Initializers::new(program, bodies, reachability),
         started: FxHashMap::default(),
     };
@@ -104,7 +104,7 @@ pub(crate) fn merge(
         merged.extend(groups.into_iter().map(|group| group.members).filter(|members| members.len() > 1));
     }
     folding::fold(program, bodies, census, &merged, &mut merge);
-    merge.apply(program, bodies, subtypes);
+    merge.apply(program, bodies, subtypes, census);
     !merged.is_empty()
 }
 

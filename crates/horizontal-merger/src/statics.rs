@@ -117,7 +117,7 @@ pub(crate) fn merge(
         rename_taken(program, subtypes, host, guests, &mut merge);
         concatenate_initializers(program, bodies, &[&guests[..], &[host]].concat());
     }
-    merge.apply(program, bodies, subtypes);
+    merge.apply(program, bodies, subtypes, census);
     !groups.is_empty()
 }
 

@@ -11,6 +11,7 @@ use jarpress_names::{CallSite, Constant, FieldAccess, FieldRef, InvokeKind, Meth
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
+use crate::rewrite::remap_variables;
 use crate::{Bodies, ClassId, FieldId, Item, MethodId, Program, remap_function};
 
 /// New names for classes and members, and classes that are folded into others.
@@ -71,10 +72,26 @@ impl Lens {
     /// # Panics
     /// If two members of one class end up with the same name and descriptor.
     pub fn apply(&self, program: &mut Program, bodies: &mut Bodies) -> Result<(), ReadError> {
+        self.apply_with(program, bodies, |_| true)
+    }
+
+    /// Like [`Self::apply`], for a caller who knows the classes whose bodies refer to anything that changes.
+    pub fn apply_with(
+        &self,
+        program: &mut Program,
+        bodies: &mut Bodies,
+        is_affected: impl Fn(ClassId) -> bool + Sync,
+    ) -> Result<(), ReadError> {
         let view = View { lens: self, program };
         let rewritten: Vec<Rewritten> =
             program.classes().par_iter().map(|&class| view.rewrite(class)).collect::<Result<_, _>>()?;
-        bodies.par_iter_mut().for_each(|(_, function)| remap_function(function, &mut { view }));
+        bodies.par_iter_mut().for_each(|(method, function)| {
+            if is_affected(program[method].holder()) {
+                remap_function(function, &mut { view });
+            } else {
+                remap_variables(function, &mut { view });
+            }
+        });
         let mut services = program.services.clone();
         for ty in services.iter_mut().flat_map(|service| service.providers.iter_mut().chain([&mut service.ty])) {
             *ty = { view }.ty(*ty);

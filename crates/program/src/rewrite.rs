@@ -20,6 +20,10 @@ pub fn remap_function(function: &mut Function, map: &mut impl Remap) {
     for catch in function.handlers_mut().filter_map(|handler| handler.catch.as_mut()) {
         *catch = map.ty(*catch);
     }
+    remap_variables(function, map);
+}
+
+pub(crate) fn remap_variables(function: &mut Function, map: &mut impl Remap) {
     for variable in function.variables_mut() {
         variable.ty = map.ty(variable.ty);
         variable.signature = variable.signature.map(|signature| map.generic_signature(signature));

@@ -51,6 +51,7 @@ mod policy;
 mod reason;
 mod round;
 
+use jarpress_analysis::merging::Census;
 use jarpress_diagnostics::Remark;
 use jarpress_pass::{ProgramContext, ProgramPass};
 use jarpress_program::{Bodies, Program};
@@ -96,11 +97,11 @@ impl ProgramPass for VerticalMerger<'_> {
     }
 
     fn run(&mut self, program: &mut Program, bodies: &mut Bodies, context: &ProgramContext<'_>) -> bool {
-        let mut changed = false;
+        let (mut census, mut changed) = (Census::take(program, bodies), false);
         loop {
-            let outcome = round::run(program, bodies, self.reachability, context);
-            changed |= outcome.changed;
-            if self.is_single_round || !(outcome.changed && outcome.has_more) {
+            let outcome = round::run(program, bodies, self.reachability, &census, context);
+            changed |= !outcome.changed.is_empty();
+            if self.is_single_round || outcome.changed.is_empty() || !outcome.has_more {
                 let wanted = outcome.refusals.into_iter().filter(|_| context.remarks().is_enabled());
                 let remarks = wanted.map(|(source, refusal)| refusal.to_remark(program, source));
                 match &mut self.held_refusals {
@@ -109,6 +110,7 @@ impl ProgramPass for VerticalMerger<'_> {
                 }
                 return changed;
             }
+            census.update(program, bodies, |class| outcome.changed.contains(&class));
         }
     }
 }

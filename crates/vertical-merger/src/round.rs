@@ -15,7 +15,8 @@ use crate::{AbortReason, NAME, interfaces, members, policy};
 
 #[derive(Default)]
 pub(crate) struct Outcome {
-    pub(crate) changed: bool,
+    /// The classes whose declarations or code have changed.
+    pub(crate) changed: FxHashSet<ClassId>,
     /// Whether a change had to wait for, or prepares, another.
     pub(crate) has_more: bool,
     pub(crate) refusals: Vec<(ClassId, Refusal)>,
@@ -32,9 +33,10 @@ pub(crate) fn run(
     program: &mut Program,
     bodies: &mut Bodies,
     reachability: &Reachability,
+    census: &Census,
     context: &ProgramContext<'_>,
 ) -> Outcome {
-    let (subtypes, census) = (&Subtypes::compute(program), &Census::take(program, bodies));
+    let subtypes = &Subtypes::compute(program);
     let (mut merge, mut outcome) = (Merge::new(program), Outcome::default());
     let candidates = find(Relocation { program, reachability, census, subtypes, merge: &merge }, bodies, &mut outcome);
 
@@ -83,7 +85,6 @@ pub(crate) fn run(
         busy.extend(below.iter().copied().chain([source]));
     }
 
-    outcome.changed = !busy.is_empty();
     // A superinterface of one that goes may be left with a single subtype.
     outcome.has_more |=
         unused.iter().any(|&it| program[it].interfaces.iter().any(|&ty| program.input_class(ty).is_some()));
@@ -93,7 +94,8 @@ pub(crate) fn run(
     rebinding.apply(program, bodies);
     plans.iter().for_each(|plan| plan.join_declarations(program, bodies));
     interfaces::remove(program, subtypes, &unused, &mut merge);
-    merge.apply(program, bodies, subtypes);
+    busy.extend(merge.apply(program, bodies, subtypes, census));
+    outcome.changed = busy;
     outcome
 }
 

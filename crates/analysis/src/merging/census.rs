@@ -3,10 +3,10 @@
 use jarpress_classfile::Version;
 use jarpress_ir::entity::SecondaryMap;
 use jarpress_names::{FieldAccess, FieldRef, InvokeKind, MethodRef, Type};
-use jarpress_program::{Bodies, ClassId, Item, Pin, Program};
+use jarpress_program::{Bodies, ClassId, Item, MethodId, Pin, Program};
 use rayon::prelude::*;
 
-use super::scan::Scan;
+use super::scan::scan;
 
 bitflags::bitflags! {
     /// What the program does with a class, and what the class's own code does.
@@ -93,17 +93,26 @@ pub struct Use {
     pub is_handle: bool,
 }
 
+/// What the code and the declarations of one class come to.
+#[derive(Clone, Default)]
+pub(super) struct Findings {
+    pub(super) marks: Vec<(ClassId, Marks)>,
+    pub(super) pins: Vec<(ClassId, (Item, Pin))>,
+    pub(super) types: Vec<ClassId>,
+    pub(super) uses: Vec<Use>,
+}
+
+/// What the findings of all classes say of one.
 #[derive(Clone, Default)]
 struct Entry {
     marks: Marks,
     pin: Option<(Item, Pin)>,
-    types: Vec<ClassId>,
-    outgoing: Vec<Use>,
     incoming: Vec<Use>,
 }
 
 /// The references between the classes of a program. Frozen methods are not read: all that they name is pinned.
 pub struct Census {
+    findings: SecondaryMap<ClassId, Findings>,
     entries: SecondaryMap<ClassId, Entry>,
     is_modular: bool,
     baseline: Version,
@@ -112,34 +121,50 @@ pub struct Census {
 impl Census {
     /// Reads every declaration and every lifted body.
     pub fn take(program: &Program, bodies: &Bodies) -> Self {
-        let scan = |&class: &ClassId| Scan::of(program, bodies, class);
-        let scans: Vec<Scan<'_>> = program.classes().par_iter().with_min_len(16).map(scan).collect();
-        let is_modular = program.classes().iter().any(|&class| program[class].attributes.module.is_some());
-        let mut entries: SecondaryMap<ClassId, Entry> = SecondaryMap::new();
-        for scan in scans {
-            let class = scan.linker.from;
-            scan.marks.into_iter().for_each(|(marked, marks)| entries[marked].marks |= marks);
-            for (pinned, pin) in scan.pins {
+        let is_main = |&it: &MethodId| program.pins.has(it, Pin::NO_SHRINK) && program[it].name() == "main";
+        let oldest = program.methods().filter(is_main).map(|main| program[program[main].holder()].version).min();
+        let mut census = Self {
+            findings: SecondaryMap::new(),
+            entries: SecondaryMap::new(),
+            is_modular: program.classes().iter().any(|&class| program[class].attributes.module.is_some()),
+            baseline: oldest.into_iter().fold(Version::java(8), Version::max),
+        };
+        census.update(program, bodies, |_| true);
+        census
+    }
+
+    /// Reads again the classes that have changed.
+    pub fn update(&mut self, program: &Program, bodies: &Bodies, has_changed: impl Fn(ClassId) -> bool) {
+        let changed: Vec<ClassId> = program.classes().iter().copied().filter(|&class| has_changed(class)).collect();
+        let scanned: Vec<Findings> = changed.par_iter().map(|&class| scan(program, bodies, class)).collect();
+        changed.into_iter().zip(scanned).for_each(|(class, findings)| self.findings[class] = findings);
+
+        let entries = &mut self.entries;
+        for entry in entries.values_mut() {
+            (entry.marks, entry.pin) = (Marks::empty(), None);
+            entry.incoming.clear();
+        }
+        for findings in program.classes().iter().map(|&class| &self.findings[class]) {
+            findings.marks.iter().for_each(|&(marked, marks)| entries[marked].marks |= marks);
+            for &(pinned, pin) in &findings.pins {
                 // A class's own pin is the best explanation.
                 if entries[pinned].pin.is_none() || pin.0 == pinned.into() {
                     entries[pinned].pin = Some(pin);
                 }
             }
-            for &found in &scan.uses {
+            for &found in &findings.uses {
                 let named = program.input_class(found.access.holder());
                 let declaring = Some(program.holder_of(found.member)).filter(|&it| Some(it) != named);
                 for owner in named.into_iter().chain(declaring.filter(|&it| !program[it].is_library())) {
                     entries[owner].incoming.push(found);
                 }
             }
-            let entry = &mut entries[class];
-            entry.marks |= scan.own_marks;
-            (entry.types, entry.outgoing) = (scan.classes, scan.uses);
         }
-        let mains =
-            program.methods().filter(|&it| program.pins.has(it, Pin::NO_SHRINK) && program[it].name() == "main");
-        let oldest = mains.map(|main| program[program[main].holder()].version).min();
-        Self { entries, is_modular, baseline: oldest.into_iter().fold(Version::java(8), Version::max) }
+    }
+
+    /// Whether a class is, names, or is nested in one for which `test` holds.
+    pub(super) fn involves(&self, class: ClassId, test: impl Fn(ClassId) -> bool) -> bool {
+        self.findings[class].marks.iter().any(|&(other, _)| test(other))
     }
 
     /// Whether any of `marks` applies to a class.
@@ -155,12 +180,12 @@ impl Census {
 
     /// The classes that a class names, but for the public ones of libraries.
     pub fn types(&self, class: ClassId) -> &[ClassId] {
-        &self.entries[class].types
+        &self.findings[class].types
     }
 
     /// The references in a class's code, but for those to public members of library classes.
     pub fn outgoing(&self, class: ClassId) -> &[Use] {
-        &self.entries[class].outgoing
+        &self.findings[class].uses
     }
 
     /// The references that name a class as their holder, or reach one of its members. Its own are among them.

@@ -1,11 +1,13 @@
 //! A batch of moves, applied to the whole program at once.
 
 use jarpress_classfile::Visibility;
-use jarpress_names::{Symbol, Type};
+use jarpress_ir::entity::SecondaryMap;
+use jarpress_names::Symbol;
 use jarpress_program::{Bodies, ClassId, Item, Lens, MethodId, Program, Subtypes};
+use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::{attributes, clashes};
+use super::{Census, Use, attributes, clashes};
 
 /// The classes that are to be folded into others, and the members that get new names on the way.
 pub struct Merge {
@@ -102,19 +104,37 @@ impl Merge {
 
     /// Moves the members and rewrites all references. Members whose descriptors become equal are told apart: a
     /// constructor by further parameters, anything else by name. `subtypes` is from before the batch.
-    pub fn apply(mut self, program: &mut Program, bodies: &mut Bodies, subtypes: &Subtypes) {
+    ///
+    /// Returns the classes that the census must read again.
+    pub fn apply(
+        mut self,
+        program: &mut Program,
+        bodies: &mut Bodies,
+        subtypes: &Subtypes,
+        census: &Census,
+    ) -> FxHashSet<ClassId> {
         if self.pairs.is_empty() && self.renamed.is_empty() {
-            return;
+            return FxHashSet::default();
         }
         clashes::separate_members(&mut self, program, subtypes);
         clashes::separate_constructors(&self, program, bodies);
         attributes::prepare(&self, program);
+        let mut is_merged: SecondaryMap<ClassId, bool> = SecondaryMap::new();
         for &(source, target) in &self.pairs {
-            if program[target].ty() != Type::OBJECT {
+            is_merged[source] = true;
+            if !program[target].is_library() {
+                is_merged[target] = true;
                 program[target].version = program[target].version.max(program[source].version);
             }
         }
-        self.lens.apply(program, bodies).expect("freezing a method has decoded its code");
+        let is_affected = |&class: &ClassId| {
+            let is_changed = |it: &Use| is_merged[program.holder_of(it.member)] || self.renamed.contains(&it.member);
+            census.involves(class, |other| is_merged[other]) || census.outgoing(class).iter().any(is_changed)
+        };
+        let affected: FxHashSet<ClassId> = program.classes().par_iter().copied().filter(is_affected).collect();
+        let applied = self.lens.apply_with(program, bodies, |class| affected.contains(&class));
+        applied.expect("freezing a method has decoded its code");
         attributes::repair_sealing(program);
+        affected
     }
 }

@@ -21,6 +21,9 @@ impl Rebinding {
 
     /// Rewrites the bodies.
     pub fn apply(self, program: &Program, bodies: &mut Bodies) {
+        if self.0.is_empty() {
+            return;
+        }
         bodies.par_iter_mut().for_each(|(method, function)| {
             if let Some(replacements) = self.0.get(&program[method].holder()) {
                 remap_function(function, &mut Replace(replacements));

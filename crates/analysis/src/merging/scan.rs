@@ -7,6 +7,7 @@ use jarpress_names::{CallSite, Constant, Handle, HandleData, InvokeKind, MethodR
 use jarpress_program::{AssumedValue, Bodies, ClassId, FieldId, Item, MethodId, Pin, Program, remap_op};
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
+use super::census::Findings;
 use super::{Access, Marks, Use};
 use crate::{Linker, is_caller_sensitive};
 
@@ -15,21 +16,27 @@ const FIXED: Pin = Pin::NO_SHRINK.union(Pin::NO_RENAME).union(Pin::NO_OPTIMIZE).
 /// A constructor with more parameter slots may have no room for those that tell it from others.
 const MAX_CONSTRUCTOR_SLOTS: usize = 240;
 
-pub(super) struct Scan<'a> {
-    pub(super) linker: Linker<'a>,
+pub(super) fn scan(program: &Program, bodies: &Bodies, class: ClassId) -> Findings {
+    let Scan { own_marks, mut marks, pins, classes, uses, .. } = Scan::of(program, bodies, class);
+    marks.push((class, own_marks));
+    Findings { marks, pins, types: classes, uses }
+}
+
+struct Scan<'a> {
+    linker: Linker<'a>,
     ops: IndexSet<(Op, Option<Type>), FxBuildHasher>,
     types: IndexMap<Type, Marks, FxBuildHasher>,
     /// What applies to the classes that [`Remap`] visits just now.
     marking: Marks,
-    pub(super) own_marks: Marks,
-    pub(super) marks: Vec<(ClassId, Marks)>,
-    pub(super) pins: Vec<(ClassId, (Item, Pin))>,
-    pub(super) classes: Vec<ClassId>,
-    pub(super) uses: Vec<Use>,
+    own_marks: Marks,
+    marks: Vec<(ClassId, Marks)>,
+    pins: Vec<(ClassId, (Item, Pin))>,
+    classes: Vec<ClassId>,
+    uses: Vec<Use>,
 }
 
 impl<'a> Scan<'a> {
-    pub(super) fn of(program: &'a Program, bodies: &Bodies, class: ClassId) -> Self {
+    fn of(program: &'a Program, bodies: &Bodies, class: ClassId) -> Self {
         let mut scan = Self {
             linker: Linker { program, from: class },
             ops: IndexSet::default(),
@@ -179,7 +186,8 @@ impl<'a> Scan<'a> {
         for caught in function.chains().iter().filter_map(|&chain| function[chain].catch) {
             self.mark(caught, Marks::MENTIONED | Marks::TESTED);
         }
-        for &param in function.conts()[1..].iter().flat_map(|&cont| &function[cont].params) {
+        let params = function.conts().iter().flat_map(|&cont| &function[cont].params);
+        for &param in params.skip(usize::from(!program[method].is_static())) {
             if let ValueType::Ref(ty) = function[param].ty {
                 self.mark(ty, Marks::MENTIONED);
             }
