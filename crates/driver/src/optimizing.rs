@@ -1,8 +1,8 @@
 //! Runs the optimizers of the schedule, with the analyses and the traces that they need.
 
 use jarpress_archive::Archive;
-use jarpress_enums::{EnumUnboxing, SwitchMaps};
 use jarpress_diagnostics::Remark;
+use jarpress_enums::{EnumUnboxing, SwitchMaps};
 use jarpress_horizontal_merger::HorizontalMerger;
 use jarpress_inliner::Inliner;
 use jarpress_pass::{Failure, FunctionPass, ProgramPass, Runner};
@@ -121,7 +121,8 @@ impl Optimizer<'_> {
             SwitchMaps::NAME => &mut SwitchMaps::new(reachability),
             EnumUnboxing::NAME => &mut EnumUnboxing::new(reachability),
             HorizontalMerger::NAME => &mut HorizontalMerger::new(reachability)
-                .expecting_renaming(self.session.options.rename && !self.rules.dont_obfuscate),
+                .expecting_renaming(self.session.options.rename && !self.rules.dont_obfuscate)
+                .keeping_lines(self.keeps_lines),
             VerticalMerger::NAME => &mut VerticalMerger::new(reachability).holding_refusals(&mut self.merge_refusals),
             _ => return Err(crate::Error::UnknownPass(name.to_owned()).into()),
         };

@@ -60,8 +60,17 @@ pub(crate) const AFTER_INLINING: &[&str] =
     &["shrinking", "redundant-join", "propagation", "redundant-join", "redundant-phi"];
 
 /// What runs last.
-pub(crate) const CLOSING: &[&str] =
-    &["propagation", "redundant-join", "redundant-phi", "string-building", "value-numbering", TRACE, "horizontal-merger", "shrinking", "tail-merging"];
+pub(crate) const CLOSING: &[&str] = &[
+    "propagation",
+    "redundant-join",
+    "redundant-phi",
+    "string-building",
+    "value-numbering",
+    TRACE,
+    "horizontal-merger",
+    "shrinking",
+    "tail-merging",
+];
 
 /// The name of every optimizer.
 pub fn pass_names() -> impl Iterator<Item = &'static str> {

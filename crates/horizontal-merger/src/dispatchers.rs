@@ -9,8 +9,10 @@ use jarpress_names::{Condition, FieldAccess, FieldRef, InvokeKind, Signature, Ty
 use jarpress_program::{Bodies, ClassId, MethodId, Pin, Program};
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
-use crate::knob;
 use crate::shape::Shape;
+
+/// HotSpot inlines a hot method of up to 325 bytes. Bodies that would take a dispatcher past that stay methods.
+const MAX_SIZE: u32 = 300;
 
 /// Whether calls that name a supertype can select a method.
 pub(crate) fn overrides_any(program: &Program, method: MethodId) -> bool {
@@ -45,7 +47,7 @@ pub(crate) struct Dispatcher {
 }
 
 impl Dispatcher {
-    pub(crate) fn plan(program: &Program, bodies: &Bodies, members: &[ClassId]) -> Vec<Self> {
+    pub(crate) fn plan(program: &Program, bodies: &Bodies, members: &[ClassId], keeps_lines: bool) -> Vec<Self> {
         let methods = members.iter().flat_map(|&member| program[member].methods());
         let signatures: IndexSet<Signature, FxBuildHasher> =
             methods.filter(|&it| overrides_any(program, it)).map(|it| program[it].signature()).collect();
@@ -55,7 +57,7 @@ impl Dispatcher {
             for (tag, &member) in (0..).zip(members) {
                 let own = program[member].method(signature).filter(|&it| overrides_any(program, it));
                 let arm = own.map(|method| {
-                    let shape = Shape::of(bodies.get(method).expect("a class with a frozen method is pinned"));
+                    let shape = Shape::of(bodies, method, keeps_lines);
                     let first = *first_of_shape.entry((shape, is_synchronized(program, method))).or_insert(method);
                     dispatcher.duplicates.extend((first != method).then_some(method));
                     first
@@ -108,11 +110,10 @@ impl Dispatcher {
         let size_of = |bodies: &Bodies, it: MethodId| bodies.get(it).map_or(0, |function| code_size(function).code);
         own.sort_by_cached_key(|&method| size_of(bodies, method));
         let mut size = code_size(&function).code;
-        let max = knob("K_DISP", 300);
         for method in own {
             // The call goes: its operands, the instruction and the return.
             let grown = (size + size_of(bodies, method)).saturating_sub(args.len() as u32 + 4);
-            if grown.max(size) <= max.max(size)
+            if grown <= MAX_SIZE.max(size)
                 && !is_synchronized(program, method)
                 && !program.pins.has(method, Pin::NEVER_INLINE)
             {

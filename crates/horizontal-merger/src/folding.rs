@@ -52,6 +52,7 @@ pub(crate) fn fold(
     bodies: &mut Bodies,
     census: &Census,
     groups: &[Vec<ClassId>],
+    keeps_lines: bool,
     merge: &mut Merge,
 ) {
     let mut rebinding = Rebinding::default();
@@ -69,10 +70,10 @@ pub(crate) fn fold(
         }
         let versions = members.iter().map(|&member| program[member].version);
         program[members[0]].version = versions.max().expect("a group has members");
-        let dispatchers = Dispatcher::plan(program, bodies, members);
+        let dispatchers = Dispatcher::plan(program, bodies, members, keeps_lines);
         let tag = dispatchers.iter().any(Dispatcher::needs_tag).then(|| add_tag(program, members[0], merge));
         dispatchers.into_iter().for_each(|dispatcher| dispatcher.build(program, bodies, members[0], tag, merge));
-        share_constructors(program, bodies, members, tag, &mut calls);
+        share_constructors(program, bodies, members, tag, keeps_lines, &mut calls);
         concatenate_initializers(program, bodies, members);
         if members.iter().any(|&member| !program[member].flags.contains(Flags::FINAL)) {
             program[members[0]].flags -= Flags::FINAL;
@@ -118,12 +119,13 @@ fn share_constructors(
     bodies: &mut Bodies,
     members: &[ClassId],
     tag: Option<FieldRef>,
+    keeps_lines: bool,
     calls: &mut ExtraArguments,
 ) {
     let mut alike: IndexMap<(Proto, Shape), Vec<(i32, MethodId)>, FxBuildHasher> = IndexMap::default();
     for (number, &member) in (0..).zip(members) {
         for constructor in program[member].methods().filter(|&it| program[it].is_constructor()) {
-            let shape = Shape::of(bodies.get(constructor).expect("a class with a frozen method is pinned"));
+            let shape = Shape::of(bodies, constructor, keeps_lines);
             alike.entry((program[constructor].proto(), shape)).or_default().push((number, constructor));
         }
     }

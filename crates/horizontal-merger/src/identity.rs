@@ -42,9 +42,6 @@ impl Identities {
         let mut worst: FxHashMap<Type, Fate> = FxHashMap::default();
         for (method, (Object { ty, value }, fate)) in found {
             let exact = value.filter(|_| ty == Type::OBJECT).and_then(|value| origins.types_of((method, value)));
-            if crate::knob("K_LOG", 0) == 1 && exact.is_none() {
-                eprintln!("IDENT {} {:?} {}", ty, fate, program.subject(method));
-            }
             for ty in exact.unwrap_or_else(|| vec![ty]) {
                 worst.entry(ty).and_modify(|known| *known = fate.max(*known)).or_insert(fate);
             }
@@ -59,7 +56,6 @@ impl Identities {
     pub(crate) fn matters(&self, program: &Program, class: ClassId) -> bool {
         program.ancestors(class).map(|it| program[it].ty()).any(|ty| match self.0.get(&ty) {
             None => false,
-            Some(_) if ty == Type::OBJECT && crate::knob("K_OBJ", 0) == 1 => false,
             Some(Fate::Escapes) if ty == Type::OBJECT => !is_anonymous(program, class),
             Some(_) => true,
         })
@@ -150,6 +146,7 @@ fn fate_of_class(op: Op, index: usize) -> Fate {
         Op::InvokeDynamic(site) if site.is_string_concat() => Fate::Harmless,
         Op::Invoke(_, method) if method.holder == Type::CLASS && index == 0 => match method.name.as_bytes() {
             b"isInstance" | b"cast" => Fate::Escapes,
+            b"getResource" | b"getResourceAsStream" | b"getPackage" | b"getPackageName" => Fate::Escapes,
             b"getConstructor" | b"getDeclaredConstructor" | b"newInstance" => Fate::Escapes,
             _ => Fate::Harmless,
         },
@@ -162,10 +159,15 @@ fn fate_of_class(op: Op, index: usize) -> Fate {
     }
 }
 
-/// Renaming changes a name anyway, but leaves it unique.
+/// Renaming changes a name anyway, but leaves it unique, and may rename resources to match.
 fn fate_of_name(op: Op) -> Fate {
     match op {
         Op::Invoke(_, method) if stores_in_collection(method) => Fate::Compared,
+        Op::Invoke(_, method)
+            if method.holder == Type::STRING && !matches!(method.name.as_bytes(), b"concat" | b"valueOf") =>
+        {
+            Fate::Escapes
+        }
         _ => Fate::Harmless,
     }
 }

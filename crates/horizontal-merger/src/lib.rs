@@ -62,6 +62,7 @@ use jarpress_reachability::Reachability;
 pub struct HorizontalMerger<'a> {
     reachability: &'a Reachability,
     expects_renaming: bool,
+    keeps_lines: bool,
 }
 
 impl<'a> HorizontalMerger<'a> {
@@ -70,12 +71,18 @@ impl<'a> HorizontalMerger<'a> {
 
     /// Merges classes with only static members.
     pub fn new(reachability: &'a Reachability) -> Self {
-        Self { reachability, expects_renaming: false }
+        Self { reachability, expects_renaming: false, keeps_lines: false }
     }
 
     /// Says whether classes are going to be renamed. If they are, siblings merge too.
     pub fn expecting_renaming(self, expects_renaming: bool) -> Self {
         Self { expects_renaming, ..self }
+    }
+
+    /// Says whether the output has line numbers. If it has, methods with the same code stay apart, so that a stack trace
+    /// can be restored exactly.
+    pub fn keeping_lines(self, keeps_lines: bool) -> Self {
+        Self { keeps_lines, ..self }
     }
 }
 
@@ -85,12 +92,8 @@ impl ProgramPass for HorizontalMerger<'_> {
     }
 
     fn run(&mut self, program: &mut Program, bodies: &mut Bodies, context: &ProgramContext<'_>) -> bool {
-        // Static members go first: merging siblings gives classes instances that `reachability` does not know of.
+        // Static members go first, since `reachability` does not describe merged siblings.
         let changed = statics::merge(*self, program, bodies, context);
-        changed | (self.expects_renaming && siblings::merge(self.reachability, program, bodies, context))
+        changed | (self.expects_renaming && siblings::merge(*self, program, bodies, context))
     }
-}
-
-pub(crate) fn knob(name: &str, default: u32) -> u32 {
-    std::env::var(name).ok().and_then(|it| it.parse().ok()).unwrap_or(default)
 }

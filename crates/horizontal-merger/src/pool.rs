@@ -7,6 +7,10 @@ use jarpress_names::{FieldAccess, FieldRef, InvokeKind, MethodRef, Proto, Symbol
 use jarpress_program::{Bodies, ClassId, Program, remap_op};
 use rustc_hash::FxBuildHasher;
 
+/// No class grows a larger pool by merging. Beyond this, deflate's window no longer spans the class, and nothing is
+/// gained. It also keeps the pool far below the format's limit.
+pub(crate) const MAX_BYTES: u32 = 24_000;
+
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 enum Entry {
     Class(Type),

@@ -3,9 +3,11 @@
 use jarpress_ir::entity::SecondaryMap;
 use jarpress_ir::{Chain, Cont, ContKind, Function, Literal, Op, Tail, Value, ValueType};
 use jarpress_names::{Condition, Type};
+use jarpress_program::{Bodies, MethodId};
 
 #[derive(PartialEq, Eq, Hash)]
 enum Token {
+    Own(MethodId),
     Block(bool),
     Op(Op),
     Type(ValueType),
@@ -24,7 +26,12 @@ enum Token {
 pub(crate) struct Shape(Vec<Token>);
 
 impl Shape {
-    pub(crate) fn of(function: &Function) -> Self {
+    /// With `keeps_lines`, each method has a shape of its own.
+    pub(crate) fn of(bodies: &Bodies, method: MethodId, keeps_lines: bool) -> Self {
+        if keeps_lines {
+            return Self(vec![Token::Own(method)]);
+        }
+        let function = bodies.get(method).expect("a class with a frozen method is pinned");
         let mut writer =
             Writer { function, values: SecondaryMap::new(), conts: SecondaryMap::new(), tokens: Vec::new() };
         let mut count = 0;

@@ -7,18 +7,24 @@ use jarpress_classfile::{Flags, Version, Visibility};
 use jarpress_names::{Signature, Type};
 use jarpress_pass::ProgramContext;
 use jarpress_program::{Bodies, ClassId, MethodId, Program, Subtypes};
-use jarpress_reachability::{Instantiation, Reachability};
+use jarpress_reachability::Instantiation;
 use rayon::prelude::*;
 use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 
 use crate::folding::{self, Layout};
 use crate::identity::Identities;
-use crate::pool::Pool;
+use crate::pool::{self, Pool};
 use crate::refusal::{self, Refusal};
-use crate::{dispatchers, knob};
+use crate::{HorizontalMerger, dispatchers};
 
 /// How many of the latest groups of its kind a class tries to join.
 const MAX_TRIED: usize = 16;
+/// Larger groups save next to nothing more.
+const MAX_MEMBERS: usize = 32;
+/// How many fields an instance may carry that its own class did not have, apart from the tag.
+const MAX_SPARE_FIELDS: usize = 6;
+/// A class with more bytes of overriding code is more likely to be hot, and merging would save little of it.
+const MAX_OVERRIDING_SIZE: u32 = 2000;
 
 /// What the members of a group have in common.
 #[derive(PartialEq, Eq, Hash)]
@@ -47,11 +53,12 @@ struct Group {
 }
 
 pub(crate) fn merge(
-    reachability: &Reachability,
+    pass: HorizontalMerger<'_>,
     program: &mut Program,
     bodies: &mut Bodies,
     context: &ProgramContext<'_>,
 ) -> bool {
+    let reachability = pass.reachability;
     let (subtypes, census) = (&Subtypes::compute(program), &Census::take(program, bodies));
     let mut judge = Judge {
         program,
@@ -80,13 +87,12 @@ pub(crate) fn merge(
     let kinds: Vec<Vec<Group>> = kinds.par_iter().map(|classes| classes.par_iter().map(alone).collect()).collect();
 
     let (mut merge, mut merged) = (Merge::new(program), Vec::new());
-    let limits = (knob("K_N", 30) as usize, knob("K_POOL", 24_000), knob("K_SPARE", 4) as usize);
     for singles in kinds {
         let mut groups: Vec<Group> = Vec::new();
         for single in singles {
             let class = single.members[0];
             let mut open: Vec<usize> = (0..groups.len()).rev().take(MAX_TRIED).collect();
-            open.retain(|&index| groups[index].has_room_for(&single, limits));
+            open.retain(|&index| groups[index].has_room_for(&single));
             open.sort_by_cached_key(|&index| std::cmp::Reverse(groups[index].gain(&single)));
             let setting = Relocation { program, reachability, census, subtypes, merge: &merge };
             let chosen = open.into_iter().find_map(|it| Some((it, setting.check(class, groups[it].members[0]).ok()?)));
@@ -103,18 +109,18 @@ pub(crate) fn merge(
         }
         merged.extend(groups.into_iter().map(|group| group.members).filter(|members| members.len() > 1));
     }
-    folding::fold(program, bodies, census, &merged, &mut merge);
+    folding::fold(program, bodies, census, &merged, pass.keeps_lines, &mut merge);
     merge.apply(program, bodies, subtypes, census);
     !merged.is_empty()
 }
 
 impl Group {
-    fn has_room_for(&self, single: &Self, limits: (usize, u32, usize)) -> bool {
+    fn has_room_for(&self, single: &Self) -> bool {
         let fields = self.layout.len() + self.layout.lacks(&single.layout);
-        self.members.len() < limits.0
-            && self.pool.bytes() + single.pool.bytes() <= limits.1
+        self.members.len() < MAX_MEMBERS
+            && self.pool.bytes() + single.pool.bytes() <= pool::MAX_BYTES
             && self.initializer_size + single.initializer_size <= Initializers::MAX_SIZE
-            && fields <= self.fewest_fields.min(single.fewest_fields) + limits.2
+            && fields <= self.fewest_fields.min(single.fewest_fields) + MAX_SPARE_FIELDS
     }
 
     /// The bytes that joining saves, apart from those that it saves in any group.
@@ -161,7 +167,7 @@ impl Judge<'_> {
         let overriding: Vec<MethodId> = data.methods().filter(|&it| dispatchers::overrides_any(program, it)).collect();
         Refusal::Supertype.when(overriding.iter().any(|&it| program[it].name() == "finalize"))?;
         let sizes = overriding.iter().map(|&it| self.bodies.get(it).map(|function| code_size(function).code));
-        Refusal::TooLarge.when(sizes.sum::<Option<u32>>().is_none_or(|size| size > knob("K_SIZE", 2000)))?;
+        Refusal::TooLarge.when(sizes.sum::<Option<u32>>().is_none_or(|size| size > MAX_OVERRIDING_SIZE))?;
         let is_required = |&signature: &Signature| {
             dispatchers::inherited(program, class, signature).and_then(|it| direct_call(program, class, it)).is_none()
         };

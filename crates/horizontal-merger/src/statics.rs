@@ -10,9 +10,9 @@ use jarpress_program::{Bodies, ClassId, Item, Program, Subtypes};
 use rayon::prelude::*;
 use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 
-use crate::pool::Pool;
+use crate::HorizontalMerger;
+use crate::pool::{self, Pool};
 use crate::refusal::{self, Refusal};
-use crate::{HorizontalMerger, knob};
 
 /// How many users of a class, and how many of the latest classes that stayed, are tried as its host.
 const MAX_TRIED: usize = 12;
@@ -67,7 +67,6 @@ pub(crate) fn merge(
     let movable: FxHashSet<ClassId> = guests.iter().copied().collect();
     let mut stayed: Vec<ClassId> = statics.into_iter().filter(|it| !movable.contains(it)).collect();
     stayed.retain(|&it| hosts[it].hospitality == Hospitality::Any);
-    let max_pool = knob("K_SPOOL", 24_000);
     for guest in guests {
         if groups.contains_key(&guest) {
             continue;
@@ -80,7 +79,7 @@ pub(crate) fn merge(
             let is_sole_user =
                 || census.incoming(guest).iter().all(|it| [guest, class].contains(&it.user) && !it.is_handle);
             class != guest
-                && host.pool.bytes() + own.pool.bytes() <= max_pool
+                && host.pool.bytes() + own.pool.bytes() <= pool::MAX_BYTES
                 && host.initializer_size + own.initializer_size <= Initializers::MAX_SIZE
                 && (program[class].version == version || program[class].version.max(version) <= census.baseline())
                 && match host.hospitality {
