@@ -62,6 +62,10 @@ pub struct ProgramArguments {
     #[arg(long)]
     rename: bool,
 
+    /// Drop the protobuf-lite extensions and fields that nothing uses; their data becomes unknown fields
+    #[arg(long)]
+    prune_protos: bool,
+
     /// Run just these optimizers, in this order; with an empty list, only lift and lower
     #[arg(long, value_name = "A,B,A", value_parser = pass_list)]
     passes: Option<PassList>,
@@ -177,6 +181,7 @@ impl ProgramArguments {
             rule_files: self.rules.clone(),
             libraries: self.lib.clone(),
             rename: self.rename,
+            prune_protos: self.prune_protos,
             passes: self.passes.clone().map(|list| list.0),
             disabled_passes: self.disable.iter().flat_map(|list| list.0.clone()).collect(),
             threads: self.threads,

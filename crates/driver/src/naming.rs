@@ -9,6 +9,7 @@ use jarpress_diagnostics::{Diagnostic, Remarks};
 use jarpress_mapping::{ClassMapping, Mapping, Retracer};
 use jarpress_names::Type;
 use jarpress_program::{Bodies, Program};
+use jarpress_proto_shrinking::Protos;
 use jarpress_renamer::{DebugInfo, Dictionary, Renamer, Surroundings};
 use jarpress_rules::{Configuration, Destination, Query, QueryMatch, Repackaging};
 use rustc_hash::FxHashMap;
@@ -58,6 +59,7 @@ impl<'a> Naming<'a> {
         &self,
         program: &mut Program,
         bodies: &mut Bodies,
+        protos: &Protos,
         queries: &[QueryMatch],
     ) -> Result<(), Error> {
         let session = self.session;
@@ -70,6 +72,7 @@ impl<'a> Naming<'a> {
         let answers = Remarks::recording();
         let remarks = if questions.is_empty() { &session.remarks } else { &answers };
         let renamed = session.stage("rename", || renamer.rename(program, bodies, remarks)).map_err(unreadable)?;
+        protos.follow_renaming(program, bodies).map_err(unreadable)?;
         let warning = Diagnostic::warning("these entries of `-applymapping` are not followed:");
         session.report_group(warning, &renamed.conflicts);
 

@@ -8,6 +8,7 @@ use jarpress_inliner::Inliner;
 use jarpress_pass::{Failure, FunctionPass, ProgramPass, Runner};
 use jarpress_program::{Bodies, Program};
 use jarpress_propagation::{Facts, NullCheckPolicy, Propagation, StaticInitializers};
+use jarpress_proto_shrinking::Protos;
 use jarpress_reachability::Reachability;
 use jarpress_rules::{Configuration, KotlinNullChecks};
 use jarpress_scalar_replacement::ScalarReplacement;
@@ -35,6 +36,7 @@ pub(crate) struct Optimizer<'a> {
     pub(crate) bodies: &'a mut Bodies,
     /// While it is stale it still holds for the program, but counts too much as live.
     pub(crate) reachability: &'a mut Reachability,
+    pub(crate) protos: &'a mut Protos,
     /// Whether the output has line numbers.
     pub(crate) keeps_lines: bool,
     /// Whether the program has changed since `reachability` was found.
@@ -138,7 +140,7 @@ impl Optimizer<'_> {
     pub(crate) fn trace_and_shake(&mut self) -> Result<(), Halt> {
         if std::mem::take(&mut self.is_stale) {
             *self.reachability =
-                self.session.stage(TRACE, || tracing::trace(self.inputs, self.program, self.bodies))?;
+                self.session.stage(TRACE, || tracing::trace(self.inputs, self.program, self.bodies, self.protos))?;
             self.session.stage("shake", || shake(self.program, self.bodies, self.reachability, &self.session.remarks));
         }
         Ok(())

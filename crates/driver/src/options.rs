@@ -20,6 +20,8 @@ pub struct Options {
     pub libraries: Vec<PathBuf>,
     /// Whether to shorten names, and to drop the attributes that no rule keeps and nothing reads.
     pub rename: bool,
+    /// Whether to drop the protobuf-lite extensions and fields that nothing uses, as `-shrinkunusedprotofields` does.
+    pub prune_protos: bool,
     /// Where to write the mapping, in R8's format.
     pub mapping_file: Option<PathBuf>,
     /// The optimizers to run, in order, in the place of the usual ones and even under `-dontoptimize`. With an empty
@@ -50,6 +52,7 @@ impl Options {
             rule_files: Vec::new(),
             libraries: Vec::new(),
             rename: false,
+            prune_protos: false,
             mapping_file: None,
             passes: None,
             disabled_passes: Vec::new(),

@@ -5,6 +5,7 @@ use std::num::NonZeroUsize;
 use jarpress_archive::Archive;
 use jarpress_pass::Runner;
 use jarpress_program::Bodies;
+use jarpress_proto_shrinking::Protos;
 use jarpress_renamer::settle_kotlin_metadata;
 use jarpress_rules::Configuration;
 use jarpress_tree_shaker::{preserve_serial_versions, shake};
@@ -87,7 +88,9 @@ fn attempt(
     }
     let naming = Naming::new(session, rules, &resources)?;
     settle_kotlin_metadata(&mut program, rules, session.options.rename);
-    let mut reachability = session.stage("trace", || tracing::trace(inputs, &mut program, &bodies))?;
+    let prunes_protos = session.options.prune_protos || rules.shrink_unused_proto_fields;
+    let mut protos = Protos::default().pruning(prunes_protos).expecting_renaming(naming.renames());
+    let mut reachability = session.stage("trace", || tracing::trace_first(session, inputs, &mut program, &mut protos))?;
     tracing::review(session, rules, &program, &reachability)?;
     session.stage("shake", || {
         preserve_serial_versions(&mut program, &reachability, naming.renames());
@@ -109,13 +112,14 @@ fn attempt(
             program,
             bodies,
             reachability,
+            protos: &mut protos,
             keeps_lines: naming.debug_info.keeps_lines(),
             is_stale,
             merge_refusals: Vec::new(),
         };
         if optimizes { optimizer.run()? } else { optimizer.trace_and_shake()? }
     }
-    naming.rename(&mut program, &mut bodies, &queries)?;
+    naming.rename(&mut program, &mut bodies, &protos, &queries)?;
 
     let (classes, mapping) =
         session.stage("write classes", || output::class_entries(rules, &program, &bodies, &naming.debug_info))?;

@@ -4,6 +4,7 @@ use jarpress_archive::{Archive, Manifest, Resources};
 use jarpress_diagnostics::Diagnostic;
 use jarpress_names::{Symbol, Type};
 use jarpress_program::{Bodies, ClassId, Program};
+use jarpress_proto_shrinking::Protos;
 use jarpress_reachability::{Reachability, TraceError, pin_entry_point};
 use jarpress_rules::{Configuration, QueryMatch};
 
@@ -27,14 +28,29 @@ pub(crate) fn pin_roots(
     matches.queries
 }
 
-pub(crate) fn trace(inputs: &[Archive], program: &mut Program, bodies: &Bodies) -> Result<Reachability, Error> {
-    jarpress_reachability::trace(program, bodies, &mut []).map_err(|TraceError { method, source, .. }| {
-        let origin = program.input_class(method.holder).and_then(|class| program[class].origin()).unwrap_or_default();
-        Error::BadClass {
-            place: format!("{}: {method}", layout::place_of_class(inputs, method.holder, origin)),
-            cause: source,
-        }
-    })
+/// The trace of the input's bytecode, which also prunes protobuf messages.
+pub(crate) fn trace_first(
+    session: &Session<'_>,
+    inputs: &[Archive],
+    program: &mut Program,
+    protos: &mut Protos,
+) -> Result<Reachability, Error> {
+    protos.trace(program, &session.remarks).map_err(|error| locate(inputs, program, error))
+}
+
+pub(crate) fn trace(
+    inputs: &[Archive],
+    program: &mut Program,
+    bodies: &Bodies,
+    protos: &mut Protos,
+) -> Result<Reachability, Error> {
+    jarpress_reachability::trace(program, bodies, &mut [protos]).map_err(|error| locate(inputs, program, error))
+}
+
+fn locate(inputs: &[Archive], program: &Program, TraceError { method, source, .. }: TraceError) -> Error {
+    let origin = program.input_class(method.holder).and_then(|class| program[class].origin()).unwrap_or_default();
+    let place = format!("{}: {method}", layout::place_of_class(inputs, method.holder, origin));
+    Error::BadClass { place, cause: source }
 }
 
 /// Reports on the first trace, and refuses a program of which nothing is left.

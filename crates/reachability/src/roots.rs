@@ -86,7 +86,7 @@ impl Tracer<'_> {
 
     /// Keeps an item that the platform uses behind our back, for as long as the reason holds. So `pin` applies but for
     /// its `NO_SHRINK`. `why` completes "since".
-    pub(crate) fn rely_on(&mut self, item: impl Into<Item>, pin: Pin, link: &'static str, why: &'static str) {
+    pub fn rely_on(&mut self, item: impl Into<Item>, pin: Pin, link: &'static str, why: &'static str) {
         let item = item.into();
         self.pin(item, pin - Pin::NO_SHRINK, &Cause::Platform(why));
         self.use_unseen(item, link);
