@@ -6,10 +6,10 @@ mod demo;
 mod tidy;
 
 use clap::Parser;
-use jarpress_testkit::{Jdk, graphviz, workspace_root};
+use jarpress_testkit::{Jdk, Protobuf, graphviz, workspace_root};
 use xshell::{Shell, cmd};
 
-/// Builds, tries and checks jarpress. A missing JDK or Graphviz is fetched into target/.
+/// Builds, tries and checks jarpress. The tools that the tests need are fetched into target/.
 #[derive(Parser)]
 #[command(bin_name = "cargo xtask")]
 enum Task {
@@ -41,5 +41,6 @@ fn test(shell: &Shell, arguments: &[String]) -> anyhow::Result<()> {
         println!("JDK {version}: {}", Jdk::get(version).home().display());
     }
     println!("Graphviz: {}", graphviz().display());
+    println!("protobuf: {}", Protobuf::get().runtime().display());
     Ok(cmd!(shell, "cargo test --workspace --no-fail-fast {arguments...}").run()?)
 }

@@ -1,4 +1,4 @@
-//! Fetches a JDK or Graphviz into `target/`, from conda-forge or from Debian's packages. Neither needs root.
+//! Fetches a JDK, Graphviz or protobuf into `target/`, from conda-forge or from Debian's packages. Neither needs root.
 
 use std::fs::{self, File};
 use std::path::{Path, PathBuf};
@@ -12,9 +12,10 @@ use crate::jdk::is_jdk;
 /// The home of the fetched JDK.
 pub(crate) fn jdk(version: u32) -> PathBuf {
     let cache = cache_folder("jdk");
+    let packages = ["jre", "jdk"].map(|part| format!("openjdk-{version}-{part}-headless"));
     let root = once(&cache, &version.to_string(), |root| {
         if let Err(conda) = from_conda_forge(&format!("openjdk={version}"), root)
-            && let Err(debian) = from_debian(version, root)
+            && let Err(debian) = from_debian(&packages.each_ref().map(String::as_str), root)
         {
             panic!("cannot fetch JDK {version}; install one and set JDK{version} to its home\n{conda}\n{debian}");
         }
@@ -33,6 +34,15 @@ pub fn graphviz() -> PathBuf {
         from_conda_forge("graphviz", root).unwrap_or_else(|error| panic!("cannot fetch Graphviz; install it\n{error}"));
     };
     once(&cache_folder("tools"), "graphviz", fetch).join("bin/dot")
+}
+
+/// The folder into which Debian's `protoc` and Java runtime are unpacked.
+pub(crate) fn protobuf() -> PathBuf {
+    // The names of protoc's libraries end in the version of their interface.
+    let packages = ["protobuf-compiler", "libprotobuf-java", "~n^libprotoc[0-9]", "~n^libprotobuf[0-9]"];
+    once(&cache_folder("tools"), "protobuf", |root| {
+        from_debian(&packages, root).unwrap_or_else(|error| panic!("cannot fetch protobuf\n{error}"));
+    })
 }
 
 /// The folder `name` in `cache`. Only the first call has `fetch` fill it; other threads and processes wait for that.
@@ -60,7 +70,7 @@ fn from_conda_forge(package: &str, root: &Path) -> Result<(), String> {
     run(micromamba.arg(root).arg(package))
 }
 
-fn from_debian(version: u32, root: &Path) -> Result<(), String> {
+fn from_debian(packages: &[&str], root: &Path) -> Result<(), String> {
     clear(root);
     let apt = root.join("apt");
     fs::create_dir_all(apt.join("lists/partial")).unwrap();
@@ -71,7 +81,7 @@ fn from_debian(version: u32, root: &Path) -> Result<(), String> {
         run(command.arg(format!("-oDir::Cache={}", apt.display())).args(arguments).current_dir(&apt))
     };
     apt_get(&["update"])?;
-    apt_get(&["download", &format!("openjdk-{version}-jre-headless"), &format!("openjdk-{version}-jdk-headless")])?;
+    apt_get(&[&["download"], packages].concat())?;
     for file in fs::read_dir(&apt).unwrap().map(|file| file.unwrap().path()) {
         if file.extension().is_some_and(|extension| extension == "deb") {
             run(Command::new("dpkg-deb").arg("--extract").arg(file).arg(root))?;

@@ -18,6 +18,7 @@ mod fetch;
 mod files;
 mod jdk;
 mod process;
+mod protobuf;
 
 use std::path::{Path, PathBuf};
 
@@ -25,6 +26,7 @@ pub use fetch::graphviz;
 pub use files::Files;
 pub use jdk::Jdk;
 pub use process::{output_of, stdout_of};
+pub use protobuf::Protobuf;
 pub use tempfile::TempDir;
 
 /// The top of the repository.

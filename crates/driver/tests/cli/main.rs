@@ -5,6 +5,7 @@ mod explanations;
 mod failures;
 mod messages;
 mod packaging;
+mod protobuf;
 mod renaming;
 
 use std::fs;
