@@ -278,7 +278,7 @@ impl<'a> Namer<'a> {
         };
         self.reserved.get(&name).is_some_and(|places| places.iter().any(clashes))
             || (!self.claimed.is_empty()
-                && candidate.places().any(|(leaf, key)| self.claimed.contains(&(name, leaf, key))))
+                && candidate.rivals().any(|(leaf, key)| self.claimed.contains(&(name, leaf, key))))
     }
 
     /// Takes a name that a mapping asks for, unless it clashes.
@@ -290,7 +290,7 @@ impl<'a> Namer<'a> {
 
     fn choose(&mut self, candidate: &Candidate<'_>) -> Symbol {
         let mut excluded = NameSet::default();
-        candidate.places().filter_map(|place| self.given.get(&place)).for_each(|names| excluded.extend(names));
+        candidate.rivals().filter_map(|place| self.given.get(&place)).for_each(|names| excluded.extend(names));
         let costs = self.costs(candidate);
         let (index, name) = loop {
             let excluded_bits = excluded.0.first().copied().unwrap_or(0);
@@ -330,6 +330,13 @@ impl<'a> Namer<'a> {
 }
 
 impl Candidate<'_> {
+    /// Everywhere that its name must be free. `getDeclaredField` cannot tell two fields apart by their types, so no field
+    /// may take the name of a reflected one.
+    fn rivals(&self) -> impl Iterator<Item = (Leaf, Key)> {
+        let is_field = matches!(self.keys[0], Key::Field(_));
+        self.places().chain(self.leaves.iter().filter(move |_| is_field).map(|&leaf| (leaf, Key::AnyField)))
+    }
+
     /// Everywhere that its name must be unique.
     fn places(&self) -> impl Iterator<Item = (Leaf, Key)> {
         let loose = self.keys.iter().filter(|_| self.is_reflected).map(|key| key.loose());
