@@ -90,7 +90,8 @@ fn attempt(
     settle_kotlin_metadata(&mut program, rules, session.options.rename);
     let prunes_protos = session.options.prune_protos || rules.shrink_unused_proto_fields;
     let mut protos = Protos::default().pruning(prunes_protos).expecting_renaming(naming.renames());
-    let mut reachability = session.stage("trace", || tracing::trace_first(session, inputs, &mut program, &mut protos))?;
+    let mut reachability =
+        session.stage("trace", || tracing::trace_first(session, inputs, &mut program, &mut protos))?;
     tracing::review(session, rules, &program, &reachability)?;
     session.stage("shake", || {
         preserve_serial_versions(&mut program, &reachability, naming.renames());

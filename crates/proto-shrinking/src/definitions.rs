@@ -32,7 +32,9 @@ pub(crate) struct Definition {
 pub(crate) fn read(program: &Program, schema: &Schema<'_>, class: ClassId) -> FxHashMap<FieldId, Definition> {
     let mut definitions = FxHashMap::default();
     let initializer = program[class].method(Signature::CLINIT);
-    let Some(function) = initializer.and_then(|method| schema.lift_to_edit(program, method)) else { return definitions };
+    let Some(function) = initializer.and_then(|method| schema.lift_to_edit(program, method)) else {
+        return definitions;
+    };
     let operands = Operands::new(program, &function);
     let is_generated = |op: Op| operands.is_constant(op) || is_boilerplate(program[class].ty(), op);
     if function.conts().len() > 1 || !function.prims().all(|(_, prim)| is_generated(prim.op)) {
@@ -56,7 +58,8 @@ fn define(operands: &Operands<'_>, store: Value, call: Value) -> Option<Definiti
     let prim = function.as_prim(call).filter(|_| operands.uses[call] == 1)?;
     let Op::Invoke(InvokeKind::Static, factory) = prim.op else { return None };
     let (payload, number) = runtime::factory_operands(factory)?;
-    let class_of = |operand: usize| if let ValueType::Ref(ty) = function[prim.args[operand]].ty { Some(ty) } else { None };
+    let class_of =
+        |operand: usize| if let ValueType::Ref(ty) = function[prim.args[operand]].ty { Some(ty) } else { None };
     let Literal::Int(number) = function.as_literal(prim.args[number])? else { return None };
     let mut prims = vec![store, call];
     prims.extend(operands.only_for(call));

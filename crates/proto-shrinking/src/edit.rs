@@ -59,7 +59,9 @@ fn remove(function: &mut Function, dead: &FxHashSet<Value>) {
         for value in function[cont].prims().filter(|value| dead.contains(value)).collect::<Vec<Value>>() {
             let ty = function[value].ty;
             let Some(prim) = function.as_prim_mut(value) else { continue };
-            if matches!(prim.op, Op::Invoke(_, method) if runtime::is_registration(method)) && checked.insert(prim.args[0]) {
+            if matches!(prim.op, Op::Invoke(_, method) if runtime::is_registration(method))
+                && checked.insert(prim.args[0])
+            {
                 *prim = prim.sibling(Op::NullCheck, &[prim.args[0]]);
             } else if let Some(kind) = ValueType::kind(ty) {
                 let zero = function.literal(Literal::zero(kind));

@@ -165,7 +165,8 @@ impl<'a> FirstTrace<'a> {
     fn is_presence_used(&self, tracer: &Tracer<'_>, entry: &Entry) -> bool {
         entry.presence.is_some_and(|field| match entry.info.presence {
             Presence::Bit { bit, .. } => {
-                tracer.holds(Fact::Kept(field.into())) || self.used_bits.get(&field).is_some_and(|it| it >> bit & 1 == 1)
+                tracer.holds(Fact::Kept(field.into()))
+                    || self.used_bits.get(&field).is_some_and(|it| it >> bit & 1 == 1)
             }
             Presence::Oneof(_) | Presence::Implicit => is_live(tracer, field),
         })

@@ -123,7 +123,9 @@ impl Planner<'_> {
     /// That a constructor stores a field's default is no use of the field.
     fn add_defaults(&mut self, function: &Function) {
         let operands = Operands::new(self.program, function);
-        let this = function.prims().find(|(_, prim)| matches!(prim.op, Op::Construct(_)) && prim.args[0] == function.params()[0]);
+        let this = function
+            .prims()
+            .find(|(_, prim)| matches!(prim.op, Op::Construct(_)) && prim.args[0] == function.params()[0]);
         for (store, prim) in function.prims() {
             if let Op::Field(FieldAccess::PutField, field) = prim.op
                 && this.is_some_and(|(this, _)| this == prim.args[0])
@@ -148,7 +150,8 @@ impl Planner<'_> {
     fn add_offers(&mut self, function: &Function) {
         let (program, method) = (self.program, self.method);
         // What a kept method returns goes to code that we do not see.
-        let is_lookup = runtime::is_lookup(program[method].reference()) && !self.schema.pins.has(method, Pin::NO_SHRINK);
+        let is_lookup =
+            runtime::is_lookup(program[method].reference()) && !self.schema.pins.has(method, Pin::NO_SHRINK);
         let flow = Flow::of(function, is_lookup);
         self.plan.uses_lookup |= flow.used.has_lookup || flow.registrations.iter().any(|(_, it)| it.has_lookup);
         if flow.returned.has_unknown {
@@ -171,7 +174,9 @@ impl Planner<'_> {
         let mut staying = used;
         for (call, origins) in &flow.registrations {
             let tied: Option<Vec<FieldId>> = origins.reads.iter().map(|read| fields.get(read).copied()).collect();
-            match tied.filter(|tied| !(tied.is_empty() || origins.has_null || origins.has_unknown || origins.has_lookup)) {
+            match tied
+                .filter(|tied| !(tied.is_empty() || origins.has_null || origins.has_unknown || origins.has_lookup))
+            {
                 Some(tied) => {
                     self.add_part(tied[0], vec![*call]);
                     self.plan.ties.extend((tied.len() > 1).then_some(tied));
@@ -222,7 +227,10 @@ impl Planner<'_> {
                         && receiver(read) == receiver(value)
                 });
                 explained.extend(update.map(|&(read, ..)| read));
-                bits.push((word, update.map_or(u32::MAX, |&(_, op, mask)| if op == BinaryOp::Or { mask } else { !mask })));
+                bits.push((
+                    word,
+                    update.map_or(u32::MAX, |&(_, op, mask)| if op == BinaryOp::Or { mask } else { !mask }),
+                ));
             } else if let Some(&(read, BinaryOp::And, mask)) = masked.get(&value)
                 && let Some(word) = word_of(read, FieldAccess::GetField)
             {
@@ -257,7 +265,8 @@ fn calls_lookup(reference: Reference) -> bool {
 
 /// Whether a reference makes a handle of a lookup method, as `registry::findLiteExtensionByNumber` does.
 fn hands_out_lookup(reference: Reference) -> bool {
-    let is_lookup = |it: &Constant| matches!(it, Constant::MethodHandle(it) if it.method().is_some_and(runtime::is_lookup));
+    let is_lookup =
+        |it: &Constant| matches!(it, Constant::MethodHandle(it) if it.method().is_some_and(runtime::is_lookup));
     match reference {
         Reference::CallSite(site) => site.args.iter().any(is_lookup),
         Reference::Constant(constant) => is_lookup(&constant),

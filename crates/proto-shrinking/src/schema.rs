@@ -37,7 +37,8 @@ impl<'a> Schema<'a> {
     pub(crate) fn new(program: &Program, pins: &'a Pins, uneditable: &'a FxHashSet<MethodId>) -> Self {
         // The trace pins a class with several versions whole.
         let classes = program.classes().iter().copied().filter(|&class| !program[class].has_other_versions());
-        let has_extensions = |&it: &ClassId| program[it].fields().any(|field| runtime::is_extension(program[field].ty()));
+        let has_extensions =
+            |&it: &ClassId| program[it].fields().any(|field| runtime::is_extension(program[field].ty()));
         let tables = classes.clone().filter_map(|it| Some((it, (dynamic_method(program, it)?, OnceLock::new()))));
         let definitions = classes.filter(has_extensions).map(|class| (class, OnceLock::new()));
         Self { pins, uneditable, tables: tables.collect(), definitions: definitions.collect() }

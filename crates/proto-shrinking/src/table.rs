@@ -134,7 +134,8 @@ impl Table {
         let keep: Vec<bool> = self.entries.iter().map(|entry| is_live(entry.field)).collect();
         let mut info = self.info.clone();
         let [oneofs, words] = info.retain(&keep);
-        let of_entries = self.entries.iter().zip(&keep).flat_map(|(entry, &stays)| entry.objects.clone().map(move |_| stays));
+        let of_entries =
+            self.entries.iter().zip(&keep).flat_map(|(entry, &stays)| entry.objects.clone().map(move |_| stays));
         let stays = oneofs.iter().flat_map(|&stays| [stays; 2]).chain(words).chain(of_entries);
 
         let mut length = 0;
