@@ -86,6 +86,8 @@ predefine! { Type from 9:
 struct TypeData {
     descriptor: Box<[u8]>,
     component: Option<Type>,
+    /// For a class, the bytes of its internal name before the last slash.
+    package_length: usize,
 }
 
 impl TypeData {
@@ -101,7 +103,7 @@ impl TypeData {
 static TYPES: LazyLock<Interner<TypeData>> = LazyLock::new(|| {
     let interner = Interner::new();
     for &letter in PRIMITIVE_LETTERS {
-        interner.push(TypeData { descriptor: Box::new([letter]), component: None });
+        interner.push(TypeData { descriptor: Box::new([letter]), component: None, package_length: 0 });
     }
     for name in PREDEFINED.iter().filter(|name| !name.starts_with('[')) {
         intern_class(&interner, name.as_bytes());
@@ -113,14 +115,18 @@ static TYPES: LazyLock<Interner<TypeData>> = LazyLock::new(|| {
 });
 
 fn intern_class(interner: &Interner<TypeData>, name: &[u8]) -> Type {
-    let create = || TypeData { descriptor: [b"L", name, b";"].concat().into(), component: None };
+    let create = || TypeData {
+        descriptor: [b"L", name, b";"].concat().into(),
+        component: None,
+        package_length: name.iter().rposition(|&byte| byte == b'/').unwrap_or(0),
+    };
     Type(interner.intern(name, |data| data.internal_name() == name, create))
 }
 
 fn intern_array(interner: &Interner<TypeData>, component: Type) -> Type {
     let mut descriptor = smallvec::SmallVec::<[u8; 128]>::from_slice(b"[");
     descriptor.extend_from_slice(&interner.get(component.0).descriptor);
-    let create = || TypeData { descriptor: descriptor[..].into(), component: Some(component) };
+    let create = || TypeData { descriptor: descriptor[..].into(), component: Some(component), package_length: 0 };
     Type(interner.intern(&descriptor[..], |data| data.component == Some(component), create))
 }
 
@@ -188,7 +194,7 @@ impl Type {
 
     /// `int[]` for `int[][]`; `None` unless this is an array.
     pub fn component(self) -> Option<Self> {
-        TYPES.get(self.0).component
+        if self.0 < Self::BOOLEAN_ARRAY.0 { None } else { TYPES.get(self.0).component }
     }
 
     /// `int` for `int[][]`; the type itself unless it is an array.
@@ -254,8 +260,8 @@ impl Type {
 
     /// The element type's package, such as `java/lang`; empty for the root package and for primitives.
     pub fn package(self) -> &'static [u8] {
-        let name = self.element().internal_name();
-        &name[..name.iter().rposition(|&byte| byte == b'/').unwrap_or(0)]
+        let element = TYPES.get(self.element().0);
+        &element.internal_name()[..element.package_length]
     }
 
     /// Whether the element type is in a package that the JDK has classes in, or below one.

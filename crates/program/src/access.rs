@@ -18,6 +18,9 @@ impl Program {
 
     /// Whether code in `from` may name a type. A missing class is out of reach.
     pub fn can_access_type(&self, from: ClassId, ty: Type) -> bool {
+        if ty == self[from].ty() {
+            return true;
+        }
         let element = ty.element();
         let is_visible = |class: ClassId| self[class].flags.contains(Flags::PUBLIC) || self.share_package(from, class);
         !element.is_reference() || self.class(element).is_some_and(is_visible)

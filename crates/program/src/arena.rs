@@ -53,7 +53,13 @@ impl<T> TypeTable<T> {
         Self(boxcar::Vec::new())
     }
 
+    #[inline]
     pub(crate) fn cell(&self, ty: Type) -> &OnceLock<T> {
+        self.0.get(ty.table_index()).unwrap_or_else(|| self.grow_to(ty))
+    }
+
+    #[cold]
+    fn grow_to(&self, ty: Type) -> &OnceLock<T> {
         loop {
             if let Some(cell) = self.0.get(ty.table_index()) {
                 return cell;

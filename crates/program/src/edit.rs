@@ -3,6 +3,7 @@
 use jarpress_classfile::{FieldInfo, MethodInfo};
 use jarpress_names::{FieldRef, Signature, Symbol, Type};
 
+use crate::memo::Epoch;
 use crate::{ClassId, Field, FieldId, Method, MethodId, Program};
 
 impl Program {
@@ -26,6 +27,7 @@ impl Program {
 
     /// Removes the methods of a class for which `keep` is false.
     pub fn retain_methods(&mut self, class: ClassId, mut keep: impl FnMut(MethodId) -> bool) {
+        self.epoch = Epoch::new();
         self.classes[class].methods.retain(|_, &mut method| {
             let is_kept = keep(method);
             if !is_kept {

@@ -24,6 +24,7 @@ mod class;
 mod edit;
 mod hierarchy;
 mod lens;
+mod memo;
 mod pins;
 mod program;
 mod resolution;

@@ -8,6 +8,7 @@ use jarpress_classfile::{ClassFile, FieldInfo, Flags, MethodCode, MethodInfo};
 use jarpress_names::{FieldRef, MethodRef, Type};
 
 use crate::arena::{Arena, TypeTable};
+use crate::memo::Epoch;
 use crate::{Class, ClassId, Field, FieldId, InputClass, Item, Method, MethodId, Origin, Pins};
 
 /// Input that no JVM would load.
@@ -50,6 +51,7 @@ pub struct Program {
     pub(crate) methods: Arena<MethodId, Method>,
     pub(crate) by_type: TypeTable<Option<ClassId>>,
     pub(crate) defined: Vec<ClassId>,
+    pub(crate) epoch: Epoch,
     class_path: ClassPath,
     library_faults: Mutex<Vec<String>>,
     /// What must not be done to which item, and what may be assumed of it.
@@ -67,6 +69,7 @@ impl Program {
             methods: Arena::new(),
             by_type: TypeTable::new(),
             defined: Vec::with_capacity(inputs.len()),
+            epoch: Epoch::new(),
             class_path,
             library_faults: Mutex::default(),
             pins: Pins::default(),
@@ -270,6 +273,7 @@ macro_rules! index_by {
 
         impl IndexMut<$id> for Program {
             fn index_mut(&mut self, id: $id) -> &mut $item {
+                self.epoch = Epoch::new();
                 &mut self.$arena[id]
             }
         }

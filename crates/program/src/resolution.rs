@@ -6,7 +6,7 @@ use jarpress_names::{FieldRef, MethodRef, Signature, Type};
 use rustc_hash::FxHashSet;
 use smallvec::{SmallVec, smallvec};
 
-use crate::{ClassId, FieldId, MethodId, Program};
+use crate::{ClassId, FieldId, MethodId, Program, memo};
 
 /// Why a look-up found nothing.
 #[derive(Clone, Copy, PartialEq, Eq, Debug, thiserror::Error)]
@@ -26,6 +26,10 @@ pub enum Unresolved {
 impl Program {
     /// The field that a reference means.
     pub fn resolve_field(&self, field: FieldRef) -> Result<FieldId, Unresolved> {
+        memo::FIELDS.with(|memo| memo.get_or_try(self.epoch, field, || self.look_up_field(field)))
+    }
+
+    fn look_up_field(&self, field: FieldRef) -> Result<FieldId, Unresolved> {
         let holder = self.class(field.holder).ok_or(Unresolved::MissingClass)?;
         let mut seen: FxHashSet<ClassId> = FxHashSet::default();
         for class in self.superclasses(holder) {
@@ -46,6 +50,10 @@ impl Program {
 
     /// The method that a reference means. The holder may be a class, an interface or an array.
     pub fn resolve_method(&self, method: MethodRef) -> Result<MethodId, Unresolved> {
+        memo::METHODS.with(|memo| memo.get_or_try(self.epoch, method, || self.look_up_method(method)))
+    }
+
+    fn look_up_method(&self, method: MethodRef) -> Result<MethodId, Unresolved> {
         let holder =
             self.class(method.holder).or_else(|| self.class(Type::OBJECT).filter(|_| method.holder.is_array()));
         self.resolve_method_in(holder.ok_or(Unresolved::MissingClass)?, method.signature())

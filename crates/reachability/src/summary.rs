@@ -26,6 +26,9 @@ pub enum Reference {
     Constant(Constant),
 }
 
+/// Few bodies have more distinct references.
+const MAX_RESERVED: usize = 56;
+
 #[derive(Default)]
 struct Summary(IndexSet<Reference, FxBuildHasher>);
 
@@ -88,10 +91,12 @@ pub(crate) fn of_bytecode(code: &Code) -> Vec<Reference> {
 /// A class literal is never [`Reference::Exposed`] here. Optimization exposes no class that was not exposed before, and
 /// the tracer remembers those.
 pub(crate) fn of_function(function: &Function) -> Vec<Reference> {
-    let mut summary = Summary::default();
+    let mut summary =
+        Summary(IndexSet::with_capacity_and_hasher(function.value_count().min(MAX_RESERVED), FxBuildHasher));
     for (value, prim) in function.prims() {
         // A pass may have given the result a more exact type, which may then end up in a frame.
         if let ValueType::Ref(ty) = function[value].ty
+            && !matches!(ty, Type::OBJECT | Type::STRING)
             && function[value].ty != prim.op.result_type(None)
         {
             summary.add(Reference::Type(ty));

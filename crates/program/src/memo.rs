@@ -1,0 +1,48 @@
+//! Each thread's recent resolutions. Every pass resolves every reference, and a look-up in the classes' own tables
+//! takes several cache misses where this takes one.
+
+use std::cell::Cell;
+use std::hash::{BuildHasher, Hash};
+use std::sync::atomic::{AtomicU64, Ordering};
+
+use jarpress_names::{FieldRef, MethodRef};
+use rustc_hash::FxBuildHasher;
+
+use crate::{FieldId, MethodId};
+
+const SLOTS: usize = 1 << 13;
+
+/// One state of one program's declarations. No two are equal, so a change outdates all that was remembered.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) struct Epoch(u64);
+
+impl Epoch {
+    pub(crate) fn new() -> Self {
+        static NEXT: AtomicU64 = AtomicU64::new(0);
+        Self(NEXT.fetch_add(1, Ordering::Relaxed))
+    }
+}
+
+/// A key has one slot, and takes it from whatever was there.
+pub(crate) struct Memo<K, V>(Box<[Slot<K, V>]>);
+
+type Slot<K, V> = Cell<Option<(Epoch, K, V)>>;
+
+impl<K: Copy + Eq + Hash, V: Copy> Memo<K, V> {
+    fn new() -> Self {
+        Self(vec![Cell::new(None); SLOTS].into())
+    }
+
+    pub(crate) fn get_or_try<E>(&self, epoch: Epoch, key: K, find: impl FnOnce() -> Result<V, E>) -> Result<V, E> {
+        let slot = &self.0[FxBuildHasher.hash_one(key) as usize % SLOTS];
+        match slot.get() {
+            Some((known_epoch, known_key, value)) if known_epoch == epoch && known_key == key => Ok(value),
+            _ => find().inspect(|&value| slot.set(Some((epoch, key, value)))),
+        }
+    }
+}
+
+thread_local! {
+    pub(crate) static FIELDS: Memo<FieldRef, FieldId> = Memo::new();
+    pub(crate) static METHODS: Memo<MethodRef, MethodId> = Memo::new();
+}
