@@ -27,6 +27,7 @@
 //! assert!(code_size(&caller).code > 0);
 //! ```
 
+mod analyses;
 mod dispatch;
 mod free_signatures;
 mod library;
@@ -38,6 +39,7 @@ mod purity;
 mod size;
 mod splice;
 
+pub use analyses::Analyses;
 pub use dispatch::{Dispatch, Targets};
 pub use free_signatures::FreeSignatures;
 pub use library::{is_caller_sensitive, is_pure_library_method};

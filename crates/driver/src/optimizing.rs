@@ -1,5 +1,6 @@
 //! Runs the optimizers of the schedule, with the analyses and the traces that they need.
 
+use jarpress_analysis::Analyses;
 use jarpress_archive::Archive;
 use jarpress_diagnostics::Remark;
 use jarpress_enums::{EnumUnboxing, SwitchMaps};
@@ -18,13 +19,13 @@ use jarpress_tree_shaker::shake;
 use jarpress_vertical_merger::VerticalMerger;
 
 use crate::freezing::{self, Halt};
-use crate::schedule::{self, AFTER_INLINING, CLOSING, OPENING, ROUND, TRACE};
+use crate::schedule::{self, AFTER_FIRST_ROUND, AFTER_INLINING, CLOSING, OPENING, ROUND, TRACE};
 use crate::session::Session;
 use crate::tracing;
 
 const MAX_ROUNDS: usize = 6;
 /// Another round follows if this one removed more than one in so many of the classes and members.
-const WORTHWHILE_SHARE: usize = 50;
+const WORTHWHILE_SHARE: usize = 12;
 
 /// A program on its way through the optimizers.
 pub(crate) struct Optimizer<'a> {
@@ -50,14 +51,12 @@ impl Optimizer<'_> {
     pub(crate) fn run(&mut self) -> Result<(), Halt> {
         let lifted = self.runner.inspect_all(freezing::PASS, self.program, self.bodies);
         self.conclude(lifted.map(|()| false))?;
-        // Pins that freezing added change what counts as unseen.
-        self.trace_and_shake()?;
         if let Some(names) = &self.session.options.passes {
             let traced = |name| schedule::needs_trace(name).then_some(TRACE).into_iter().chain([name]);
             self.run_in_order(&names.iter().map(String::as_str).flat_map(traced).collect::<Vec<&str>>())?;
         } else {
-            self.run_in_order(OPENING)?;
-            for _ in 0..MAX_ROUNDS {
+            self.run_in_order(&[OPENING, ROUND, AFTER_FIRST_ROUND].concat())?;
+            for _ in 1..MAX_ROUNDS {
                 let before = self.declarations();
                 self.run_in_order(ROUND)?;
                 if before.saturating_sub(self.declarations()) <= before / WORTHWHILE_SHARE {
@@ -75,22 +74,26 @@ impl Optimizer<'_> {
     }
 
     fn run_in_order(&mut self, names: &[&str]) -> Result<(), Halt> {
-        let names: Vec<&str> =
-            names.iter().copied().filter(|name| schedule::is_enabled(self.session.options, name)).collect();
-        let keeps_declarations = |name: &str| schedule::is_function_pass(name) || name == Inliner::NAME;
-        names.chunk_by(|a, b| keeps_declarations(a) && keeps_declarations(b)).try_for_each(|run| match run[0] {
-            TRACE => self.trace_and_shake(),
-            name if keeps_declarations(name) => self.run_on_bodies(run),
-            name => self.run_on_declarations(name),
-        })
+        let is_enabled = |name: &&str| schedule::is_enabled(self.session.options, name);
+        let names: Vec<&str> = names.iter().copied().filter(is_enabled).collect();
+        for stretch in names.split_inclusive(|name| schedule::outdates_analyses(name)) {
+            let (passes, traces) = stretch.strip_suffix(&[TRACE]).map_or((stretch, false), |passes| (passes, true));
+            let outcome = self.run_with_shared_analyses(passes);
+            self.conclude(outcome)?;
+            if traces {
+                self.trace_and_shake()?;
+            }
+        }
+        Ok(())
     }
 
-    /// Passes that change only bodies share one set of facts. Function passes run back to back on each method.
-    fn run_on_bodies(&mut self, names: &[&str]) -> Result<(), Halt> {
-        let (session, options, reachability) = (self.session, self.session.options, &*self.reachability);
+    /// Function passes that follow each other run back to back on each method.
+    fn run_with_shared_analyses(&mut self, names: &[&str]) -> Result<bool, Vec<Failure>> {
+        let (session, options, runner) = (self.session, self.session.options, self.runner);
+        let (reachability, analyses) = (&*self.reachability, &Analyses::new(self.reachability));
         let needs_facts = names.iter().any(|&name| name == Propagation::NAME || name == Inliner::NAME);
-        let facts = needs_facts
-            .then(|| session.stage("find facts", || Facts::compute(self.program, self.bodies, reachability)));
+        let facts =
+            needs_facts.then(|| session.stage("find facts", || Facts::compute(self.program, self.bodies, analyses)));
         let policy = null_check_policy(self.rules);
         let propagation = facts.as_ref().map(|facts| Propagation::new(facts).with_kotlin_null_checks(policy));
         let tail_merging = if self.keeps_lines { TailMerging::KEEPING_LINES } else { TailMerging::IGNORING_LINES };
@@ -101,35 +104,32 @@ impl Optimizer<'_> {
         let is_named = |name: &str| options.passes.as_ref().is_none_or(|named| named.iter().any(|it| it == name));
         let cleanup = pipeline(AFTER_INLINING).retain(is_named);
 
+        let renames = options.rename && !self.rules.dont_obfuscate;
         let mut runs = names.chunk_by(|a, b| schedule::is_function_pass(a) && schedule::is_function_pass(b));
-        let outcome = runs.try_fold(false, |changed, run| {
-            let has_changed = if run == [Inliner::NAME] {
-                let mut inliner = Inliner::new(reachability, &cleanup).expecting_renaming(options.rename);
-                session.stage(Inliner::NAME, || self.runner.run_program_pass(&mut inliner, self.program, self.bodies))
-            } else {
-                session.stage("function passes", || self.runner.run_pipeline(&pipeline(run), self.program, self.bodies))
+        runs.try_fold(false, |changed, run| {
+            let pass: &mut dyn ProgramPass = match run[0] {
+                Inliner::NAME => &mut Inliner::new(analyses, &cleanup).expecting_renaming(renames),
+                ScalarReplacement::NAME => &mut ScalarReplacement::new(analyses),
+                SwitchMaps::NAME => &mut SwitchMaps::new(analyses),
+                StaticInitializers::NAME => &mut StaticInitializers::new(analyses),
+                Signatures::NAME => &mut Signatures::new(analyses),
+                EnumUnboxing::NAME => &mut EnumUnboxing::new(analyses),
+                VerticalMerger::NAME => {
+                    &mut VerticalMerger::new(reachability).holding_refusals(&mut self.merge_refusals)
+                }
+                HorizontalMerger::NAME => {
+                    &mut HorizontalMerger::new(reachability).expecting_renaming(renames).keeping_lines(self.keeps_lines)
+                }
+                _ => {
+                    // What little the other passes leave to reduce can wait, unless the list starts with that.
+                    let is_lazy = options.passes.is_none() && run[0] != "shrinking";
+                    let pipeline = if is_lazy { pipeline(run).expecting_reduced() } else { pipeline(run) };
+                    let run = || runner.run_pipeline(&pipeline, self.program, self.bodies);
+                    return Ok(changed | session.stage("function passes", run)?);
+                }
             };
-            Ok(changed | has_changed?)
-        });
-        self.conclude(outcome)
-    }
-
-    fn run_on_declarations(&mut self, name: &str) -> Result<(), Halt> {
-        let reachability = &*self.reachability;
-        let pass: &mut dyn ProgramPass = match name {
-            Signatures::NAME => &mut Signatures::new(reachability),
-            StaticInitializers::NAME => &mut StaticInitializers::new(reachability),
-            ScalarReplacement::NAME => &mut ScalarReplacement::new(reachability),
-            SwitchMaps::NAME => &mut SwitchMaps::new(reachability),
-            EnumUnboxing::NAME => &mut EnumUnboxing::new(reachability),
-            HorizontalMerger::NAME => &mut HorizontalMerger::new(reachability)
-                .expecting_renaming(self.session.options.rename && !self.rules.dont_obfuscate)
-                .keeping_lines(self.keeps_lines),
-            VerticalMerger::NAME => &mut VerticalMerger::new(reachability).holding_refusals(&mut self.merge_refusals),
-            _ => return Err(crate::Error::UnknownPass(name.to_owned()).into()),
-        };
-        let outcome = self.session.stage(pass.name(), || self.runner.run_program_pass(pass, self.program, self.bodies));
-        self.conclude(outcome)
+            Ok(changed | session.stage(pass.name(), || runner.run_program_pass(pass, self.program, self.bodies))?)
+        })
     }
 
     fn conclude(&mut self, outcome: Result<bool, Vec<Failure>>) -> Result<(), Halt> {

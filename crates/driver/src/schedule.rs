@@ -44,16 +44,17 @@ pub(crate) const ROUND: &[&str] = &[
     "propagation",
     "redundant-join",
     "redundant-phi",
-    "inliner",
     "scalar-replacement",
     "switch-maps",
+    "inliner",
+    "static-initializers",
+    "signatures",
     "enum-unboxing",
     TRACE,
-    "vertical-merger",
-    TRACE,
-    "signatures",
-    "static-initializers",
 ];
+
+/// What runs once, after the first round has cleared the way. Later rounds make use of what it merges.
+pub(crate) const AFTER_FIRST_ROUND: &[&str] = &["vertical-merger", TRACE];
 
 /// What the inliner runs on a method that has taken in others.
 pub(crate) const AFTER_INLINING: &[&str] =
@@ -75,6 +76,11 @@ pub(crate) const CLOSING: &[&str] = &[
 /// The name of every optimizer.
 pub fn pass_names() -> impl Iterator<Item = &'static str> {
     FUNCTION_PASSES.iter().map(|pass| pass.name()).chain(PROGRAM_PASSES.iter().copied())
+}
+
+/// Whether the analyses that passes share must be made again after this step.
+pub(crate) fn outdates_analyses(name: &str) -> bool {
+    [TRACE, Signatures::NAME, EnumUnboxing::NAME, VerticalMerger::NAME, HorizontalMerger::NAME].contains(&name)
 }
 
 /// Whether a pass needs to know what is live.

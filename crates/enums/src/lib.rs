@@ -9,8 +9,9 @@
 //!     "enum Day { MON, TUE }
 //!      class Main { public static void main(String[] args) { switch (Day.valueOf(args[0])) { case TUE: System.exit(1); } } }",
 //! );
+//! let analyses = jarpress_analysis::Analyses::new(&reachability);
 //! let remarks = Remarks::recording();
-//! Runner::new(&remarks).run_program_pass(&mut SwitchMaps::new(&reachability), &mut program, &mut bodies).unwrap();
+//! Runner::new(&remarks).run_program_pass(&mut SwitchMaps::new(&analyses), &mut program, &mut bodies).unwrap();
 //! assert_eq!(remarks.take()[0].subject, "Main$1#$SwitchMap$Day");
 //! ```
 

@@ -8,14 +8,13 @@
 //! is a constant if its initializer has the known shape and every read of it feeds just such a test. Reading it also
 //! initializes its enums, so that is kept up where it could be seen.
 
-use jarpress_analysis::{Dispatch, Linker, Purity};
+use jarpress_analysis::{Analyses, Linker, Purity};
 use jarpress_classfile::Flags;
 use jarpress_diagnostics::Remark;
 use jarpress_ir::{Branch, Cont, Function, Literal, Op, Prim, Tail, Value, ValueType};
 use jarpress_names::{ArrayKind, Condition, FieldAccess, FieldRef, MethodRef, Signature, Type};
 use jarpress_pass::{ProgramContext, ProgramPass};
 use jarpress_program::{Bodies, ClassId, FieldId, MethodId, Pin, Program};
-use jarpress_reachability::Reachability;
 use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -23,16 +22,16 @@ use crate::constants::constants_of;
 
 /// The pass `switch-maps`.
 pub struct SwitchMaps<'a> {
-    reachability: &'a Reachability,
+    analyses: &'a Analyses<'a>,
 }
 
 impl<'a> SwitchMaps<'a> {
     /// Its name in options and remarks.
     pub const NAME: &'static str = "switch-maps";
 
-    /// For the program that `reachability` describes.
-    pub fn new(reachability: &'a Reachability) -> Self {
-        Self { reachability }
+    /// For the program that `analyses` describes.
+    pub fn new(analyses: &'a Analyses<'a>) -> Self {
+        Self { analyses }
     }
 }
 
@@ -63,7 +62,7 @@ impl ProgramPass for SwitchMaps<'_> {
     fn run(&mut self, program: &mut Program, bodies: &mut Bodies, context: &ProgramContext<'_>) -> bool {
         let program = &*program;
         let is_hidden = |&(field, _): &(FieldId, Table)| {
-            !program.pins.has(field, Pin::NO_OPTIMIZE) && !self.reachability.has_unseen_access(field)
+            !program.pins.has(field, Pin::NO_OPTIMIZE) && !self.analyses.reachability.has_unseen_access(field)
         };
         let found = program.classes().par_iter().filter_map(|&class| tables_of(program, bodies, class)).flatten_iter();
         let tables: FxHashMap<FieldId, Table> =
@@ -71,9 +70,9 @@ impl ProgramPass for SwitchMaps<'_> {
         if tables.is_empty() {
             return false;
         }
-        let purity = Purity::compute(program, bodies, &Dispatch::compute(program, self.reachability));
+        let purity = self.analyses.purity(program, bodies);
         let scan =
-            |(method, function)| (method, lookups(Linker::of(program, method), method, function, &tables, &purity));
+            |(method, function)| (method, lookups(Linker::of(program, method), method, function, &tables, purity));
         let found: Vec<(MethodId, Vec<Result<Lookup, FieldId>>)> =
             bodies.par_iter().map(scan).filter(|(_, it)| !it.is_empty()).collect();
         let misused: FxHashSet<FieldId> =

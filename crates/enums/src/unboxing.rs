@@ -13,13 +13,14 @@ mod helpers;
 mod rewrite;
 mod uses;
 
-use jarpress_analysis::{Dispatch, FreeSignatures, Purity};
+use jarpress_analysis::{Analyses, FreeSignatures};
 use jarpress_classfile::Flags;
 use jarpress_diagnostics::Remark;
+use jarpress_ir::{Function, Op, Value, ValueType};
 use jarpress_names::{Proto, Signature, Symbol, Type};
 use jarpress_pass::{ProgramContext, ProgramPass};
 use jarpress_program::{Bodies, ClassId, Field, FieldId, Item, MethodId, Pin, Program};
-use jarpress_reachability::{Instantiation, Reachability};
+use jarpress_reachability::Instantiation;
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
@@ -27,7 +28,7 @@ use crate::constants::{EnumConstant, constants_of};
 
 /// The pass `enum-unboxing`.
 pub struct EnumUnboxing<'a> {
-    reachability: &'a Reachability,
+    analyses: &'a Analyses<'a>,
 }
 
 /// Why an enum stays one: a reason code, and what completes "since".
@@ -53,6 +54,22 @@ impl Candidates {
         Some(ty.element()).filter(|element| self.0.contains_key(element))
     }
 
+    /// Whether a body, or the method that it belongs to, names a candidate.
+    fn occur_in(&self, function: &Function) -> bool {
+        let is_candidate = |ty: Type| ty.is_reference() && self.behind(ty).is_some();
+        let has_type =
+            |value: Value| matches!(function[value].ty, ValueType::Ref(ty) | ValueType::Uninit(ty) if is_candidate(ty));
+        let conts = function.conts().iter().copied().chain([function.return_cont()]);
+        conts.flat_map(|cont| &function[cont].params).any(|&param| has_type(param))
+            || function.prims().any(|(value, prim)| match prim.op {
+                Op::Field(_, field) => is_candidate(field.ty),
+                Op::Invoke(_, method) | Op::Construct(method) => {
+                    method.proto.types().chain([method.holder]).any(is_candidate)
+                }
+                _ => has_type(value),
+            })
+    }
+
     fn unboxed(&self, ty: Type) -> Type {
         if self.behind(ty).is_some() { Type::INT.with_dimensions(ty.dimensions()) } else { ty }
     }
@@ -76,17 +93,18 @@ impl<'a> EnumUnboxing<'a> {
     /// Its name in options and remarks.
     pub const NAME: &'static str = "enum-unboxing";
 
-    /// For the program that `reachability` describes.
-    pub fn new(reachability: &'a Reachability) -> Self {
-        Self { reachability }
+    /// For the program that `analyses` describes.
+    pub fn new(analyses: &'a Analyses<'a>) -> Self {
+        Self { analyses }
     }
 
     fn candidate(&self, program: &Program, bodies: &Bodies, class: ClassId) -> Result<Candidate, Refusal> {
         let data = &program[class];
-        if program.pins.has(class, Pin::KEEP) || self.reachability.instantiation(class) != Instantiation::NEW {
+        if program.pins.has(class, Pin::KEEP) || self.analyses.reachability.instantiation(class) != Instantiation::NEW {
             return Err(PINNED);
         }
-        let is_alone = self.reachability.instantiated_subtypes(class) == [class] && data.flags.contains(Flags::FINAL);
+        let is_alone =
+            self.analyses.reachability.instantiated_subtypes(class) == [class] && data.flags.contains(Flags::FINAL);
         if !is_alone || !data.interfaces.is_empty() || data.fields().any(|field| !program[field].is_static()) {
             return Err(HAS_STATE);
         }
@@ -103,7 +121,7 @@ impl<'a> EnumUnboxing<'a> {
         let is_pinned = |item: Item| program.pins.has(item, Pin::KEEP);
         let is_fixed_field = |&field: &FieldId| {
             is_pinned(field.into())
-                || self.reachability.has_unseen_access(field)
+                || self.analyses.reachability.has_unseen_access(field)
                 || program[field].attributes.common.signature.is_some()
         };
         let is_fixed_method = |&method: &MethodId| {
@@ -113,7 +131,7 @@ impl<'a> EnumUnboxing<'a> {
             let is_exempt = is_generated_lookup(program, method) && bodies.get(method).is_some();
             !is_exempt
                 && (is_pinned(method.into())
-                    || self.reachability.has_unseen_callers(method)
+                    || self.analyses.reachability.has_unseen_callers(method)
                     || program.pins.assumed_value(method).is_some()
                     || program[data.holder()].flags.contains(Flags::ANNOTATION)
                     || (bodies.get(method).is_none() && !data.is_abstract())
@@ -170,7 +188,7 @@ impl ProgramPass for EnumUnboxing<'_> {
         if !rule_out(&mut candidates, escaping) {
             return false;
         }
-        let purity = Purity::compute(program, bodies, &Dispatch::compute(program, self.reachability));
+        let purity = self.analyses.purity(program, bodies);
         let loud = enums.iter().filter(|&&class| !purity.initializes_silently(program, class));
         rule_out(&mut candidates, loud.map(|&class| (program[class].ty(), STATIC_INITIALIZER)).collect());
         for &class in &enums {

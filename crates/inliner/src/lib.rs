@@ -19,9 +19,10 @@
 //!
 //! let source = "class Main { public static void main(String[] args) { one(); } static int one() { return 1; } }";
 //! let (mut program, mut bodies, reachability) = jarpress_fixtures::lifted(source);
+//! let analyses = jarpress_analysis::Analyses::new(&reachability);
 //!
 //! let (remarks, cleanup) = (Remarks::recording(), Pipeline::new());
-//! let mut inliner = Inliner::new(&reachability, &cleanup);
+//! let mut inliner = Inliner::new(&analyses, &cleanup);
 //! Runner::new(&remarks).run_program_pass(&mut inliner, &mut program, &mut bodies).unwrap();
 //! assert_eq!(remarks.take()[0].message, "Inlined Main#one() into Main#main(java.lang.String[]).");
 //! ```
@@ -33,14 +34,14 @@ mod pool;
 mod refusal;
 mod waves;
 
+use jarpress_analysis::Analyses;
 use jarpress_pass::{Pipeline, ProgramContext, ProgramPass};
 use jarpress_program::{Bodies, Program};
-use jarpress_reachability::Reachability;
 pub use refusal::Refusal;
 
 /// The pass `inliner`.
 pub struct Inliner<'a> {
-    reachability: &'a Reachability,
+    analyses: &'a Analyses<'a>,
     cleanup: &'a Pipeline<'a>,
     expects_renaming: bool,
 }
@@ -49,9 +50,9 @@ impl<'a> Inliner<'a> {
     /// Its name in options and remarks.
     pub const NAME: &'static str = "inliner";
 
-    /// For the program that `reachability` describes. `cleanup` runs on each method that has taken in others.
-    pub fn new(reachability: &'a Reachability, cleanup: &'a Pipeline<'a>) -> Self {
-        Self { reachability, cleanup, expects_renaming: false }
+    /// For the program that `analyses` describes. `cleanup` runs on each method that has taken in others.
+    pub fn new(analyses: &'a Analyses<'a>, cleanup: &'a Pipeline<'a>) -> Self {
+        Self { analyses, cleanup, expects_renaming: false }
     }
 
     /// Counts the program's own names as short, since they will be.

@@ -1,5 +1,7 @@
 //! The inliner's main loop: splice, widen, optimize and judge, one wave of methods at a time.
 
+use std::sync::OnceLock;
+
 use jarpress_analysis::{Dispatch, Purity, code_size, splice};
 use jarpress_diagnostics::Remark;
 use jarpress_ir::entity::{EntityRef, SecondaryMap};
@@ -32,10 +34,11 @@ struct Run<'a> {
     inliner: &'a Inliner<'a>,
     context: &'a ProgramContext<'a>,
     graph: CallGraph,
-    purity: Purity,
-    dispatch: Dispatch,
+    purity: &'a Purity,
+    dispatch: &'a Dispatch,
     subtypes: Subtypes,
-    pools: SecondaryMap<ClassId, Pool>,
+    /// Each is made when a plan first needs it, which is in the same wave on any number of threads.
+    pools: Vec<OnceLock<Pool>>,
     plans: SecondaryMap<MethodId, Plan>,
 }
 
@@ -45,20 +48,17 @@ pub(crate) fn run(
     bodies: &mut Bodies,
     context: &ProgramContext<'_>,
 ) -> bool {
-    let dispatch = Dispatch::compute(program, inliner.reachability);
-    let sizes = Sizes { program, expects_renaming: inliner.expects_renaming };
-    let found: Vec<Pool> = program.classes().par_iter().map(|&class| Pool::of(sizes, bodies, class)).collect();
+    let dispatch = inliner.analyses.dispatch(program);
     let mut run = Run {
         inliner,
         context,
-        graph: CallGraph::build(program, bodies, &dispatch),
-        purity: Purity::compute(program, bodies, &dispatch),
+        graph: CallGraph::build(program, bodies, dispatch),
+        purity: inliner.analyses.purity(program, bodies),
         dispatch,
         subtypes: Subtypes::compute(program),
-        pools: SecondaryMap::new(),
+        pools: vec![OnceLock::new(); program.id_bounds()[0]],
         plans: SecondaryMap::new(),
     };
-    program.classes().iter().zip(found).for_each(|(&class, pool)| run.pools[class] = pool);
     let mut is_candidate = SecondaryMap::new();
     let candidates = bodies.par_iter().filter(|&(method, function)| run.is_candidate(program, method, function));
     candidates.collect::<Vec<(MethodId, &Function)>>().into_iter().for_each(|(method, _)| is_candidate[method] = true);
@@ -67,7 +67,7 @@ pub(crate) fn run(
     for wave in run.graph.schedule(bodies, &is_candidate) {
         changed |= run.take_in_callees(program, bodies, &wave);
         let judge = |&method: &MethodId| {
-            let plan = run.plan(program, method, bodies.get(method)?);
+            let plan = run.plan(program, bodies, method, bodies.get(method)?);
             Some((method, plan.inspect_err(|&refusal| run.refuse(program, method, refusal)).ok()?))
         };
         let plans: Vec<(MethodId, Plan)> =
@@ -89,7 +89,7 @@ impl Run<'_> {
 
     fn goes_once_inlined(&self, program: &Program, method: MethodId) -> bool {
         !self.graph.is_dispatched_to(method)
-            && !self.inliner.reachability.has_unseen_callers(method)
+            && !self.inliner.analyses.reachability.has_unseen_callers(method)
             && !program.pins.has(method, Pin::NO_SHRINK)
     }
 
@@ -104,34 +104,39 @@ impl Run<'_> {
     }
 
     /// A method is inlined everywhere if removing it pays for that, and else only where a copy costs nothing.
-    fn plan(&self, program: &Program, method: MethodId, function: &Function) -> Result<Plan, Refusal> {
+    fn plan(&self, program: &Program, bodies: &Bodies, method: MethodId, function: &Function) -> Result<Plan, Refusal> {
         if let Some(refusal) = obstacle(program, method, function) {
             return Err(refusal);
         }
         let (sites, home) = (self.graph.sites_of(method), program[method].holder());
         let mut callers: Vec<ClassId> = sites.iter().map(|site| program[site.caller].holder()).collect();
         callers.sort_unstable();
-        let cost = Cost::new(Sizes { program, expects_renaming: self.inliner.expects_renaming }, method, function);
-        let growth = |same: &[ClassId]| (same[0], cost.growth(&self.pools[same[0]], same[0] == home, same.len()));
-        let growths: Vec<(ClassId, i32)> = callers.chunk_by(ClassId::eq).map(growth).collect();
         let check = |to: ClassId| {
-            let (reachability, subtypes, purity) = (self.inliner.reachability, &self.subtypes, &self.purity);
-            let (dispatch, widenings) = (&self.dispatch, Widenings::new());
+            let (reachability, subtypes, purity) = (self.inliner.analyses.reachability, &self.subtypes, self.purity);
+            let (dispatch, widenings) = (self.dispatch, Widenings::new());
             Ok((
                 to,
                 Move { program, reachability, subtypes, dispatch, purity, callee: method, to, widenings }
                     .check(function)?,
             ))
         };
-
         let goes = self.goes_once_inlined(program, method);
+        if goes && callers == [home] && self.graph.is_in_order(&sites[0]) {
+            // One copy in its own class always pays.
+            return Ok(Plan { classes: vec![check(home)?], size: code_size(function).code });
+        }
+        let sizes = Sizes { program, expects_renaming: self.inliner.expects_renaming };
+        let pool = |class: ClassId| self.pools[class.index()].get_or_init(|| Pool::of(sizes, bodies, class));
+        let cost = Cost::new(sizes, method, function);
+        let growth = |same: &[ClassId]| (same[0], cost.growth(pool(same[0]), same[0] == home, same.len()));
+        let growths: Vec<(ClassId, i32)> = callers.chunk_by(ClassId::eq).map(growth).collect();
         // Each copy of a site is linked by itself, and a lambda that captures nothing is one object for each.
         let links_once =
             function.prims().any(|(_, prim)| matches!(prim.op, Op::InvokeDynamic(site) if !site.is_string_concat()));
         if links_once && (sites.len() > 1 || !goes) {
             return Err(Refusal::Dynamic);
         }
-        let saving = || cost.removal(&self.pools[home], callers.contains(&home));
+        let saving = || cost.removal(pool(home), callers.contains(&home));
         let everywhere = if !goes || growths.iter().map(|&(_, growth)| growth).sum::<i32>() > saving() {
             Err(Refusal::TooLarge)
         } else if !sites.iter().all(|site| self.graph.is_in_order(site)) {

@@ -13,6 +13,7 @@ const MAX_REPEATS: usize = 1000;
 pub struct Pipeline<'p> {
     pub(crate) passes: Vec<&'p dyn FunctionPass>,
     pub(crate) reducer: Option<&'p dyn FunctionPass>,
+    expects_reduced: bool,
 }
 
 impl<'p> Pipeline<'p> {
@@ -25,6 +26,15 @@ impl<'p> Pipeline<'p> {
     /// idempotency check runs after each pass. To also run it as a step of its own, list it with [`Self::then`].
     pub fn with_reducer(self, reducer: &'p dyn FunctionPass) -> Self {
         Self { reducer: Some(reducer), ..self }
+    }
+
+    /// Runs the reducer only once another pass has changed something, for bodies that are reduced already.
+    pub fn expecting_reduced(self) -> Self {
+        Self { expects_reduced: true, ..self }
+    }
+
+    pub(crate) fn start(&self) -> Progress<'p> {
+        Progress { settled: self.reducer.filter(|_| self.expects_reduced).into_iter().collect(), changed: false }
     }
 
     /// Appends a pass.

@@ -11,7 +11,6 @@ use rayon::prelude::*;
 use crate::failure::{catch_panic, discard_body};
 use crate::fuel::Fuel;
 use crate::idempotency::IdempotencyCheck;
-use crate::pipeline::Progress;
 use crate::timing::Timings;
 use crate::{
     Context, Failure, Fault, FuelReport, FunctionPass, Observer, Pipeline, ProgramContext, ProgramPass, Subject,
@@ -72,7 +71,7 @@ impl<'a> Runner<'a> {
 
     /// Runs a pipeline on one function. Returns whether it changed.
     pub fn run(&self, pipeline: &Pipeline<'_>, subject: Subject<'_>, function: &mut Function) -> Result<bool, Failure> {
-        let mut progress = Progress::default();
+        let mut progress = pipeline.start();
         for &pass in &pipeline.passes {
             if let Some(check) = self.idempotency.as_ref().filter(|check| check.covers(pass)) {
                 let holds = catch_panic(|| check.holds(pass, pipeline.reducer, subject, function, &self.observers));

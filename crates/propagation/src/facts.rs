@@ -9,7 +9,7 @@ mod flows;
 mod guards;
 mod liveness;
 
-use jarpress_analysis::{Dispatch, Purity};
+use jarpress_analysis::{Analyses, Dispatch, Purity};
 use jarpress_ir::entity::SecondaryMap;
 use jarpress_ir::{Groups, Literal};
 use jarpress_names::Type;
@@ -63,8 +63,8 @@ impl Nodes {
 /// What the fields of a program can hold, and what its methods can get, return and do.
 pub struct Facts<'a> {
     pub(crate) reachability: &'a Reachability,
-    pub(crate) dispatch: Dispatch,
-    pub(crate) purity: Purity,
+    pub(crate) dispatch: &'a Dispatch,
+    pub(crate) purity: &'a Purity,
     pub(crate) guards: SecondaryMap<MethodId, Option<Guard>>,
     /// Whether the program can tell when an object is collected, by means of its own.
     pub(crate) watches_collection: bool,
@@ -74,16 +74,14 @@ pub struct Facts<'a> {
 }
 
 impl<'a> Facts<'a> {
-    /// Analyzes a program that has not changed since `reachability` was found, other than by losing dead code.
-    pub fn compute(program: &Program, bodies: &Bodies, reachability: &'a Reachability) -> Self {
-        let (dispatch, (nodes, guards)) = rayon::join(
-            || Dispatch::compute(program, reachability),
-            || (Nodes::new(program), guards::find(program, bodies)),
-        );
-        let purity = Purity::compute(program, bodies, &dispatch);
+    /// For the program that `analyses` describes.
+    pub fn compute(program: &Program, bodies: &Bodies, analyses: &'a Analyses<'a>) -> Self {
+        let (reachability, dispatch, purity) =
+            (analyses.reachability, analyses.dispatch(program), analyses.purity(program, bodies));
+        let (nodes, guards) = rayon::join(|| Nodes::new(program), || guards::find(program, bodies));
         let summarize = |(method, function)| flows::summarize(program, &nodes, &guards, method, function);
         let summaries: Vec<Summary> = bodies.par_iter().map(summarize).collect();
-        let assigned = assignment::assigned_before_use(program, bodies, reachability, &purity);
+        let assigned = assignment::assigned_before_use(program, bodies, reachability, purity);
 
         let mut is_read = SecondaryMap::with_capacity(program.id_bounds()[1]);
         summaries.iter().flat_map(|summary| &summary.reads).for_each(|&field| is_read[field] = true);

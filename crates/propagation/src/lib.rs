@@ -24,8 +24,9 @@
 //!
 //! let source = "class Main { static boolean on; public static void main(String[] args) { if (on) main(args); } }";
 //! let (program, mut bodies, reachability) = jarpress_fixtures::lifted(source);
+//! let analyses = jarpress_analysis::Analyses::new(&reachability);
 //!
-//! let facts = Facts::compute(&program, &bodies, &reachability);
+//! let facts = Facts::compute(&program, &bodies, &analyses);
 //! let pass = Propagation::new(&facts);
 //! Runner::new(&Remarks::default()).run_pipeline(&Pipeline::new().then(&pass), &program, &mut bodies).unwrap();
 //! assert_eq!(bodies.get(jarpress_fixtures::method_named(&program, "main")).unwrap().prims().count(), 0);

@@ -7,28 +7,27 @@
 //! The JVM sets such constants before any initializer runs. That cannot be told from the stores as long as nothing
 //! runs before them that could read the fields: neither in the initializer, nor in those of the supertypes.
 
-use jarpress_analysis::{Dispatch, Purity, fits, is_pure_library_method};
+use jarpress_analysis::{Analyses, fits, is_pure_library_method};
 use jarpress_classfile::Flags;
 use jarpress_diagnostics::Remark;
 use jarpress_ir::{Effects, Function, Literal, Op, Tail, Value};
 use jarpress_names::{FieldAccess, Signature, Type};
 use jarpress_pass::{ProgramContext, ProgramPass};
 use jarpress_program::{Bodies, ClassId, FieldId, Pin, Program};
-use jarpress_reachability::Reachability;
 use rustc_hash::FxHashSet;
 
 /// The pass `static-initializers`.
 pub struct StaticInitializers<'a> {
-    reachability: &'a Reachability,
+    analyses: &'a Analyses<'a>,
 }
 
 impl<'a> StaticInitializers<'a> {
     /// Its name in options and remarks.
     pub const NAME: &'static str = "static-initializers";
 
-    /// For the program that `reachability` describes.
-    pub fn new(reachability: &'a Reachability) -> Self {
-        Self { reachability }
+    /// For the program that `analyses` describes.
+    pub fn new(analyses: &'a Analyses<'a>) -> Self {
+        Self { analyses }
     }
 }
 
@@ -38,7 +37,7 @@ impl ProgramPass for StaticInitializers<'_> {
     }
 
     fn run(&mut self, program: &mut Program, bodies: &mut Bodies, context: &ProgramContext<'_>) -> bool {
-        let purity = Purity::compute(program, bodies, &Dispatch::compute(program, self.reachability));
+        let purity = self.analyses.purity(program, bodies);
         let mut changed = false;
         for class in program.classes().to_vec() {
             let Some(initializer) = program[class].method(Signature::CLINIT) else { continue };

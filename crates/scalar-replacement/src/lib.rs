@@ -16,20 +16,20 @@
 //! let (mut program, mut bodies, reachability) = jarpress_fixtures::lifted(
 //!     "class Main { int n = 1; public static void main(String[] args) { System.exit(new Main().n); } }",
 //! );
+//! let analyses = jarpress_analysis::Analyses::new(&reachability);
 //! let remarks = Remarks::recording();
-//! Runner::new(&remarks).run_program_pass(&mut ScalarReplacement::new(&reachability), &mut program, &mut bodies).unwrap();
+//! Runner::new(&remarks).run_program_pass(&mut ScalarReplacement::new(&analyses), &mut program, &mut bodies).unwrap();
 //! assert_eq!(remarks.take()[0].message, "Replaced a Main in Main#main(java.lang.String[]) by its fields.");
 //! ```
 
 mod constructors;
 
-use jarpress_analysis::{Dispatch, Linker, Purity, Scope, fits};
+use jarpress_analysis::{Analyses, Linker, Scope, fits};
 use jarpress_diagnostics::Remark;
 use jarpress_ir::{Binding, Cont, Function, Literal, Op, Prim, Value};
 use jarpress_names::FieldAccess;
 use jarpress_pass::{ProgramContext, ProgramPass};
 use jarpress_program::{Bodies, FieldId, Program};
-use jarpress_reachability::Reachability;
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
@@ -37,16 +37,16 @@ use crate::constructors::{Constructors, Stored};
 
 /// The pass `scalar-replacement`.
 pub struct ScalarReplacement<'a> {
-    reachability: &'a Reachability,
+    analyses: &'a Analyses<'a>,
 }
 
 impl<'a> ScalarReplacement<'a> {
     /// Its name in options and remarks.
     pub const NAME: &'static str = "scalar-replacement";
 
-    /// For the program that `reachability` describes.
-    pub fn new(reachability: &'a Reachability) -> Self {
-        Self { reachability }
+    /// For the program that `analyses` describes.
+    pub fn new(analyses: &'a Analyses<'a>) -> Self {
+        Self { analyses }
     }
 }
 
@@ -63,15 +63,13 @@ impl ProgramPass for ScalarReplacement<'_> {
         if found.is_empty() {
             return false;
         }
-        let dispatch = Dispatch::compute(program, self.reachability);
-        let purity = Purity::compute(program, bodies, &dispatch);
+        let (dispatch, purity) = (self.analyses.dispatch(program), self.analyses.purity(program, bodies));
         let changes = bodies.par_iter_mut().filter_map(|(method, function)| {
             let (linker, mut changed) = (Linker::of(program, method), false);
             for object in found.get(&method)? {
                 let allocation = function.as_prim(object.raw).expect("it is a `New`");
                 let Op::New(class) = allocation.op else { continue };
-                let is_silent =
-                    purity.is_harmless(Scope { linker, dispatch: &dispatch, function }, allocation, |_| false);
+                let is_silent = purity.is_harmless(Scope { linker, dispatch, function }, allocation, |_| false);
                 if is_silent && object.stores_fit(program, function) && context.consume_fuel(program[method].original())
                 {
                     object.dissolve(program, function);

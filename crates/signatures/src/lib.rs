@@ -16,9 +16,10 @@
 //!
 //! let source = "class Main { public static void main(String[] args) { one(args); } static int one(Object o) { return 1; } }";
 //! let (mut program, mut bodies, reachability) = jarpress_fixtures::lifted(source);
+//! let analyses = jarpress_analysis::Analyses::new(&reachability);
 //!
 //! let remarks = Remarks::default();
-//! Runner::new(&remarks).run_program_pass(&mut Signatures::new(&reachability), &mut program, &mut bodies).unwrap();
+//! Runner::new(&remarks).run_program_pass(&mut Signatures::new(&analyses), &mut program, &mut bodies).unwrap();
 //! let one = jarpress_fixtures::method_named(&program, "one");
 //! assert_eq!(program[one].proto().to_string(), "()V");
 //! ```
@@ -28,22 +29,22 @@ mod forwarders;
 mod plan;
 mod usage;
 
+use jarpress_analysis::Analyses;
 use jarpress_pass::{ProgramContext, ProgramPass};
 use jarpress_program::{Bodies, Program};
-use jarpress_reachability::Reachability;
 
 /// The pass `signatures`.
 pub struct Signatures<'a> {
-    reachability: &'a Reachability,
+    analyses: &'a Analyses<'a>,
 }
 
 impl<'a> Signatures<'a> {
     /// Its name in options and remarks.
     pub const NAME: &'static str = "signatures";
 
-    /// For the program that `reachability` describes.
-    pub fn new(reachability: &'a Reachability) -> Self {
-        Self { reachability }
+    /// For the program that `analyses` describes.
+    pub fn new(analyses: &'a Analyses<'a>) -> Self {
+        Self { analyses }
     }
 }
 
@@ -53,7 +54,7 @@ impl ProgramPass for Signatures<'_> {
     }
 
     fn run(&mut self, program: &mut Program, bodies: &mut Bodies, context: &ProgramContext<'_>) -> bool {
-        let changes = plan::changes(program, bodies, self.reachability, context);
+        let changes = plan::changes(program, bodies, self.analyses, context);
         apply::apply(program, bodies, &changes);
         forwarders::remove(program, bodies, context) | !changes.is_empty()
     }

@@ -1,6 +1,6 @@
 //! Which methods change together, and into what.
 
-use jarpress_analysis::{Dispatch, FreeSignatures};
+use jarpress_analysis::{Analyses, Dispatch, FreeSignatures};
 use jarpress_classfile::{Flags, Visibility};
 use jarpress_diagnostics::Remark;
 use jarpress_ir::Groups;
@@ -8,7 +8,6 @@ use jarpress_ir::entity::SecondaryMap;
 use jarpress_names::{Proto, Signature, Type};
 use jarpress_pass::ProgramContext;
 use jarpress_program::{Bodies, MethodId, Pin, Program};
-use jarpress_reachability::Reachability;
 use rustc_hash::FxHashMap;
 
 use crate::Signatures;
@@ -23,10 +22,11 @@ pub(crate) struct Change {
 pub(crate) fn changes(
     program: &Program,
     bodies: &Bodies,
-    reachability: &Reachability,
+    analyses: &Analyses<'_>,
     context: &ProgramContext<'_>,
 ) -> FxHashMap<MethodId, Change> {
-    let (dispatch, needs) = rayon::join(|| Dispatch::compute(program, reachability), || usage::needs(program, bodies));
+    let (reachability, dispatch, needs) =
+        (analyses.reachability, analyses.dispatch(program), usage::needs(program, bodies));
     let is_fixed = |method: MethodId| {
         let (data, attributes) = (&program[method], &program[method].attributes);
         let is_described = attributes.common.signature.is_some()
@@ -43,7 +43,7 @@ pub(crate) fn changes(
     };
     let mut namer = FreeSignatures::new(program);
     let mut changes = FxHashMap::default();
-    for_each_family(program, &dispatch, |family| {
+    for_each_family(program, dispatch, |family| {
         let first = &program[family[0]];
         let mut keeps = family.iter().fold(Needs::default(), |keeps, &member| keeps.union(needs[member]));
         keeps.receiver |= family.len() > 1

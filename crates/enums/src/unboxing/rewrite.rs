@@ -35,7 +35,8 @@ pub(super) fn apply(
         signatures: signatures.iter().copied().collect(),
         constants: numbered.filter_map(|(number, constant)| Some((constant.field?, number))).collect(),
     };
-    bodies.par_iter_mut().for_each(|(method, function)| plan.rewrite(Linker::of(program, method), method, function));
+    let affected = bodies.par_iter_mut().filter(|(_, function)| candidates.occur_in(function));
+    affected.for_each(|(method, function)| plan.rewrite(Linker::of(program, method), method, function));
 
     for class in program.classes().to_vec() {
         let enclosing = program[class].attributes.enclosing_method.and_then(|enclosing| enclosing.method_ref());

@@ -78,7 +78,9 @@ impl Rewriter<'_> {
         let (program, reference) = (self.program, self.program[callee].reference());
         let (checked, throws_on_null) = match self.facts.guards[callee] {
             Some(guard) => (prim.args[usize::from(guard.param)], guard.throws_on_null),
-            None if is_require_non_null(reference) => (prim.args[0], true),
+            None if prim.args.len() <= 2 && !prim.op.dereferences() && is_require_non_null(reference) => {
+                (prim.args[0], true)
+            }
             None => return None,
         };
         let policy =
