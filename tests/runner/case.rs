@@ -1,8 +1,10 @@
 //! The `.case` format, which `docs/testing.md` describes.
 
 const RULE_FILE: &str = "rules.pro";
-const HEADER_KEYS: [&str; 11] = [
+const HEADER_KEYS: &[&str] = &[
     "jdk",
+    "javac",
+    "bailouts",
     "delete",
     "expect-output",
     "options",
@@ -11,6 +13,7 @@ const HEADER_KEYS: [&str; 11] = [
     "gone",
     "kept",
     "gone-text",
+    "kept-text",
     "applied",
     "refused",
 ];

@@ -44,6 +44,10 @@ fn check(name: &str, case: &Case<'_>) -> Result<(), Failed> {
 
     let passes = case.value("passes").map(|passes| format!("--passes={passes}"));
     let summary = press(case, &jdk, &input, &output, passes)?;
+    if case.value("bailouts").is_some_and(|count| count != summary.bailouts.to_string()) {
+        let bailouts: Vec<&Remark> = summary.remarks.iter().filter(|remark| remark.pass == "bytecode").collect();
+        return Err(format!("the summary counts {} bailouts: {bailouts:?}", summary.bailouts).into());
+    }
     compare(&jdk, &output, &expected)?;
     if case.value("rename") != Some("no") && !case.words("options").any(|option| option == "--rename") {
         let renamed = folder.join("renamed.jar");
@@ -64,7 +68,7 @@ fn compare(jdk: &Jdk, jar: &Path, expected: &str) -> Result<(), Failed> {
 }
 
 fn build(case: &Case<'_>, jdk: &Jdk) -> Result<Files, Failed> {
-    let mut files = jdk.compile(&case.files);
+    let mut files = jdk.compile_with(&case.words("javac").collect::<Vec<_>>(), &case.files);
     for name in case.words("delete") {
         let deleted = files.remove(name).or_else(|| files.remove(&entry_name(name)));
         deleted.ok_or_else(|| format!("there is no {name} to delete"))?;
@@ -96,9 +100,10 @@ fn unmet_expectations(case: &Case<'_>, input: &Files, output: &Files, remarks: &
         candidates.any(|remark| format!("{}={}", remark.subject, remark.reason) == expected)
     };
     // What is to be gone must have been there, or a typing error would pass.
-    let checks: [(&str, Check<'_>); 5] = [
+    let checks: [(&str, Check<'_>); 6] = [
         ("gone", &|class| has_class(input, class) && !has_class(output, class)),
         ("gone-text", &|text| has_text(input, text) && !has_text(output, text)),
+        ("kept-text", &|text| has_text(output, text)),
         ("kept", &|class| has_class(output, class)),
         ("applied", &|remark| has_remark(Outcome::Applied, remark)),
         ("refused", &|remark| has_remark(Outcome::Refused, remark)),

@@ -15,6 +15,13 @@ use xshell::{Shell, cmd};
 enum Task {
     /// Build jarpress, shrink a sample application, and run it before and after
     Demo,
+    /// Compare generated programs with what jarpress makes of them
+    #[command(disable_help_flag = true)]
+    Fuzz {
+        /// Passed on to the fuzzer; `--help` lists them
+        #[arg(allow_hyphen_values = true)]
+        arguments: Vec<String>,
+    },
     /// Run all tests
     Test {
         /// Passed on to `cargo test`, such as a part of a test's name
@@ -30,6 +37,9 @@ fn main() -> anyhow::Result<()> {
     shell.change_dir(workspace_root());
     match Task::parse() {
         Task::Demo => demo::run(&shell),
+        Task::Fuzz { arguments } => {
+            Ok(cmd!(shell, "cargo run --profile quick -p jarpress-fuzz -- {arguments...}").run()?)
+        }
         Task::Test { arguments } => test(&shell, &arguments),
         Task::Tidy => tidy::run(&shell),
     }

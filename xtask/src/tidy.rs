@@ -24,7 +24,8 @@ enum Layer {
 }
 
 /// The dependencies that stay within a layer.
-const WITHIN_A_LAYER: [(&str, &str); 3] = [("fixtures", "testkit"), ("program", "ir"), ("driver", "report")];
+const WITHIN_A_LAYER: [(&str, &str); 4] =
+    [("fuzz", "testkit"), ("fixtures", "testkit"), ("program", "ir"), ("driver", "report")];
 
 fn layer_of(name: &str) -> Layer {
     match name {
@@ -34,7 +35,7 @@ fn layer_of(name: &str) -> Layer {
         "rules" | "bytecode" | "printers" | "pass" => Layer::Services,
         "reachability" | "analysis" => Layer::Analysis,
         "report" | "driver" => Layer::Top,
-        "testkit" | "fixtures" => Layer::Tools,
+        "testkit" | "fuzz" | "fixtures" => Layer::Tools,
         _ => Layer::Optimizers,
     }
 }

@@ -8,7 +8,7 @@ use std::{env, fs};
 
 use tempfile::{NamedTempFile, TempDir};
 
-use crate::{Files, cache_folder, fetch, stdout_of};
+use crate::{Files, assemble, cache_folder, fetch, stdout_of};
 
 /// Short runs end sooner without the optimizing compiler and a parallel collector.
 const QUICK_START: [&str; 3] = ["-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC", "-XX:-UsePerfData"];
@@ -55,7 +55,8 @@ impl Jdk {
         command
     }
 
-    /// Compiles pairs of a path and a text. Those that are not `.java` files come back as they are.
+    /// Compiles pairs of a path and a text. A `.jasm` file is assembled, and replaces any class of its name. Other
+    /// files that are not Java source come back as they are.
     #[track_caller]
     pub fn compile(&self, files: &[(&str, &str)]) -> Files {
         self.compile_with(&[], files)
@@ -66,7 +67,11 @@ impl Jdk {
     pub fn compile_with(&self, options: &[&str], files: &[(&str, &str)]) -> Files {
         let (sources, others): (Vec<_>, Vec<_>) = files.iter().copied().partition(|(name, _)| name.ends_with(".java"));
         let classes = Files::read_jar(&self.compiled_jar(options, &sources));
-        others.iter().fold(classes, |files, (name, text)| files.with(name, text))
+        others.iter().fold(classes, |files, (name, text)| {
+            let assembled = name.ends_with(".jasm").then(|| assemble(name, text).unwrap());
+            let (name, bytes) = assembled.unwrap_or_else(|| ((*name).to_owned(), text.as_bytes().to_vec()));
+            files.with(&name, bytes)
+        })
     }
 
     #[track_caller]

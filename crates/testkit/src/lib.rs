@@ -14,19 +14,23 @@
 //! assert_eq!(jdk.run_jar(&jar), "hi");
 //! ```
 
+mod assembler;
 mod fetch;
 mod files;
 mod jdk;
 mod process;
 mod protobuf;
+mod random;
 
 use std::path::{Path, PathBuf};
 
+pub use assembler::assemble;
 pub use fetch::graphviz;
 pub use files::Files;
 pub use jdk::Jdk;
 pub use process::{output_of, stdout_of};
 pub use protobuf::Protobuf;
+pub use random::Random;
 pub use tempfile::TempDir;
 
 /// The top of the repository.

@@ -3,6 +3,7 @@
 
 use jarpress_ir::{Builder, Cont, Function, Literal, Op, Value, ValueType};
 use jarpress_names::{BinaryOp, Condition, InvokeKind, Kind, MethodRef, Type};
+use jarpress_testkit::Random;
 
 const INTS: usize = 3;
 /// The function, and at first each of its blocks, takes these. Think of them as local variables.
@@ -12,33 +13,13 @@ const VARIABLES: [ValueType; INTS + 1] = [ValueType::Int, ValueType::Int, ValueT
 pub(super) const EXCEPTIONS: [&str; 3] =
     ["java/lang/ArithmeticException", "java/lang/NullPointerException", "java/lang/IllegalStateException"];
 
-/// SplitMix64, so that a seed means the same function everywhere.
-pub(super) struct Random(pub(super) u64);
-
-impl Random {
-    pub(super) fn below(&mut self, bound: usize) -> usize {
-        self.0 = self.0.wrapping_add(0x9e37_79b9_7f4a_7c15);
-        let mixed = (self.0 ^ (self.0 >> 30)).wrapping_mul(0xbf58_476d_1ce4_e5b9);
-        let mixed = (mixed ^ (mixed >> 27)).wrapping_mul(0x94d0_49bb_1331_11eb);
-        ((mixed ^ (mixed >> 31)) % bound as u64) as usize
-    }
-
-    fn one_in(&mut self, odds: usize) -> bool {
-        self.below(odds) == 0
-    }
-
-    fn pick<T: Copy>(&mut self, choices: &[T]) -> T {
-        choices[self.below(choices.len())]
-    }
-}
-
 pub(super) fn generate(random: &mut Random) -> Function {
     let returns_int = !random.one_in(3);
     let mut builder = Builder::new(&VARIABLES, if returns_int { ValueType::Int } else { ValueType::Void });
     let mut blocks = vec![builder.function().entry()];
     blocks.extend((0..1 + random.below(14)).map(|_| builder.join(&VARIABLES)));
     let handlers: Vec<Cont> = (0..random.below(3)).map(|_| builder.handler(&VARIABLES)).collect();
-    let (back_edge_odds, busyness) = (random.pick(&[4, 12, 1000]), random.pick(&[2, 3, 5]));
+    let (back_edge_odds, busyness) = (*random.pick(&[4, 12, 1000]), *random.pick(&[2, 3, 5]));
 
     let mut generator =
         Generator { random, builder, blocks, handlers, variables: Vec::new(), place: 0, returns_int, back_edge_odds };
@@ -51,7 +32,7 @@ pub(super) fn generate(random: &mut Random) -> Function {
     }
     let mut function = generator.builder.finish();
     // Without this, no value would be used outside the block that binds it.
-    let odds = random.pick(&[1, 2, 1000]);
+    let odds = *random.pick(&[1, 2, 1000]);
     function.remove_redundant_phis_if(|| random.one_in(odds));
     function
 }
@@ -89,23 +70,24 @@ impl Generator<'_> {
     }
 
     fn constant(&mut self) -> Value {
-        self.builder.int(self.random.pick(&[0, 0, 1, 1, 2, -1]))
+        self.builder.int(*self.random.pick(&[0, 0, 1, 1, 2, -1]))
     }
 
     fn statement(&mut self) {
         if !self.handlers.is_empty() && self.random.one_in(2) {
             self.builder.set_handlers(None);
             for _ in 0..self.random.below(4) {
-                let class = Type::class(self.random.pick(&EXCEPTIONS));
-                let catch = self.random.pick(&[None, Some(Type::THROWABLE), Some(class), Some(class)]);
-                self.builder.catch(catch, self.random.pick(&self.handlers), &self.variables);
+                let name = *self.random.pick(&EXCEPTIONS);
+                let class = Type::class(name);
+                let catch = *self.random.pick(&[None, Some(Type::THROWABLE), Some(class), Some(class)]);
+                self.builder.catch(catch, *self.random.pick(&self.handlers), &self.variables);
             }
         }
         let (left, right, target) = (self.variable(), self.int(), self.random.below(INTS));
         let call = Op::Invoke(InvokeKind::Static, MethodRef::known("World", "call", "(I)I"));
         match self.random.below(24) {
             0..10 => {
-                let op = self.random.pick(&[BinaryOp::Add, BinaryOp::Xor, BinaryOp::Div]);
+                let op = *self.random.pick(&[BinaryOp::Add, BinaryOp::Xor, BinaryOp::Div]);
                 self.variables[target] = self.builder.prim(Op::Binary(op, Kind::Int), &[left, right]);
             }
             10..15 => self.variables[target] = self.builder.prim(call, &[left]),
@@ -117,7 +99,7 @@ impl Generator<'_> {
     }
 
     fn new_exception(&mut self) -> Value {
-        let class = self.random.pick(&EXCEPTIONS);
+        let class = *self.random.pick(&EXCEPTIONS);
         let object = self.builder.prim(Op::New(Type::class(class)), &[]);
         self.builder.prim(Op::Construct(MethodRef::known(class, "<init>", "()V")), &[object])
     }
@@ -131,19 +113,19 @@ impl Generator<'_> {
             }
             5..7 => {
                 let arms: Vec<Cont> = (0..3).map(|_| self.builder.join(&[])).collect();
-                let cases = (-1..self.random.below(4) as i32 - 1).map(|key| (key, self.random.pick(&arms))).collect();
+                let cases = (-1..self.random.below(4) as i32 - 1).map(|key| (key, *self.random.pick(&arms))).collect();
                 let key = self.variable();
                 self.builder.switch(key, cases, arms[0]);
                 arms
             }
             7..9 => {
                 let null = self.builder.literal(Literal::Null);
-                let condition = self.random.pick(&[Condition::Eq, Condition::Ne]);
+                let condition = *self.random.pick(&[Condition::Eq, Condition::Ne]);
                 <[Cont; 2]>::from(self.builder.branch(condition, self.variables[INTS], null)).into()
             }
             _ => {
                 let (left, right) = (self.variable(), self.int());
-                let condition = self.random.pick(&[Condition::Eq, Condition::Ne, Condition::Lt, Condition::Le]);
+                let condition = *self.random.pick(&[Condition::Eq, Condition::Ne, Condition::Lt, Condition::Le]);
                 <[Cont; 2]>::from(self.builder.branch(condition, left, right)).into()
             }
         };

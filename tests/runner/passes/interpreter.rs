@@ -6,7 +6,7 @@ use std::collections::HashMap;
 use jarpress_ir::{Chain, Cont, Def, Function, Literal, Op, Tail, Value, fold};
 use jarpress_names::{BinaryOp, Condition, Type};
 
-use super::generator::{EXCEPTIONS, Random};
+use super::generator::EXCEPTIONS;
 
 #[derive(Clone, Copy, PartialEq, Debug)]
 pub(super) enum Datum {
@@ -123,7 +123,7 @@ impl Machine<'_> {
             }
             (Op::New(class), _) => Ok(fresh(class)),
             (Op::Construct(_) | Op::MonitorEnter, _) => Ok(args[0]),
-            (Op::Invoke(..), _) => match Random(self.effects.len() as u64).below(5) {
+            (Op::Invoke(..), _) => match jarpress_testkit::Random::new(self.effects.len() as u64).below(5) {
                 0 => Err(illegal_state),
                 result => Ok(int(result as i32 - 2)),
             },

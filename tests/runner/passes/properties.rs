@@ -5,9 +5,10 @@ use jarpress_ir::{Cont, Function, Literal, ScopeEvent, ScopeWalk};
 use jarpress_names::Type;
 use jarpress_pass::FunctionPass;
 use jarpress_printers::sexpr;
+use jarpress_testkit::Random;
 use libtest_mimic::{Failed, Trial};
 
-use super::generator::{Random, generate};
+use super::generator::generate;
 use super::interpreter::{Datum, Ending, int, interpret};
 use super::{all_passes, run_checked, text_of};
 
@@ -27,7 +28,7 @@ pub(super) fn trials() -> Vec<Trial> {
 fn for_each_seed(mut check: impl FnMut(&Function, &mut Random) -> Result<(), Failed>) -> Result<(), Failed> {
     let seeds = std::env::var("JARPRESS_SEEDS").map_or(Ok(SEEDS), |count| count.parse())?;
     (0..seeds).try_for_each(|seed| {
-        let random = &mut Random(seed);
+        let random = &mut Random::new(seed);
         let function = generate(random);
         let explain =
             |failed: Failed| format!("seed {seed}: {}\n{}", failed.message().unwrap_or(""), text_of(&function));

@@ -1,0 +1,77 @@
+//! The program behind `cargo xtask fuzz`.
+
+#![allow(clippy::print_stdout, reason = "this is a program, not a library")]
+
+use std::fs;
+use std::process::ExitCode;
+
+use clap::Parser;
+use jarpress_fuzz::{Failure, Judge, Sample, Verdict};
+use jarpress_testkit::{Jdk, cache_folder};
+
+const PROGRESS_PERIOD: usize = 100;
+
+/// Compares generated programs with what jarpress makes of them. Failures are written to target/fuzz as cases.
+#[derive(Parser)]
+#[command(bin_name = "cargo xtask fuzz")]
+struct Arguments {
+    /// The first seed
+    #[arg(long, default_value_t = 0)]
+    seed: u64,
+    /// Try just these seeds
+    #[arg(long, value_delimiter = ',', conflicts_with_all = ["seed", "count"])]
+    only: Option<Vec<u64>>,
+    /// How many programs to try
+    #[arg(long, default_value_t = 200)]
+    count: usize,
+    /// The JDK that compiles and runs them
+    #[arg(long, default_value_t = 17)]
+    jdk: u32,
+    /// Write failures as they are, without reducing them
+    #[arg(long)]
+    no_reduce: bool,
+}
+
+fn main() -> ExitCode {
+    let arguments = Arguments::parse();
+    let mut judge = Judge::new(Jdk::get(arguments.jdk));
+    let (mut same, mut invalid, mut failed) = (0, 0, 0);
+    let seeds = arguments.only.clone().unwrap_or_else(|| (arguments.seed..).take(arguments.count).collect());
+    for (tried, &seed) in (1..=seeds.len()).zip(&seeds) {
+        let sample = Sample::generate(seed);
+        match judge.judge(&sample) {
+            Verdict::Same => same += 1,
+            Verdict::Invalid(reason) => {
+                invalid += 1;
+                println!("seed {seed}: skipped, since the program itself fails\n{}", excerpt(&reason));
+            }
+            Verdict::Failed(failure) => {
+                failed += 1;
+                record(&arguments, &mut judge, seed, sample, &failure);
+            }
+        }
+        if tried.is_multiple_of(PROGRESS_PERIOD) || tried == seeds.len() {
+            println!("up to seed {seed}: {same} the same, {failed} failed, {invalid} skipped");
+        }
+    }
+    println!("\n{:44} {:>9} {:>9}", "pass, and reason of its remarks", "programs", "times");
+    judge.counts.iter().for_each(|(name, (programs, times))| println!("{name:44} {programs:9} {times:9}"));
+    if failed == 0 && same > 0 { ExitCode::SUCCESS } else { ExitCode::FAILURE }
+}
+
+fn record(arguments: &Arguments, judge: &mut Judge, seed: u64, sample: Sample, failure: &Failure) {
+    let path = cache_folder("fuzz").join(format!("{seed}.case"));
+    let rename = if failure.rename { " --rename" } else { "" };
+    println!("seed {seed}: {:?}{rename}, in {}\n{}", failure.fault, path.display(), excerpt(&failure.detail));
+    let options = format!("options: --verify-each --check-idempotency{rename}");
+    let header = format!("# Seed {seed}: {:?}.\njdk: {}\n{options}\nbailouts: 0\n", failure.fault, arguments.jdk);
+    fs::write(&path, sample.to_case(&header)).unwrap();
+    println!("    {}", judge.blame(&sample, failure));
+    if !arguments.no_reduce {
+        fs::write(&path, judge.reduce(sample, failure).to_case(&header)).unwrap();
+    }
+}
+
+fn excerpt(text: &str) -> String {
+    text.lines().take(8).map(|line| format!("    {line:.300}")).collect::<Vec<String>>().join("\n")
+}
