@@ -16,6 +16,7 @@
 //! ```
 
 mod constants;
+mod reentry;
 mod switch_maps;
 mod unboxing;
 

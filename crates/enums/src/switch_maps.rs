@@ -19,6 +19,7 @@ use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::constants::constants_of;
+use crate::reentry::may_reenter;
 
 /// The pass `switch-maps`.
 pub struct SwitchMaps<'a> {
@@ -65,11 +66,16 @@ impl ProgramPass for SwitchMaps<'_> {
             !program.pins.has(field, Pin::NO_OPTIMIZE) && !self.analyses.reachability.has_unseen_access(field)
         };
         let found = program.classes().par_iter().filter_map(|&class| tables_of(program, bodies, class)).flatten_iter();
-        let tables: FxHashMap<FieldId, Table> =
+        let mut tables: FxHashMap<FieldId, Table> =
             found.filter(|entry| entry.1.keys.is_some() && is_hidden(entry)).collect();
         if tables.is_empty() {
             return false;
         }
+        let dispatch = self.analyses.dispatch(program);
+        tables.retain(|&field, table| {
+            let holder = program[field].holder();
+            !table.initializes.iter().any(|&(class, _)| may_reenter(program, bodies, dispatch, class, holder))
+        });
         let purity = self.analyses.purity(program, bodies);
         let scan =
             |(method, function)| (method, lookups(Linker::of(program, method), method, function, &tables, purity));
