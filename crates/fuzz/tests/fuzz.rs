@@ -50,6 +50,7 @@ fn hotspot_still_compiles_methods_with_locks() {
             }
             if (n == 1) synchronized (A) { total += 2; } else synchronized (B) { total += 2; }
             synchronized (B) {}
+            synchronized (Main.class) { synchronized (Main.class) { Thread.holdsLock(Main.class); Thread.holdsLock(Main.class); } }
             return total;
         }
         public static void main(String[] args) { for (int n = 0; n < 4; n++) System.out.println(outer(n)); }

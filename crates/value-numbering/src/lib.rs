@@ -27,7 +27,7 @@ use jarpress_classfile::Flags;
 use jarpress_diagnostics::Remark;
 use jarpress_ir::{Cont, Effects, Function, Op, Prim, ScopeEvent, ScopeWalk, Value, Values};
 use jarpress_pass::{Context, FunctionPass};
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 /// The bytes that it takes to keep a value in a local, and to list that in the frames of other blocks.
 const STORE: u32 = 3;
@@ -57,6 +57,10 @@ impl FunctionPass for ValueNumbering {
     fn run(&self, function: &mut Function, context: &Context<'_>) -> bool {
         let linker = context.subject().method().map(|(program, method)| Linker::of(program, method));
         let mut groups = find_repeats(function, linker);
+        // HotSpot does not compile a method that it sees take one lock inside itself.
+        let locks = function.prims().filter(|(_, prim)| prim.op == Op::MonitorEnter);
+        let locked: FxHashSet<Value> = locks.map(|(_, prim)| prim.args[0]).collect();
+        groups.iter_mut().for_each(|group| group.later.retain(|repeat| !locked.contains(repeat)));
         groups.retain(|group| !group.later.is_empty());
         if groups.is_empty() {
             return false;
