@@ -1,8 +1,8 @@
 //! A batch of moves, applied to the whole program at once.
 
-use jarpress_classfile::Visibility;
+use jarpress_classfile::{Remap, Visibility};
 use jarpress_ir::entity::SecondaryMap;
-use jarpress_names::Symbol;
+use jarpress_names::{Symbol, Type};
 use jarpress_program::{Bodies, ClassId, Item, Lens, MethodId, Program, Subtypes};
 use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -132,9 +132,38 @@ impl Merge {
             census.involves(class, |other| is_merged[other]) || census.outgoing(class).iter().any(is_changed)
         };
         let affected: FxHashSet<ClassId> = program.classes().par_iter().copied().filter(is_affected).collect();
-        let applied = self.lens.apply_with(program, bodies, |class| affected.contains(&class));
-        applied.expect("freezing a method has decoded its code");
+        self.apply_lens(program, bodies, subtypes, &affected);
         attributes::repair_sealing(program);
         affected
+    }
+
+    /// A target that was a subtype of its source has its new supertypes by now. But the lens has to resolve references
+    /// that reach the source's members by way of the target, so for that time the target inherits from the source again.
+    fn apply_lens(
+        &self,
+        program: &mut Program,
+        bodies: &mut Bodies,
+        subtypes: &Subtypes,
+        affected: &FxHashSet<ClassId>,
+    ) {
+        let mut supertypes: Vec<(ClassId, Option<Type>, Vec<Type>)> = Vec::new();
+        let vertical = || self.pairs.iter().filter(|(source, target)| subtypes.direct(*source).contains(target));
+        for &(_, target) in vertical() {
+            let mapped = |ty: Type| self.lens.view(program).ty(ty);
+            let interfaces = program[target].interfaces.iter().copied().map(mapped).collect();
+            supertypes.push((target, program[target].superclass.map(mapped), interfaces));
+        }
+        for &(source, target) in vertical() {
+            match program[source].ty() {
+                ty if program[source].is_interface() => program[target].interfaces.push(ty),
+                ty => program[target].superclass = Some(ty),
+            }
+        }
+        let applied = self.lens.apply_with(program, bodies, |class| affected.contains(&class));
+        applied.expect("freezing a method has decoded its code");
+        for (target, superclass, interfaces) in supertypes {
+            program[target].superclass = superclass;
+            program[target].interfaces = interfaces;
+        }
     }
 }
