@@ -62,7 +62,7 @@ pub(crate) fn order(
         return Ok(Order::SourceFirst);
     }
     refuse(added.into_iter().find(|&it| is_loud(it)))?;
-    // Likewise, those of the source's supertypes could use the target's.
-    refuse(before.into_iter().find(|&it| has_initializer(target) && it != source && is_loud(it)))?;
+    // Likewise, those of the source and of its supertypes could tell whether the target's has run.
+    refuse(before.into_iter().find(|&it| has_initializer(target) && is_loud(it)))?;
     Ok(Order::TargetFirst)
 }
