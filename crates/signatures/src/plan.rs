@@ -49,7 +49,9 @@ pub(crate) fn changes(
         keeps.receiver |= family.len() > 1
             || first.is_constructor()
             || program[first.holder()].is_interface()
-            || first.flags.intersects(Flags::STATIC | Flags::SYNCHRONIZED | Flags::ABSTRACT);
+            || first.flags.intersects(Flags::STATIC | Flags::SYNCHRONIZED | Flags::ABSTRACT)
+            // Unlike a call on an object that got out early, a static call waits for an initializer, and fails with it.
+            || !analyses.purity(program, bodies).initializes_silently(program, first.holder());
         let params = first.proto().params().iter().enumerate().filter(|&(index, _)| keeps.param(index));
         let params: Vec<Type> = params.map(|(_, &param)| param).collect();
         let proto = Proto::new(&params, if keeps.result { first.proto().result() } else { Type::VOID });
