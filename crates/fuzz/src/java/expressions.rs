@@ -142,8 +142,8 @@ impl Writer<'_> {
     }
 
     fn number_type(&mut self) -> Ty {
-        let all = ["int", "int", "long", "float", "double", "byte", "char", "short"];
-        if self.has(Feature::AllNumbers) { Ty::Number(*self.random.pick(&all)) } else { INT }
+        let all = ["int", "int", "long", "float", "double", "byte", "char", "short"].map(Ty::Number);
+        if self.has(Feature::AllNumbers) { self.random.pick(&all).clone() } else { INT }
     }
 
     fn arithmetic(&mut self, name: &'static str, depth: usize) -> String {

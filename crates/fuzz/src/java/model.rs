@@ -129,7 +129,7 @@ impl World {
             0..=4 if !classes.is_empty() => Ty::Class(*random.pick(&classes)),
             5 => Ty::Boolean,
             6 | 7 if has(Feature::AllNumbers) => {
-                Ty::Number(*random.pick(&["byte", "char", "short", "long", "float", "double"]))
+                random.pick(&["byte", "char", "short", "long", "float", "double"].map(Ty::Number)).clone()
             }
             8 | 9 if has(Feature::Strings) => random.pick(&[Ty::String, Ty::String, Ty::Builder]).clone(),
             10 if has(Feature::Escapes) => random.pick(&[Ty::Object, Ty::Object, Ty::Integer]).clone(),
