@@ -45,8 +45,14 @@ impl Writer<'_> {
             && self.random.one_in(2)
         {
             let statements = self.block(2);
-            text +=
-                &format!("static {{\n{}}}\n", if self.random.one_in(6) { statements } else { guarded(&statements) });
+            text += &format!(
+                "static {{\n{}}}\n",
+                if self.random.one_in(6) && self.may_fail_to_initialize(index) {
+                    statements
+                } else {
+                    guarded(&statements)
+                }
+            );
         }
         if class.kind != Kind::Record {
             (0..class.constructors.len())
@@ -162,7 +168,16 @@ impl Writer<'_> {
         }
         let has_effects = self.has(if field.is_static { Feature::StaticEffects } else { Feature::InstanceEffects });
         let value = if has_effects { self.value(&field.ty, 1) } else { self.leaf(&field.ty) };
+        if field.is_static && has_effects && !self.may_fail_to_initialize(field.owner) {
+            let assignment = guarded(&format!("{} = {value};\n", field.name));
+            return format!("{};\nstatic {{\n{assignment}}}\n", declaration.replace("final ", ""));
+        }
         format!("{declaration} = {value};\n")
+    }
+
+    /// jarpress does not preserve what happens to the subclasses of a class whose initializer uses them and then fails.
+    fn may_fail_to_initialize(&self, class: usize) -> bool {
+        self.world.classes.iter().all(|other| other.superclass != Some(class))
     }
 
     fn enter_constructor(&mut self) {
