@@ -28,6 +28,12 @@ enum Task {
         #[arg(allow_hyphen_values = true)]
         arguments: Vec<String>,
     },
+    /// Run a release build, and any peer, on real applications; `cargo xtask bench -- --help` lists the options
+    Bench {
+        /// Applications, `--r8 CLASS_PATH` and `--proguard CLASS_PATH`
+        #[arg(allow_hyphen_values = true)]
+        arguments: Vec<String>,
+    },
     /// Check that the crates keep to their layers, and that each file says what it is for
     Tidy,
 }
@@ -41,6 +47,7 @@ fn main() -> anyhow::Result<()> {
             Ok(cmd!(shell, "cargo run --profile quick -p jarpress-fuzz -- {arguments...}").run()?)
         }
         Task::Test { arguments } => test(&shell, &arguments),
+        Task::Bench { arguments } => bench(&shell, &arguments),
         Task::Tidy => tidy::run(&shell),
     }
 }
@@ -53,4 +60,10 @@ fn test(shell: &Shell, arguments: &[String]) -> anyhow::Result<()> {
     println!("Graphviz: {}", graphviz().display());
     println!("protobuf: {}", Protobuf::get().runtime().display());
     Ok(cmd!(shell, "cargo test --workspace --no-fail-fast {arguments...}").run()?)
+}
+
+fn bench(shell: &Shell, arguments: &[String]) -> anyhow::Result<()> {
+    cmd!(shell, "cargo build --release --bin jarpress --bin compare").run()?;
+    let [jarpress, compare] = ["jarpress", "compare"].map(|name| workspace_root().join("target/release").join(name));
+    Ok(cmd!(shell, "{compare} --jarpress {jarpress} {arguments...}").run()?)
 }

@@ -40,8 +40,13 @@ pub fn graphviz() -> PathBuf {
 pub(crate) fn protobuf() -> PathBuf {
     // The names of protoc's libraries end in the version of their interface.
     let packages = ["protobuf-compiler", "libprotobuf-java", "~n^libprotoc[0-9]", "~n^libprotobuf[0-9]"];
-    once(&cache_folder("tools"), "protobuf", |root| {
-        from_debian(&packages, root).unwrap_or_else(|error| panic!("cannot fetch protobuf\n{error}"));
+    debian_packages("protobuf", &packages)
+}
+
+/// The folder under `target/`, called `name`, into which these Debian packages are unpacked.
+pub fn debian_packages(name: &str, packages: &[&str]) -> PathBuf {
+    once(&cache_folder("tools"), name, |root| {
+        from_debian(packages, root).unwrap_or_else(|error| panic!("cannot fetch {name}\n{error}"));
     })
 }
 

@@ -25,7 +25,7 @@ mod random;
 use std::path::{Path, PathBuf};
 
 pub use assembler::assemble;
-pub use fetch::graphviz;
+pub use fetch::{debian_packages, graphviz};
 pub use files::Files;
 pub use jdk::Jdk;
 pub use process::{output_of, stdout_of};
