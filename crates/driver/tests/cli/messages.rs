@@ -67,11 +67,8 @@ fn remarks_are_json_lines() {
 #[test]
 fn rules_can_ask_why_and_check_that_a_class_goes() {
     let project = Project::new(&hello()).with("why.pro", "-whyareyoukeeping class Used\n-checkdiscard class Unused");
-    assert_contains(
-        &project.press("app.jar -o out.jar --rules why.pro --disable inliner"),
-        "Main#main(java.lang.String[])",
-    );
+    assert_contains(&project.press("app.jar -o out.jar --rules why.pro --passes="), "Main#main(java.lang.String[])");
     let project = project.with("check.pro", "-checkdiscard class Used");
-    let mut check = project.command("app.jar -o out.jar --rules check.pro --disable inliner");
+    let mut check = project.command("app.jar -o out.jar --rules check.pro --passes=");
     assert_contains(&crate::messages_of(&mut check, 1), "error: Used is kept");
 }

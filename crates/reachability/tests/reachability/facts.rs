@@ -57,7 +57,8 @@ fn what_is_found_by_name_is_pinned() {
     let main = method(&program, "Main#main(java.lang.String[])");
     let cause = program.pins.cause(field(&program, "Found#named"), Pin::NO_RENAME);
     assert_eq!(cause, Some(&Cause::Reflection(program[main].original())));
-    assert!(["Found", "Jni", "Handle"].iter().all(|name| program.pins.has(class(&program, name), Pin::NO_RENAME)));
+    assert!(program.pins.has(class(&program, "Found"), Pin::LOOKED_UP));
+    assert!(["Jni", "Handle"].iter().all(|name| program.pins.has(class(&program, name), Pin::NO_RENAME)));
     assert!(found.is_live(method(&program, "Jni#unused()")));
     let [(site, callee)] = found.computed_lookups() else { panic!("one name is computed") };
     assert_eq!((*site, callee.name.to_string()), (main, "forName".to_owned()));
