@@ -2,7 +2,7 @@
 
 use jarpress_classfile::Flags;
 use jarpress_ir::{Literal, Op, ValueType, fold_condition};
-use jarpress_names::{ArrayKind, Condition, Conversion, Type};
+use jarpress_names::{ArrayKind, Condition, Conversion, MethodRef, Type};
 use jarpress_program::{AssumedValue, Program};
 use jarpress_reachability::Reachability;
 
@@ -79,9 +79,7 @@ impl Fact {
             Op::ConstClass(_) => Self::exactly(Type::CLASS),
             Op::CheckCast(ty) => Self::of_type(ty),
             Op::Field(_, field) => Self::of_type(field.ty),
-            Op::Invoke(_, method) if never_returns_null(method.holder, method.proto.result()) => {
-                Self::of_type(method.proto.result()).non_null()
-            }
+            Op::Invoke(_, method) if never_returns_null(method) => Self::of_type(method.proto.result()).non_null(),
             Op::Invoke(_, method) => Self::of_type(method.proto.result()),
             Op::InvokeDynamic(site) if site.is_lambda() || site.is_string_concat() => {
                 Self::of_type(site.proto.result()).non_null()
@@ -248,9 +246,12 @@ pub(crate) fn is_verified(program: &Program, ty: Type) -> bool {
     !element.is_reference() || program.class(element).is_some_and(|class| !program[class].is_interface())
 }
 
-/// The methods of these final classes that return the class itself or a string all make or find an object.
-fn never_returns_null(holder: Type, result: Type) -> bool {
-    matches!(holder, Type::STRING | Type::STRING_BUILDER) && matches!(result, Type::STRING | Type::STRING_BUILDER)
+/// The methods of these final classes that return the class itself or a string all make or find an object, except for
+/// `String.valueOf(Object)`, which passes on whatever `toString` returns.
+fn never_returns_null(method: MethodRef) -> bool {
+    let is_text = |ty: Type| matches!(ty, Type::STRING | Type::STRING_BUILDER);
+    let calls_to_string = method.name == "valueOf" && method.proto.params() == [Type::OBJECT];
+    is_text(method.holder) && is_text(method.proto.result()) && !calls_to_string
 }
 
 #[cfg(test)]
