@@ -21,7 +21,9 @@ pub(super) struct Keep<'a> {
 
 impl Keep<'_> {
     pub(super) fn effect(&self) -> Effect {
-        let Some(condition) = &self.rule.condition else { return self.effect_given(&self.rule.captures) };
+        let Some(condition) = &self.rule.condition else {
+            return Effect { idle_member: self.idle_member(), ..self.effect_given(&self.rule.captures) };
+        };
         let mut by_captures: IndexMap<Captures, Vec<Trigger>, FxBuildHasher> = IndexMap::default();
         for (class, captures) in self.selector.classes(condition, &self.rule.captures) {
             for (captures, trigger) in self.triggers(condition, class, captures) {
@@ -35,6 +37,20 @@ impl Keep<'_> {
             (!pins.is_empty()).then_some((triggers, pins))
         });
         Effect { guarded: guarded.collect(), ..Effect::default() }
+    }
+
+    /// A rule that names one class and then a member that the class lacks keeps less than its author thinks.
+    fn idle_member(&self) -> Option<String> {
+        let (selector, Rule { spec, captures, .. }) = (self.selector, self.rule);
+        let [only] = &spec.names.0[..] else { return None };
+        let class = selector.named_class(only.pattern.literal_prefix(captures))?;
+        let captures = selector.match_class(spec, class, captures)?;
+        let is_idle = |member: &MemberSpec| {
+            member.name.is_some()
+                && selector.program.ancestors(class).all(|it| selector.members(member, it, &captures).next().is_none())
+        };
+        let number = spec.members.iter().position(is_idle)? + 1;
+        Some(format!("member pattern {number} of this rule matches nothing in {}", selector.program.subject(class)))
     }
 
     /// The ways in which a class can satisfy an `-if`: one for each set of captures that its members give.

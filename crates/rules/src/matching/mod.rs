@@ -48,6 +48,8 @@ struct Effect {
     guarded: Vec<(Vec<Trigger>, PinList)>,
     values: Vec<(Item, AssumedValue)>,
     warning: Option<Diagnostic>,
+    /// Says which member pattern finds nothing in the one class that the rule names.
+    idle_member: Option<String>,
 }
 
 impl Effect {
@@ -67,8 +69,10 @@ impl Configuration {
         let effects: Vec<Effect> = self.rules.par_iter().map(|rule| effect(&selector, rule)).collect();
         let mut matches = Matches::default();
         for (rule, effect) in self.rules.iter().zip(effects) {
-            if effect.pins.is_empty() && effect.guarded.is_empty() && !rule.is_embedded && !self.silences_notes(rule) {
-                matches.diagnostics.push(Diagnostic::note("this rule matches nothing").at(rule.span.clone()));
+            if !rule.is_embedded && !self.silences_notes(rule) {
+                let is_idle = effect.pins.is_empty() && effect.guarded.is_empty();
+                let note = if is_idle { Some("this rule matches nothing".to_owned()) } else { effect.idle_member };
+                matches.diagnostics.extend(note.map(|note| Diagnostic::note(note).at(rule.span.clone())));
             }
             matches.diagnostics.extend(effect.warning);
             if let Action::Query(query) = rule.action {

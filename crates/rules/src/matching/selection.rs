@@ -46,7 +46,7 @@ impl<'a> Selector<'a> {
         in_library.filter_map(|class| Some((class, self.match_class(spec, class, captures)?))).collect()
     }
 
-    fn named_class(&self, (name, is_whole): (Vec<u8>, bool)) -> Option<ClassId> {
+    pub(super) fn named_class(&self, (name, is_whole): (Vec<u8>, bool)) -> Option<ClassId> {
         self.program.class(Type::from_internal_name(Some(&name).filter(|_| is_whole)?).ok()?)
     }
 
