@@ -4,11 +4,13 @@ use indexmap::{IndexMap, IndexSet};
 use jarpress_analysis::merging::{Merge, direct_call};
 use jarpress_analysis::{code_size, splice};
 use jarpress_classfile::{Flags, MethodInfo, Visibility};
+use jarpress_diagnostics::{Remark, Remarks};
 use jarpress_ir::{Builder, Cont, Op, Value, ValueType};
 use jarpress_names::{Condition, FieldAccess, FieldRef, InvokeKind, Signature, Type};
 use jarpress_program::{Bodies, ClassId, MethodId, Pin, Program};
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
+use crate::HorizontalMerger;
 use crate::shape::Shape;
 
 /// HotSpot inlines a hot method of up to 325 bytes. Bodies that would take a dispatcher past that stay methods.
@@ -71,6 +73,18 @@ impl Dispatcher {
 
     pub(crate) fn needs_tag(&self) -> bool {
         self.arms.len() > 1
+    }
+
+    /// Says where the methods go that no longer answer their calls by themselves.
+    pub(crate) fn report(&self, program: &Program, target: ClassId, remarks: &Remarks) {
+        let arms = self.arms.keys().flatten().filter(|_| self.needs_tag());
+        for &method in arms.chain(&self.duplicates) {
+            remarks.emit(|| {
+                let (subject, target) = (program.subject(method), program.subject(target));
+                let message = format!("Merged {subject} with its siblings' methods, in {target}.");
+                Remark::applied(HorizontalMerger::NAME, subject, "MERGED_METHOD", message)
+            });
+        }
     }
 
     pub(crate) fn build(

@@ -3,6 +3,7 @@
 use indexmap::IndexMap;
 use jarpress_analysis::merging::{Access, Census, ExtraArguments, Merge, Rebinding, concatenate_initializers};
 use jarpress_classfile::{FieldInfo, Flags};
+use jarpress_diagnostics::Remarks;
 use jarpress_ir::{Binding, Function, Literal, Op, Prim, Value};
 use jarpress_names::{FieldAccess, FieldRef, Proto, Signature, Symbol, Type};
 use jarpress_program::{Bodies, ClassId, FieldId, Item, MethodId, Program};
@@ -54,6 +55,7 @@ pub(crate) fn fold(
     groups: &[Vec<ClassId>],
     keeps_lines: bool,
     merge: &mut Merge,
+    remarks: &Remarks,
 ) {
     let mut rebinding = Rebinding::default();
     groups.iter().for_each(|members| share_fields(program, census, members, &mut rebinding));
@@ -71,6 +73,7 @@ pub(crate) fn fold(
         let versions = members.iter().map(|&member| program[member].version);
         program[members[0]].version = versions.max().expect("a group has members");
         let dispatchers = Dispatcher::plan(program, bodies, members, keeps_lines);
+        dispatchers.iter().for_each(|dispatcher| dispatcher.report(program, members[0], remarks));
         let tag = dispatchers.iter().any(Dispatcher::needs_tag).then(|| add_tag(program, members[0], merge));
         dispatchers.into_iter().for_each(|dispatcher| dispatcher.build(program, bodies, members[0], tag, merge));
         share_constructors(program, bodies, members, tag, keeps_lines, &mut calls);

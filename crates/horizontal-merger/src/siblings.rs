@@ -109,7 +109,7 @@ pub(crate) fn merge(
         }
         merged.extend(groups.into_iter().map(|group| group.members).filter(|members| members.len() > 1));
     }
-    folding::fold(program, bodies, census, &merged, pass.keeps_lines, &mut merge);
+    folding::fold(program, bodies, census, &merged, pass.keeps_lines, &mut merge, context.remarks());
     merge.apply(program, bodies, subtypes, census);
     !merged.is_empty()
 }
