@@ -1,7 +1,9 @@
 //! Answers `jarpress why` and the questions that rules ask, from the last trace and the remarks.
 
 use jarpress_diagnostics::{Diagnostic, Outcome, Remark};
+use jarpress_enums::EnumUnboxing;
 use jarpress_inliner::Inliner;
+use jarpress_names::Type;
 use jarpress_program::{Item, Program};
 use jarpress_reachability::Reachability;
 use jarpress_rules::{Query, QueryMatch};
@@ -67,10 +69,24 @@ impl<'a> Explainer<'a> {
         }
     }
 
-    /// Answers `-whyareyoukeeping`, `-whyareyounotinlining` and `-checkdiscard`.
+    /// Why an item is still an enum class, if it is one.
+    fn explain_boxed_enum(&self, item: Item) -> Option<String> {
+        let Item::Class(class) = item else { return None };
+        (self.is_kept(item) && self.program[class].superclass == Some(Type::ENUM)).then(|| {
+            let refusals = self.remarks_on(item).iter().filter(|remark| remark.pass == EnumUnboxing::NAME);
+            let heading = format!("{} is not unboxed", self.program.subject(item));
+            refusals.fold(heading, |text, remark| format!("{text}\n  {}", describe(remark)))
+        })
+    }
+
+    /// Answers `-whyareyoukeeping`, `-whyareyounotinlining`, `-checkdiscard` and `-checkenumunboxed`.
     pub(crate) fn answer(&self, session: &Session<'_>, queries: &[QueryMatch]) -> Result<(), Error> {
         for QueryMatch { query, span, items, .. } in queries {
             let note = |text: String| session.report(Diagnostic::note(text).at(span.clone()));
+            let check = |failures: Vec<String>| match failures.is_empty() {
+                true => Ok(()),
+                false => Err(Error::from(Diagnostic::error(failures.join("\n")).at(span.clone()))),
+            };
             let items = items.iter().copied();
             match query {
                 Query::WhyKept => items.for_each(|item| note(self.explain(item))),
@@ -82,11 +98,9 @@ impl<'a> Explainer<'a> {
                     }
                 }
                 Query::CheckDiscarded => {
-                    let kept: Vec<String> = items.filter(|&it| self.is_kept(it)).map(|it| self.explain(it)).collect();
-                    if !kept.is_empty() {
-                        return Err(Diagnostic::error(kept.join("\n")).at(span.clone()).into());
-                    }
+                    check(items.filter(|&it| self.is_kept(it)).map(|it| self.explain(it)).collect())?
                 }
+                Query::CheckEnumUnboxed => check(items.filter_map(|it| self.explain_boxed_enum(it)).collect())?,
                 // The renaming stage does.
                 Query::WhyNotRenamed => {}
                 _ => session.report(Diagnostic::warning("jarpress does not answer this question").at(span.clone())),
@@ -122,9 +136,12 @@ pub(crate) fn find_items(program: &Program, name: &str) -> Result<Vec<Item>, Err
     if let Some(items) = readings.into_iter().flatten().map(matching).find(|items| !items.is_empty()) {
         return Ok(items);
     }
-    let known: Vec<Item> = if spelled.contains('#') { members().collect() } else { classes().collect() };
+    let suggest = |wanted: &str| {
+        let known: Vec<Item> = if wanted.contains('#') { members().collect() } else { classes().collect() };
+        suggestions(wanted, known.into_iter().map(|item| spell(item, wanted)))
+    };
     let error = Diagnostic::error(format!("the input has nothing named `{name}`"));
-    let close = suggestions(&spelled, known.into_iter().map(|item| spell(item, &spelled)));
+    let close = readings.into_iter().flatten().map(suggest).find(|close| !close.is_empty()).unwrap_or_default();
     Err(if close.is_empty() { error } else { error.with_help(format!("did you mean {}?", close.join(" or "))) }.into())
 }
 

@@ -42,9 +42,12 @@ fn why_gives_the_chain_from_a_root_and_the_decisions() {
 #[test]
 fn a_misspelt_name_gets_suggestions() {
     let project = shop();
-    for (name, meant) in
-        [("shop.Cirlce", "shop.Circle"), ("circle", "shop.Circle"), ("shop.Shape#aera", "shop.Shape#area")]
-    {
+    for (name, meant) in [
+        ("shop.Cirlce", "shop.Circle"),
+        ("circle", "shop.Circle"),
+        ("shop.Shape#aera", "shop.Shape#area"),
+        ("shop.Shape.aera", "shop.Shape#area"),
+    ] {
         let messages = messages_of(&mut project.command(&format!("why {name} app.jar")), 1);
         assert_contains(&messages, &format!("did you mean `{meant}`"));
     }
@@ -64,4 +67,49 @@ fn a_refusal_is_logged_and_counted_once() {
     let messages = messages_of(command.env("RUST_LOG", "jarpress::remarks=info"), 0);
     assert_eq!(messages.matches("Cannot merge shop.Base since").count(), 1, "{messages}");
     assert_contains(&messages, "       1  vertical-merger PINNED_SOURCE");
+}
+
+fn project_of(source: &str) -> Project {
+    Project::new(&Jdk::get(17).compile(&[("Main.java", source)]).with_main_class("Main"))
+}
+
+#[test]
+fn a_rule_can_insist_that_an_enum_is_unboxed() {
+    let source = "
+        enum Plain { ON, OFF }
+        enum Printed { ON, OFF }
+        class Main {
+            public static void main(String[] args) {
+                System.out.println((args.length > 0 ? Plain.ON : Plain.OFF).ordinal());
+                System.out.println(args.length > 0 ? Printed.ON : Printed.OFF);
+            }
+        }";
+    let project = project_of(source).with("plain.pro", "-checkenumunboxed enum Plain");
+    let project = project.with("all.pro", "-checkenumunboxed enum *");
+    project.press("app.jar -o out.jar --rules plain.pro");
+    let messages = messages_of(&mut project.command("app.jar -o out.jar --rules all.pro"), 1);
+    assert_contains(&messages, "Printed is not unboxed");
+    assert_contains(&messages, "Cannot unbox Printed since");
+    assert!(!messages.contains("Plain"), "{messages}");
+}
+
+#[test]
+fn why_follows_a_method_into_the_merged_siblings() {
+    let source = "
+        class Left implements Runnable { public void run() { System.out.println(1); } }
+        class Right implements Runnable { public void run() { System.err.println(2); } }
+        class Main {
+            public static void main(String[] args) { new Thread(args.length > 0 ? new Left() : new Right()).start(); }
+        }";
+    let output = output_of(&mut project_of(source).command("why Right#run app.jar --rename"));
+    assert_contains(&String::from_utf8(output.stdout).unwrap(), "Merged Right#run() with its siblings' methods");
+}
+
+#[test]
+fn a_member_that_the_named_class_lacks_gets_a_note() {
+    let rules = "-keep class shop.Circle { int area(int); java.lang.String toString(); <fields>; void area(); }";
+    let project = shop().with("typo.pro", rules).with("quiet.pro", "-dontnote shop.**");
+    let note = "member pattern 4 of this rule matches nothing in shop.Circle";
+    assert_contains(&project.press("app.jar -o out.jar --rules typo.pro"), note);
+    assert!(!project.press("app.jar -o out.jar --rules typo.pro --rules quiet.pro").contains(note));
 }
