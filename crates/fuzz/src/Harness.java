@@ -1,4 +1,6 @@
 import java.io.*;
+import java.lang.invoke.*;
+import java.lang.reflect.*;
 import java.net.*;
 import java.nio.charset.StandardCharsets;
 import java.util.*;
@@ -55,14 +57,35 @@ public class Harness {
     static boolean run(File file) throws Exception {
         try (JarFile jar = new JarFile(file);
                 URLClassLoader loader = new URLClassLoader(new URL[] {file.toURI().toURL()}, null)) {
+            List<Class<?>> classes = new ArrayList<>();
             for (JarEntry entry : Collections.list(jar.entries())) {
                 if (entry.getName().endsWith(".class")) {
-                    // Asking for fields links a class, and so verifies it, without initializing it.
-                    Class.forName(entry.getName().replace(".class", "").replace('/', '.'), false, loader).getDeclaredFields();
+                    classes.add(Class.forName(entry.getName().replace(".class", "").replace('/', '.'), false, loader));
                 }
             }
+            // Asking for fields links a class, and so verifies it, without initializing it.
+            for (Class<?> type : classes) type.getDeclaredFields();
             Class.forName("Main", true, loader).getMethod("main", String[].class).invoke(null, (Object) new String[0]);
+            if (Boolean.getBoolean("harness.resolveAll")) {
+                for (Class<?> type : classes) resolveMethods(type);
+            }
             return true;
+        }
+    }
+
+    /**
+     * `-Xcomp` compiles a method when a call is resolved to it and its class is initialized. That misses an override
+     * that is reached through a call site resolved earlier, so which methods it sees changes with the shape of the code.
+     */
+    static void resolveMethods(Class<?> type) throws ReflectiveOperationException {
+        MethodHandles.Lookup lookup = MethodHandles.privateLookupIn(type, MethodHandles.lookup());
+        for (Method method : type.getDeclaredMethods()) {
+            MethodType signature = MethodType.methodType(method.getReturnType(), method.getParameterTypes());
+            if (Modifier.isStatic(method.getModifiers())) {
+                lookup.findStatic(type, method.getName(), signature);
+            } else {
+                lookup.findVirtual(type, method.getName(), signature);
+            }
         }
     }
 }

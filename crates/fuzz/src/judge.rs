@@ -15,8 +15,9 @@ use crate::Sample;
 use crate::harness::Harness;
 
 /// HotSpot compiles each of the program's methods before it runs, and logs those whose locking it cannot follow.
-const COMPILING_ALL: [&str; 7] = [
+const COMPILING_ALL: [&str; 8] = [
     "-Xcomp",
+    "-Dharness.resolveAll=true",
     "-Xlog:monitormismatch=info:stdout:none",
     "-XX:CompileCommand=quiet",
     "-XX:CompileCommand=exclude,java*::*",
@@ -142,7 +143,7 @@ impl Judge {
         Verdict::Same
     }
 
-    /// What HotSpot says about the locking in a jar; empty if it can compile every method that runs.
+    /// What HotSpot says about the locking in a jar; empty if it can compile every method of the initialized classes.
     pub fn monitor_mismatches(&mut self, jar: &Path) -> String {
         let log = self.compiling_harness.run(jar).unwrap_or_else(|log| log);
         log.split_inclusive('\n').filter(|line| line.contains(MISMATCH)).collect()

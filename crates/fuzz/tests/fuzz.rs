@@ -67,3 +67,18 @@ fn hotspot_still_compiles_methods_with_locks() {
     jdk.compile(&[("Main.java", main), ("Main.jasm", unguarded)]).write_jar(&jar);
     assert!(judge.monitor_mismatches(&jar).contains("Main::main"));
 }
+
+#[test]
+fn locking_is_checked_however_a_method_is_reached() {
+    let main = "public class Main {
+        void work(Object lock) {}
+        static class Twice extends Main {
+            void work(Object lock) { synchronized (lock) { synchronized (lock) { lock.notify(); } } }
+        }
+        public static void main(String[] args) { new Twice(); }
+    }";
+    let (jdk, folder) = (Jdk::get(17), TempDir::new().unwrap());
+    let jar = folder.path().join("app.jar");
+    jdk.compile(&[("Main.java", main)]).write_jar(&jar);
+    assert!(Judge::new(jdk).monitor_mismatches(&jar).contains("Twice::work"));
+}
