@@ -63,6 +63,8 @@ pub(crate) fn order(
     }
     refuse(added.into_iter().find(|&it| is_loud(it)))?;
     // Likewise, those of the source and of its supertypes could tell whether the target's has run.
-    refuse(before.into_iter().find(|&it| has_initializer(target) && is_loud(it)))?;
+    // If they start it, it ends before the source's: the target is usable if they then throw, or wait for a thread.
+    let starts_target = |class| initializers.all_started_by(class).is_none_or(|started| started.contains(&target));
+    refuse(before.into_iter().find(|&it| is_loud(it) && (has_initializer(target) || starts_target(it))))?;
     Ok(Order::TargetFirst)
 }
