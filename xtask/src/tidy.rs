@@ -32,7 +32,7 @@ fn layer_of(name: &str) -> Layer {
         "names" | "diagnostics" => Layer::Base,
         "classfile" | "archive" | "mapping" => Layer::Formats,
         "ir" | "program" => Layer::Model,
-        "rules" | "bytecode" | "printers" | "pass" => Layer::Services,
+        "rules" | "bytecode" | "printers" | "pass" | "record" => Layer::Services,
         "reachability" | "analysis" => Layer::Analysis,
         "report" | "driver" => Layer::Top,
         "testkit" | "fuzz" | "fixtures" => Layer::Tools,

@@ -1,5 +1,6 @@
 //! The command line, as a way to spell [`Options`].
 
+use std::ffi::OsString;
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
 
@@ -91,6 +92,16 @@ pub enum Command {
         /// The run to explain
         #[command(flatten)]
         program: ProgramArguments,
+    },
+    /// Run a command, and write rules for the reflection that its JVMs use
+    Record {
+        /// The rule file to create or add to
+        #[arg(short, long, value_name = "RULES")]
+        output: PathBuf,
+
+        /// The application, its tests, or a script that starts them
+        #[arg(value_name = "COMMAND", required = true, trailing_var_arg = true)]
+        command: Vec<OsString>,
     },
     /// Restore the names, lines and inlined frames of stack traces
     Retrace {

@@ -1,13 +1,16 @@
 //! The `jarpress` command: all that prints or exits.
 
+use std::ffi::OsString;
 use std::fmt::Display;
 use std::io::Write;
+use std::path::Path;
 use std::process::ExitCode;
 use std::time::{Duration, Instant};
 use std::{sync::mpsc, thread};
 
 use clap::Parser;
 use indicatif::{ProgressBar, ProgressDrawTarget, ProgressStyle};
+use jarpress_diagnostics::Diagnostic;
 use jarpress_driver::{Arguments, Command, Error, Event, Options, Summary};
 
 #[global_allocator]
@@ -26,6 +29,12 @@ fn main() -> ExitCode {
             jarpress_driver::run_on_text(&file, passes.unwrap_or_default().0, print, debugging.to_debugging(), show)
         }
         Some(Command::Why { name, program }) => jarpress_driver::why(&name, &program.to_options(), show),
+        Some(Command::Record { output, command }) => {
+            return record(&output, &command).unwrap_or_else(|error| {
+                print(Diagnostic::error(error.to_string()).styled());
+                ExitCode::FAILURE
+            });
+        }
         Some(Command::Retrace { mapping, trace }) => jarpress_driver::retrace(&mapping, trace.as_deref(), show),
     };
     outcome.inspect_err(|error| print(error.to_diagnostic().styled())).map_or(ExitCode::FAILURE, |()| ExitCode::SUCCESS)
@@ -49,6 +58,26 @@ fn press(arguments: &Arguments) -> Result<(), Error> {
     print(&summary);
     print(format_args!("Wrote {} in {:.2} s.", options.output.display(), start.elapsed().as_secs_f64()));
     Ok(())
+}
+
+/// Returns the command's own exit status.
+fn record(rules: &Path, words: &[OsString]) -> Result<ExitCode, Box<dyn std::error::Error>> {
+    // Ctrl-C reaches the command too. We outlive it, to write what it did until then.
+    signal_hook::flag::register(signal_hook::consts::SIGINT, Default::default())?;
+    let mut command = std::process::Command::new(&words[0]);
+    let recording = jarpress_record::record(&jarpress_archive::find_jdk()?, command.args(&words[1..]), rules)?;
+    for failure in &recording.failures {
+        print(Diagnostic::warning(format!("a use of reflection is not recorded: {failure}")).styled());
+    }
+    if recording.jvms == 0 {
+        let help = "a JVM must inherit JAVA_TOOL_OPTIONS, so turn off the daemon of a build tool";
+        print(Diagnostic::warning("the command started no JVM that could be recorded").with_help(help).styled());
+    }
+    print(format_args!("New rules in {}: {}.", rules.display(), recording.new_rules));
+    let code = recording.status.code();
+    #[cfg(unix)]
+    let code = code.or(std::os::unix::process::ExitStatusExt::signal(&recording.status).map(|signal| 128 + signal));
+    Ok(code.and_then(|code| u8::try_from(code).ok()).map_or(ExitCode::FAILURE, ExitCode::from))
 }
 
 fn run_with_progress(options: &Options) -> Result<Summary, Error> {

@@ -6,6 +6,7 @@ mod failures;
 mod messages;
 mod packaging;
 mod protobuf;
+mod recording;
 mod renaming;
 
 use std::fs;

@@ -1,0 +1,115 @@
+//! `jarpress record`, and whether its rules are enough.
+
+use super::*;
+
+/// Every name is computed, so that only a recording can tell what is used.
+const REFLECTIVE: &str = r#"
+    package app;
+    import java.io.*;
+    import java.lang.annotation.*;
+    import java.lang.invoke.*;
+    import java.lang.reflect.*;
+    import java.util.*;
+    public class Main {
+        static String s(String text) { return new StringBuilder(text).toString().trim(); }
+        static Class<?> c(String name) throws Exception { return Class.forName(s("app." + name)); }
+        static void p(Object value) { System.out.println(value); }
+        public static void main(String[] args) throws Throwable {
+            Object plugin = c("Plugin").getDeclaredConstructor(int.class).newInstance(7);
+            p(plugin.getClass().getMethod(s("inherited"), String[].class).invoke(plugin, (Object) args));
+            p(plugin.getClass().getDeclaredField(s("size")).get(plugin));
+            p(Main.class.getClassLoader().loadClass(s("app.Loaded")) != null);
+            p(Arrays.toString(c("Listed").getDeclaredFields()));
+            p(MethodHandles.lookup().findStatic(c("Plugin"), s("handled"), MethodType.methodType(long.class)).invoke());
+            p(Arrays.toString(c("Listed").getAnnotations()));
+            p(c("Listed").getGenericSuperclass());
+            p(((Greeter) Proxy.newProxyInstance(Main.class.getClassLoader(), new Class<?>[] {c("Greeter")},
+                (self, method, arguments) -> method.getName())).greet());
+            var bytes = new ByteArrayOutputStream();
+            new ObjectOutputStream(bytes).writeObject(new Saved());
+            p(Arrays.hashCode(bytes.toByteArray()));
+            p(ResourceBundle.getBundle(s("app.Texts")).getString("key"));
+            p(new Named.Inner().getClass().getSimpleName());
+            p(new Named().getClass().getResource(s("late.bin")) != null);
+            byte[] late = Main.class.getResourceAsStream("/app/late.bin").readAllBytes();
+            p(((Base) MethodHandles.lookup().defineClass(late).getDeclaredConstructor().newInstance()).overridden());
+        }
+        public static class Base {
+            public int inherited(String[] args) { return args.length; }
+            String overridden() { return "base"; }
+        }
+    }
+    class Plugin extends Main.Base {
+        int size;
+        Plugin(int size) { this.size = size; }
+        static long handled() { return 3; }
+        void neverUsed() {}
+    }
+    class Loaded {}
+    @Retention(RetentionPolicy.RUNTIME) @interface Mark { int level() default 4; }
+    @Mark class Listed extends ArrayList<Loaded> { String first; }
+    interface Greeter { String greet(); }
+    class Saved implements Serializable { int count = 5; }
+    class Named { static class Inner {} }
+    class Late extends Main.Base { String overridden() { return Linked.text(); } }
+    class Linked { static String text() { return "late"; } }
+    class Unused {}
+"#;
+
+const TEXTS: &str = r#"
+    package app;
+    public class Texts extends java.util.ListResourceBundle {
+        protected Object[][] getContents() { return new Object[][] {{"key", "text"}}; }
+    }
+"#;
+
+fn record(project: &Project, jdk: &Jdk, arguments: &[&str]) -> std::process::Output {
+    let mut command = project.command("record -o app.pro --");
+    output_of(command.arg(jdk.java().get_program()).args(["-jar", "app.jar"]).args(arguments))
+}
+
+#[test]
+fn recorded_rules_are_enough_for_a_renamed_program() {
+    let classes = Jdk::get(17).compile(&[("app/Main.java", REFLECTIVE), ("app/Texts.java", TEXTS)]);
+    let files = classes.iter().fold(Files::default(), |files, (name, bytes)| {
+        files.with(if name == "app/Late.class" { "app/late.bin" } else { name }, bytes)
+    });
+    for jdk in [Jdk::get(17), Jdk::get(25)] {
+        let project = Project::new(&files.clone().with_main_class("app.Main"));
+        let recorded = record(&project, &jdk, &[]);
+        let messages = String::from_utf8(recorded.stderr).unwrap();
+        assert!(recorded.status.success() && !messages.contains("warning"), "{messages}");
+        let expected = jdk.run_jar(&project.path("app.jar"));
+        assert_eq!(String::from_utf8(recorded.stdout).unwrap(), expected);
+
+        let rules = String::from_utf8(project.read("app.pro")).unwrap();
+        for part in ["-keep class app.Loaded\n", "{ long handled(); }", "app.Linked { java.lang.String text(); }"] {
+            assert_contains(&rules, part);
+        }
+        assert!(!rules.contains("neverUsed") && !rules.contains("Unused") && !rules.contains("class java."), "{rules}");
+        project.press("app.jar -o out.jar --rules app.pro --rename");
+        assert_eq!(jdk.run_jar(&project.path("out.jar")), expected, "{rules}");
+    }
+}
+
+#[test]
+fn a_later_recording_adds_to_the_file_and_the_status_passes_through() {
+    let source = "class Main { public static void main(String[] args) throws Exception {
+        Class.forName(args[0]); new Linked(); Runtime.getRuntime().halt(3); } } class A {} class B {} class Linked {}";
+    let jdk = Jdk::get(17);
+    let project = Project::new(&jdk.compile(&[("Main.java", source)]).with_main_class("Main"));
+    let project = project.with("app.pro", "-dontwarn mine.**\n");
+    for class in ["B", "A"] {
+        assert_eq!(record(&project, &jdk, &[class]).status.code(), Some(3));
+    }
+    let rules = String::from_utf8(project.read("app.pro")).unwrap();
+    let start = "-dontwarn mine.**\n\n# Recorded: Classes found by name\n-keep class A\n-keep class B\n";
+    assert!(rules.starts_with(start) && !rules.contains("Linked"), "{rules}");
+}
+
+#[test]
+fn a_command_that_cannot_start_is_an_error() {
+    let project = Project::new(&hello());
+    assert_contains(&messages_of(&mut project.command("record -o app.pro -- ./absent"), 1), "cannot run ./absent");
+    assert!(!project.path("app.pro").exists());
+}

@@ -1,0 +1,30 @@
+package jarpress.agent;
+
+import java.io.IOException;
+import java.lang.instrument.ClassFileTransformer;
+import java.lang.instrument.Instrumentation;
+import java.lang.instrument.UnmodifiableClassException;
+import java.security.ProtectionDomain;
+
+/** Puts the hooks into the JDK, and watches for classes that are defined at run time. */
+public final class Agent implements ClassFileTransformer {
+    public static void premain(String folder, Instrumentation jvm) throws IOException, UnmodifiableClassException {
+        Log.open(folder);
+        Hooks.prepare();
+        jvm.addTransformer(new Agent(), true);
+        for (Class<?> loaded : jvm.getAllLoadedClasses()) {
+            if (Hook.isIn(loaded.getName().replace('.', '/'))) jvm.retransformClasses(loaded);
+        }
+    }
+
+    @Override
+    public byte[] transform(ClassLoader loader, String name, Class<?> old, ProtectionDomain domain, byte[] bytes) {
+        try {
+            if (loader == null) return name != null && Hook.isIn(name) ? Patcher.patch(new ClassBytes(bytes)) : null;
+            if (old == null) Hooks.defined(loader, bytes);
+        } catch (IOException | RuntimeException failure) {
+            Log.failure(name, failure);
+        }
+        return null;
+    }
+}
