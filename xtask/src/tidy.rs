@@ -33,7 +33,7 @@ fn layer_of(name: &str) -> Layer {
         "classfile" | "archive" | "mapping" => Layer::Formats,
         "ir" | "program" => Layer::Model,
         "rules" | "bytecode" | "printers" | "pass" | "record" => Layer::Services,
-        "reachability" | "analysis" => Layer::Analysis,
+        "reachability" | "analysis" | "bisect" => Layer::Analysis,
         "report" | "driver" => Layer::Top,
         "testkit" | "fuzz" | "fixtures" => Layer::Tools,
         _ => Layer::Optimizers,

@@ -103,6 +103,16 @@ pub enum Command {
         #[arg(value_name = "COMMAND", required = true, trailing_var_arg = true)]
         command: Vec<OsString>,
     },
+    /// Find the narrowest rules that make a failing test pass
+    Bisect {
+        /// A shell command that succeeds if the jar at `{}` works
+        #[arg(long, value_name = "COMMAND")]
+        test: String,
+
+        /// The run whose output fails
+        #[command(flatten)]
+        program: ProgramArguments,
+    },
     /// Restore the names, lines and inlined frames of stack traces
     Retrace {
         /// What `--mapping` wrote, or a mapping of R8 or ProGuard

@@ -58,6 +58,11 @@ pub(crate) fn read<'a>(
     Ok((program, resources))
 }
 
+/// Every class file of the inputs, shadowed or not.
+pub(crate) fn class_files(inputs: &[Archive]) -> Result<Vec<ClassFile>, Error> {
+    candidates(inputs)?.iter().map(Candidate::parse).collect()
+}
+
 fn candidates(inputs: &[Archive]) -> Result<Vec<Candidate<'_>>, Error> {
     let mut candidates = Vec::new();
     for (position, input) in (0..).zip(inputs) {

@@ -23,6 +23,7 @@
 //! ```
 
 mod arguments;
+mod bisecting;
 mod debugging;
 mod destinations;
 mod dumps;
@@ -48,6 +49,8 @@ mod tracing;
 
 #[doc(hidden)]
 pub use arguments::{Arguments, Command};
+#[doc(hidden)]
+pub use bisecting::bisect;
 pub use debugging::Debugging;
 pub use error::Error;
 pub use format::Format;

@@ -35,6 +35,7 @@ fn main() -> ExitCode {
                 ExitCode::FAILURE
             });
         }
+        Some(Command::Bisect { test, program }) => jarpress_driver::bisect(&program.to_options(), &test, show),
         Some(Command::Retrace { mapping, trace }) => jarpress_driver::retrace(&mapping, trace.as_deref(), show),
     };
     outcome.inspect_err(|error| print(error.to_diagnostic().styled())).map_or(ExitCode::FAILURE, |()| ExitCode::SUCCESS)

@@ -19,6 +19,7 @@
 mod configuration;
 mod embedded;
 mod filter;
+mod literal;
 mod matching;
 mod options;
 mod parser;
@@ -30,6 +31,7 @@ pub use configuration::{
 };
 pub use embedded::embedded_rule_files;
 pub use filter::Filter;
+pub use literal::literal_name;
 pub use matching::{Matches, QueryMatch};
 pub use options::{OptionInfo, Support};
 pub use spec::Query;

@@ -1,5 +1,6 @@
 //! Runs the `jarpress` command as a user does, and its outputs on a real JVM.
 
+mod bisecting;
 mod debugging;
 mod explanations;
 mod failures;

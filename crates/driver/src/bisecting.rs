@@ -1,0 +1,64 @@
+//! Builds and tests the candidates of `jarpress bisect`.
+
+use std::collections::BTreeMap;
+use std::path::Path;
+use std::process::{Command, Stdio};
+
+use jarpress_classfile::{ClassFile, Flags};
+use jarpress_diagnostics::Diagnostic;
+
+use crate::session::Session;
+use crate::{Error, Event, Options, input, run};
+
+const PLACEHOLDER: &str = "{}";
+
+/// Finds the rules that the run of `options` lacks for the shell command `test` to pass, as [`Event::Output`].
+pub fn bisect(options: &Options, test: &str, on_event: impl Fn(Event) + Sync) -> Result<(), Error> {
+    if !test.contains(PLACEHOLDER) {
+        return Err(Diagnostic::error("the test does not use the candidate jar").with_help("write `{}` for it").into());
+    }
+    let session = Session::new(options, &on_event);
+    let mut classes = BTreeMap::new();
+    for file in input::class_files(&input::open(&session)?)? {
+        classes.entry(file.ty.internal_name()).or_insert(file);
+    }
+    let classes: Vec<ClassFile> = classes.into_values().filter(|file| !file.flags.contains(Flags::MODULE)).collect();
+
+    let folder = tempfile::tempdir().map_err(|cause| Error::Dump { path: std::env::temp_dir(), cause })?;
+    let rule_file = folder.path().join("candidate.pro");
+    let mut candidate = Options { output: folder.path().join("candidate.jar"), ..options.clone() };
+    candidate.rule_files.push(rule_file.clone());
+    let command = test.replace(PLACEHOLDER, &shell_word(&candidate.output));
+    let mut tries = 0;
+    let found = jarpress_bisect::bisect(&classes, |rules| {
+        std::fs::write(&rule_file, rules).map_err(|cause| Error::Dump { path: rule_file.clone(), cause })?;
+        run(&candidate, drop)?;
+        let passes = succeeds(&command)?;
+        tries += 1;
+        let (count, verdict) = (rules.lines().count(), if passes { "passes" } else { "fails" });
+        session.report(Diagnostic::note(format!("try {tries}: the test {verdict}; added rules: {count}")));
+        Ok::<_, Error>(passes)
+    })?;
+
+    let hopeless = Diagnostic::error("the test fails even if every class is kept as it is");
+    let rules = found.ok_or_else(|| hopeless.with_help("check that it passes on the input"))?;
+    if rules.is_empty() {
+        session.report(Diagnostic::note("the test passes without another rule"));
+    }
+    rules.into_iter().for_each(|rule| session.output(rule + "\n"));
+    Ok(())
+}
+
+fn succeeds(command: &str) -> Result<bool, Error> {
+    let mut shell = Command::new("sh");
+    shell.args(["-c", command]).stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::null());
+    let status = shell.status().map_err(|cause| Diagnostic::error(format!("cannot run `sh`: {cause}")))?;
+    Ok(status.success())
+}
+
+/// A plain path stays bare, so that it also works inside the user's own quotes.
+fn shell_word(path: &Path) -> String {
+    let path = path.display().to_string();
+    let is_plain = path.chars().all(|c| c.is_alphanumeric() || "/._-".contains(c));
+    if is_plain { path } else { format!("'{}'", path.replace('\'', r"'\''")) }
+}
