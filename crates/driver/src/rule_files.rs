@@ -2,7 +2,7 @@
 
 use jarpress_archive::{Archive, Entry};
 use jarpress_diagnostics::Diagnostic;
-use jarpress_rules::{Configuration, Destination, OptionUse, embedded_rule_files};
+use jarpress_rules::{Configuration, Destination, OptionUse, embedded_rule_files, is_native_image_metadata};
 
 use crate::session::Session;
 use crate::{Error, destinations, layout, libraries};
@@ -19,6 +19,13 @@ pub(crate) fn read(session: &Session<'_>, inputs: &[Archive]) -> Result<Configur
         let names = embedded_rule_files(input.entries().iter().map(Entry::name));
         for entry in names.into_iter().filter_map(|name| input.entry(name)) {
             rules.add_embedded(&layout::place_of_entry(input, entry.name()), &input.read(entry)?)?;
+        }
+        for entry in input.entries().iter().filter(|entry| is_native_image_metadata(entry.name())) {
+            let place = layout::place_of_entry(input, entry.name());
+            // The file is meant for another tool, and the user can seldom mend it.
+            if let Err(fault) = rules.add_native_image_metadata(&place, &input.read(entry)?) {
+                session.report(Diagnostic::warning(fault.message).with_help("what this file lists may need rules"));
+            }
         }
     }
 

@@ -5,6 +5,7 @@ mod debugging;
 mod explanations;
 mod failures;
 mod messages;
+mod native_image;
 mod packaging;
 mod protobuf;
 mod recording;
