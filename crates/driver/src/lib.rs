@@ -24,6 +24,7 @@
 
 mod arguments;
 mod bisecting;
+mod computed_lookups;
 mod debugging;
 mod destinations;
 mod dumps;

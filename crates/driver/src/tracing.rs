@@ -68,6 +68,7 @@ pub(crate) fn review(
     let warning = Diagnostic::warning("these classes are missing:")
         .with_help("add them with `--lib` or, if they are optional, name them in a `-dontwarn` rule");
     session.report_group(warning, &missing);
+    crate::computed_lookups::warn(session, rules, program, reachability);
 
     let is_kept = |&class: &ClassId| reachability.is_live(class) && program[class].attributes.module.is_none();
     if program.classes().iter().any(is_kept) { Ok(()) } else { Err(Error::NothingKept) }
