@@ -194,7 +194,7 @@ impl Judge<'_> {
 
     /// A class is marked as being initialized before its superclass is. If that one's initializer needed a sibling, it
     /// would now find it unfinished, or wait for it for ever. Returns whether that cannot be since only superclasses
-    /// use the class.
+    /// use the class, once all of those initializers have begun.
     fn check_initialization(&mut self, class: ClassId) -> Result<bool, Refusal> {
         let program = self.program;
         Refusal::StaticInitializer.when(!self.initializers.is_self_contained(class))?;
@@ -204,8 +204,14 @@ impl Judge<'_> {
             is_started |= started.as_ref().is_none_or(|started| started.contains(&class));
         }
         let is_above = |user: ClassId| program.superclasses(class).any(|it| it == user);
+        // Code further up can run before the initializers in between have begun.
+        let has_begun_all = |user: ClassId| {
+            Initializers::triggered(program, class)
+                .all(|ancestor| ancestor == class || Initializers::triggered(program, user).any(|it| it == ancestor))
+        };
+        let is_internal = |user: ClassId| is_above(user) && has_begun_all(user);
         Refusal::StaticInitializer
-            .when(is_started && !self.census.incoming(class).iter().all(|it| is_above(it.user)))?;
+            .when(is_started && !self.census.incoming(class).iter().all(|it| is_internal(it.user)))?;
         Ok(is_started)
     }
 }
