@@ -16,6 +16,9 @@ use jarpress_driver::{Arguments, Command, Error, Event, Options, Summary};
 #[global_allocator]
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
+/// The status that clap exits with, too.
+const BAD_USAGE: u8 = 2;
+
 /// A run that ends sooner than this shows no progress.
 const PATIENCE: Duration = Duration::from_millis(500);
 const REDRAW_INTERVAL: Duration = Duration::from_millis(100);
@@ -38,7 +41,9 @@ fn main() -> ExitCode {
         Some(Command::Bisect { test, program }) => jarpress_driver::bisect(&program.to_options(), &test, show),
         Some(Command::Retrace { mapping, trace }) => jarpress_driver::retrace(&mapping, trace.as_deref(), show),
     };
-    outcome.inspect_err(|error| print(error.to_diagnostic().styled())).map_or(ExitCode::FAILURE, |()| ExitCode::SUCCESS)
+    let Err(error) = outcome else { return ExitCode::SUCCESS };
+    print(error.to_diagnostic().styled());
+    if matches!(error, Error::UnknownPass(_) | Error::NotAFunctionPass(_)) { BAD_USAGE.into() } else { ExitCode::FAILURE }
 }
 
 fn press(arguments: &Arguments) -> Result<(), Error> {
