@@ -43,7 +43,11 @@ fn main() -> ExitCode {
     };
     let Err(error) = outcome else { return ExitCode::SUCCESS };
     print(error.to_diagnostic().styled());
-    if matches!(error, Error::UnknownPass(_) | Error::NotAFunctionPass(_)) { BAD_USAGE.into() } else { ExitCode::FAILURE }
+    if matches!(error, Error::UnknownPass(_) | Error::NotAFunctionPass(_)) {
+        BAD_USAGE.into()
+    } else {
+        ExitCode::FAILURE
+    }
 }
 
 fn press(arguments: &Arguments) -> Result<(), Error> {
