@@ -24,8 +24,13 @@ enum Layer {
 }
 
 /// The dependencies that stay within a layer.
-const WITHIN_A_LAYER: [(&str, &str); 4] =
-    [("fuzz", "testkit"), ("fixtures", "testkit"), ("program", "ir"), ("driver", "report")];
+const WITHIN_A_LAYER: [(&str, &str); 5] = [
+    ("fuzz", "testkit"),
+    ("fixtures", "testkit"),
+    ("program", "ir"),
+    ("analysis", "reachability"),
+    ("driver", "report"),
+];
 
 fn layer_of(name: &str) -> Layer {
     match name {
