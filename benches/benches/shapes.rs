@@ -57,7 +57,7 @@ const SHAPES: [Shape; 9] = [
     },
     Shape {
         name: "many implementers",
-        size: 500,
+        size: 300,
         program: |size| Program {
             main: format!(
                 "I[] all = {{ {} }}; for (I i : all) n += i.get(n);",
