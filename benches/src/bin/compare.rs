@@ -56,7 +56,7 @@ impl Tool<'_> {
     fn command(self, application: &Application, common_rules: &Path, output: &Path) -> Command {
         let (input, jdk, rules) = (&application.jar, application.jdk.home(), application.rules());
         let java = |class_path: &Path, main: &str| {
-            let mut java = Jdk::get(17).java();
+            let mut java = Command::new(Jdk::get(17).home().join("bin/java"));
             java.args(JVM_OPTIONS).arg("-cp").arg(class_path).arg(main);
             java
         };
