@@ -21,7 +21,7 @@ pub(crate) fn strip(renamer: Renamer<'_>, program: &mut Program, survey: &Survey
         for item in members_of(program, class).chain([class.into()]).collect::<Vec<Item>>() {
             policy.strip(program, item);
         }
-        let is_singled_out = is_singled_out(program, class);
+        let is_singled_out = policy.is_wide || is_singled_out(program, class);
         for component in program[class].attributes.record.iter_mut().flatten() {
             policy.strip_common(&mut component.attributes, is_singled_out);
         }
@@ -37,6 +37,8 @@ struct Policy {
     asked_for: FxHashSet<Type>,
     /// Whether code that we do not see may ask for any.
     is_open: bool,
+    /// Whether every item counts as singled out.
+    is_wide: bool,
 }
 
 impl Policy {
@@ -55,11 +57,12 @@ impl Policy {
             }
         }
         let is_open = !survey.is_closed();
-        Self { plain: kept(""), on_parameters: kept("Parameter"), on_types: kept("Type"), asked_for, is_open }
+        let is_wide = renamer.rules.keeps_attributes_widely();
+        Self { plain: kept(""), on_parameters: kept("Parameter"), on_types: kept("Type"), asked_for, is_open, is_wide }
     }
 
     fn strip(&self, program: &mut Program, item: Item) {
-        let is_singled_out = is_singled_out(program, item);
+        let is_singled_out = self.is_wide || is_singled_out(program, item);
         match item {
             Item::Class(class) => self.strip_common(&mut program[class].attributes.common, is_singled_out),
             Item::Field(field) => self.strip_common(&mut program[field].attributes.common, is_singled_out),

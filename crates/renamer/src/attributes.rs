@@ -39,10 +39,12 @@ struct Whole {
 impl Whole {
     fn find_signatures(&mut self, renamer: Renamer<'_>, program: &Program, survey: &Survey) {
         let (by_rule, is_read) = (renamer.keeps_attribute("Signature"), survey.reads.contains(Reads::GENERICS));
+        let is_wide = by_rule && renamer.rules.keeps_attributes_widely() && (is_read || !survey.is_closed());
         let mut pending: Vec<Item> = Vec::new();
         for &class in program.classes().iter().filter(|_| by_rule || is_read) {
             let generic_members = members_of(program, class).filter(|&member| signature_of(program, member).is_some());
-            pending.extend(generic_members.chain([class.into()]).filter(|&item| is_singled_out(program, item)));
+            pending
+                .extend(generic_members.chain([class.into()]).filter(|&item| is_wide || is_singled_out(program, item)));
             let is_exposed = program.pins.has(class, Pin::EXPOSED) && !program[class].flags.contains(Flags::ENUM);
             if by_rule && ((is_read && is_exposed) || !survey.is_closed()) {
                 pending.push(class.into());
@@ -80,8 +82,9 @@ impl Whole {
         let cause = Cause::Platform("reflection can tell how it is nested");
         for class in program.classes().to_vec() {
             let keeps_name = renamer.keeps_name(program, class);
-            if !(self.nested.contains(&class) || (by_rule && is_singled_out(program, class)) || (is_read && keeps_name))
-            {
+            let is_seen = is_read && renamer.rules.keeps_attributes_widely() && program.pins.has(class, Pin::EXPOSED);
+            let is_asked_for = by_rule && (is_seen || is_singled_out(program, class));
+            if !(self.nested.contains(&class) || is_asked_for || (is_read && keeps_name)) {
                 continue;
             }
             // Java 8 derives a simple name from the form `Outer$Inner`.
@@ -152,8 +155,11 @@ impl Stripper<'_> {
             let is_proxied = may_have_proxy || (is_singled_out && program[class].is_interface());
             let attributes = &mut program[method].attributes;
             self.strip_common(method.into(), is_singled_out, &mut attributes.common);
-            attributes.exceptions.retain(|_| is_proxied || (is_singled_out && self.exceptions));
-            attributes.parameters.take_if(|_| !(is_singled_out && self.parameters));
+            let is_wide = |name| self.renamer.rules.keeps_attributes_widely() && self.renamer.keeps_attribute(name);
+            attributes
+                .exceptions
+                .retain(|_| is_proxied || (is_singled_out && self.exceptions) || is_wide("Exceptions"));
+            attributes.parameters.take_if(|_| !((is_singled_out && self.parameters) || is_wide("MethodParameters")));
         }
     }
 

@@ -13,6 +13,8 @@ use crate::{Filter, OptionInfo};
 #[derive(Clone, Default, Debug)]
 #[non_exhaustive]
 pub struct Configuration {
+    /// The tool whose reading of the rules is followed where the tools differ; `None` for that of jarpress itself.
+    pub peer: Option<Peer>,
     /// The values of `<name>` in file names. `user.home` and `user.dir` need no entry; `java.home` does.
     pub properties: BTreeMap<String, String>,
     /// `-injars` and `-outjars`.
@@ -23,6 +25,8 @@ pub struct Configuration {
     pub keep_directories: Filter,
     /// `-dontcompress`
     pub dont_compress: Filter,
+    /// `-target`: the newest Java release that a class of the output may need.
+    pub target: Option<u16>,
     /// `-dontshrink`
     pub dont_shrink: bool,
     /// `-dontoptimize`
@@ -49,7 +53,20 @@ pub struct Configuration {
     pub reports: Reports,
     pub(crate) rules: Vec<Rule>,
     pub(crate) uses: Vec<OptionUse>,
+    pub(crate) files: Vec<PathBuf>,
     pub(crate) diagnostics: Vec<Diagnostic>,
+}
+
+/// A tool that the rules were written for.
+#[derive(Clone, Copy, PartialEq, Eq, Debug)]
+#[non_exhaustive]
+pub enum Peer {
+    /// ProGuard.
+    ProGuard,
+    /// R8 with `--pg-compat`.
+    CompatibleR8,
+    /// R8 in its full mode, in which a keep rule that lists members does not imply the no-argument constructor.
+    R8,
 }
 
 /// A run of `-injars`, and the run of `-outjars` that receives it.
@@ -186,6 +203,8 @@ pub struct OptionUse {
     pub text: Span,
     /// Whether it comes from an input jar.
     pub is_embedded: bool,
+    /// What its file names are relative to, if it has any.
+    pub(crate) base_directory: Option<PathBuf>,
 }
 
 impl Configuration {
@@ -205,12 +224,23 @@ impl Configuration {
     /// A dependency does not get to touch files, turn off a phase or steer the whole build. Such options are left out
     /// with a warning.
     pub fn add_embedded(&mut self, name: &str, bytes: &[u8]) -> Result<(), Diagnostic> {
-        parser::parse(self, Source::new(name, String::from_utf8_lossy(bytes)), Origin::Embedded)
+        parser::parse(self, Source::new(name, parser::decode_text(bytes)), Origin::Embedded)
     }
 
     /// Every option that took effect or is harmless to ignore, in order.
     pub fn uses(&self) -> &[OptionUse] {
         &self.uses
+    }
+
+    /// The rule files that were read, included ones too.
+    pub fn files(&self) -> &[PathBuf] {
+        &self.files
+    }
+
+    /// Whether `-keepattributes` also applies to items that no keep rule matches, and `-dontobfuscate` keeps all
+    /// attributes, as with ProGuard.
+    pub fn keeps_attributes_widely(&self) -> bool {
+        matches!(self.peer, Some(Peer::ProGuard | Peer::CompatibleR8))
     }
 
     /// The warnings and notes that parsing gave rise to.

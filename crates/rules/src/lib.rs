@@ -25,10 +25,12 @@ mod native_image;
 mod options;
 mod parser;
 mod pattern;
+mod printing;
 mod spec;
 
 pub use configuration::{
-    ClassPathEntry, Configuration, Destination, JarGroup, KotlinNullChecks, OptionUse, Renaming, Repackaging, Reports,
+    ClassPathEntry, Configuration, Destination, JarGroup, KotlinNullChecks, OptionUse, Peer, Renaming, Repackaging,
+    Reports,
 };
 pub use embedded::embedded_rule_files;
 pub use filter::Filter;
@@ -36,4 +38,5 @@ pub use literal::literal_name;
 pub use matching::{Matches, QueryMatch};
 pub use native_image::is_native_image_metadata;
 pub use options::{OptionInfo, Support};
+pub use parser::decode_text;
 pub use spec::Query;

@@ -48,8 +48,15 @@ pub(crate) enum Syntax {
     InJars,
     OutJars,
     LibraryJars,
+    Target,
     KotlinNullChecks,
     Skip(Skipped),
+}
+
+impl Syntax {
+    pub(crate) fn names_files(self) -> bool {
+        matches!(self, Self::File(_) | Self::Report(_) | Self::InJars | Self::OutJars | Self::LibraryJars)
+    }
 }
 
 /// The arguments of an option that is not honoured.
@@ -147,13 +154,13 @@ static OPTIONS: &[OptionInfo] = {
         global("libraryjars", Syntax::LibraryJars),
         embeddable("keepdirectories", FileFilter(|c| &mut c.keep_directories)),
         global("dontcompress", FileFilter(|c| &mut c.dont_compress)),
+        global("target", Syntax::Target),
         ignored("forceprocessing", Nothing, "every run does all the work"),
         ignored("skipnonpubliclibraryclasses", Nothing, ON_DEMAND),
         ignored("dontskipnonpubliclibraryclasses", Nothing, ON_DEMAND),
         ignored("dontskipnonpubliclibraryclassmembers", Nothing, ON_DEMAND),
         ignored("dontpreverify", Nothing, "stack maps are always written, since the JVM needs them"),
         ignored("android", Nothing, "the output is the same for every platform"),
-        refused("target", Word, "jarpress does not change class versions; compile with `--release`"),
         refused("microedition", Nothing, "jarpress does not write Java ME stack maps"),
         refused("zipalign", Word, "jarpress does not align entries; run zipalign on the output"),
         refused("keystore", OptionalFile, SIGNING),
@@ -243,7 +250,7 @@ static OPTIONS: &[OptionInfo] = {
         query("checkdiscard", Query::CheckDiscarded),
         query("checkenumunboxed", Query::CheckEnumUnboxed),
         ignored("dump", OptionalFile, "it is a debugging aid of ProGuard; javap shows the same"),
-        refused("addconfigurationdebugging", Nothing, "jarpress does not instrument the output"),
+        refused("addconfigurationdebugging", Nothing, "`jarpress record` writes the rules from a run"),
         refused("checkkotlinmetadatadiscarded", Nothing, "write `-checkdiscard class kotlin.Metadata`"),
         // What R8 accepts without documenting it
         ignored("adaptkotlinmetadata", Nothing, R8_INTERNAL),

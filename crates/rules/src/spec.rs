@@ -106,6 +106,16 @@ pub(crate) struct MemberSpec {
     pub(crate) has_preconditions: bool,
 }
 
+impl MemberSpec {
+    /// Whether it stands for all members of a kind, as `public <fields>` and `<init>(...)` do, and so has no name that
+    /// could be misspelt.
+    pub(crate) fn lists_a_kind(&self, captures: &Captures) -> bool {
+        let is_constructor = |names: &NameList| names.matches(b"<init>", &mut captures.clone());
+        let takes_anything = matches!(self.params.as_deref(), Some([ParamSpec::AnyRun]));
+        self.name.as_ref().is_none_or(|names| takes_anything && is_constructor(names))
+    }
+}
+
 impl Default for MemberSpec {
     /// `*`
     fn default() -> Self {

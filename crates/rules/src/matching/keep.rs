@@ -7,8 +7,9 @@ use jarpress_program::{ClassId, Item, Pin, Trigger};
 use rayon::prelude::*;
 use rustc_hash::FxBuildHasher;
 
-use super::Effect;
 use super::selection::Selector;
+use super::{Effect, Finding};
+use crate::Peer;
 use crate::pattern::Captures;
 use crate::spec::{ClassSpec, KeepKind, MemberSpec, Modifiers, Rule};
 
@@ -17,12 +18,14 @@ pub(super) struct Keep<'a> {
     pub(super) rule: &'a Rule,
     pub(super) kind: KeepKind,
     pub(super) modifiers: Modifiers,
+    pub(super) peer: Option<Peer>,
 }
 
 impl Keep<'_> {
     pub(super) fn effect(&self) -> Effect {
         let Some(condition) = &self.rule.condition else {
-            return Effect { idle_member: self.idle_member(), ..self.effect_given(&self.rule.captures) };
+            let effect = self.effect_given(&self.rule.captures);
+            return Effect { finding: self.finding_in_named_class(), ..effect };
         };
         let mut by_captures: IndexMap<Captures, Vec<Trigger>, FxBuildHasher> = IndexMap::default();
         for (class, captures) in self.selector.classes(condition, &self.rule.captures) {
@@ -40,17 +43,20 @@ impl Keep<'_> {
     }
 
     /// A rule that names one class and then a member that the class lacks keeps less than its author thinks.
-    fn idle_member(&self) -> Option<String> {
+    fn finding_in_named_class(&self) -> Option<Finding> {
         let (selector, Rule { spec, captures, .. }) = (self.selector, self.rule);
         let [only] = &spec.names.0[..] else { return None };
         let class = selector.named_class(only.pattern.literal_prefix(captures))?;
         let captures = selector.match_class(spec, class, captures)?;
         let is_idle = |member: &MemberSpec| {
-            member.name.is_some()
+            !member.lists_a_kind(&captures)
                 && selector.program.ancestors(class).all(|it| selector.members(member, it, &captures).next().is_none())
         };
-        let number = spec.members.iter().position(is_idle)? + 1;
-        Some(format!("member pattern {number} of this rule matches nothing in {}", selector.program.subject(class)))
+        let Some(idle) = spec.members.iter().position(is_idle) else {
+            return (self.kind == KeepKind::Members && !selector.program[class].is_library()).then_some(Finding::Found);
+        };
+        let (number, class) = (idle + 1, selector.program.subject(class));
+        Some(Finding::Lacks(format!("member pattern {number} of this rule matches nothing in {class}")))
     }
 
     /// The ways in which a class can satisfy an `-if`: one for each set of captures that its members give.
@@ -89,7 +95,8 @@ impl Keep<'_> {
         if self.kind != KeepKind::Members {
             effect.pins.push((class.into(), pin));
             let constructor = selector.program[class].method(Signature::DEFAULT_INIT);
-            effect.pins.extend(constructor.filter(|_| !self.modifiers.allow_shrinking).map(|it| (it.into(), pin)));
+            let is_implied = !self.modifiers.allow_shrinking && (specs.is_empty() || self.peer != Some(Peer::R8));
+            effect.pins.extend(constructor.filter(|_| is_implied).map(|it| (it.into(), pin)));
         }
         let mut inherited = Vec::new();
         for spec in specs {

@@ -15,7 +15,7 @@ use rayon::prelude::*;
 use self::keep::Keep;
 use self::selection::Selector;
 use crate::spec::{Action, Rule};
-use crate::{Configuration, Query};
+use crate::{Configuration, Peer, Query};
 
 /// What matching gives besides pins.
 #[derive(Clone, Default, Debug)]
@@ -25,6 +25,9 @@ pub struct Matches {
     pub diagnostics: Vec<Diagnostic>,
     /// The rules that ask about items, in order.
     pub queries: Vec<QueryMatch>,
+    /// If the rules have `-printseeds`, what the keep rules match. An item that waits for an `-if` gets its pin only
+    /// once a trace has met the condition.
+    pub seeds: Vec<(Item, Pin)>,
 }
 
 /// A rule that asks about items, with those items.
@@ -48,8 +51,15 @@ struct Effect {
     guarded: Vec<(Vec<Trigger>, PinList)>,
     values: Vec<(Item, AssumedValue)>,
     warning: Option<Diagnostic>,
-    /// Says which member pattern finds nothing in the one class that the rule names.
-    idle_member: Option<String>,
+    finding: Option<Finding>,
+}
+
+/// What a keep rule finds in the one class that it names.
+enum Finding {
+    /// All that it names. It may still come to nothing, as `public <fields>;` does in a class that has none.
+    Found,
+    /// The note that says which member pattern finds nothing.
+    Lacks(String),
 }
 
 impl Effect {
@@ -66,18 +76,25 @@ impl Configuration {
     /// everything against removal.
     pub fn apply(&self, program: &mut Program) -> Matches {
         let selector = Selector::new(program);
-        let effects: Vec<Effect> = self.rules.par_iter().map(|rule| effect(&selector, rule)).collect();
+        let effects: Vec<Effect> = self.rules.par_iter().map(|rule| effect(&selector, rule, self.peer)).collect();
         let mut matches = Matches::default();
         for (rule, effect) in self.rules.iter().zip(effects) {
             if !rule.is_embedded && !self.silences_notes(rule) {
                 let is_idle = effect.pins.is_empty() && effect.guarded.is_empty();
-                let note = if is_idle { Some("this rule matches nothing".to_owned()) } else { effect.idle_member };
+                let note = match effect.finding {
+                    Some(Finding::Found) => None,
+                    Some(Finding::Lacks(note)) => Some(note),
+                    None => is_idle.then(|| "this rule matches nothing".to_owned()),
+                };
                 matches.diagnostics.extend(note.map(|note| Diagnostic::note(note).at(rule.span.clone())));
             }
             matches.diagnostics.extend(effect.warning);
             if let Action::Query(query) = rule.action {
                 let items = effect.pins.iter().map(|&(item, _)| item).collect();
                 matches.queries.push(QueryMatch { query, span: rule.span.clone(), items });
+            }
+            if self.reports.seeds.is_some() && matches!(rule.action, Action::Keep(..)) {
+                matches.seeds.extend(effect.pins.iter().chain(effect.guarded.iter().flat_map(|(_, pins)| pins)));
             }
             let cause = Cause::Rule(rule.span.clone());
             effect.pins.into_iter().for_each(|(item, pin)| program.pins.add(item, pin, &cause));
@@ -110,9 +127,9 @@ impl Configuration {
     }
 }
 
-fn effect(selector: &Selector, rule: &Rule) -> Effect {
+fn effect(selector: &Selector, rule: &Rule, peer: Option<Peer>) -> Effect {
     let pin = match rule.action {
-        Action::Keep(kind, modifiers) => return Keep { selector, rule, kind, modifiers }.effect(),
+        Action::Keep(kind, modifiers) => return Keep { selector, rule, kind, modifiers, peer }.effect(),
         Action::AssumeNoSideEffects => return assume::effect(selector, rule, Pin::NO_SIDE_EFFECTS),
         Action::AssumeValues => return assume::effect(selector, rule, Pin::empty()),
         Action::AlwaysInline => Pin::ALWAYS_INLINE,

@@ -35,13 +35,20 @@ pub(crate) fn parse(configuration: &mut Configuration, source: Arc<Source>, orig
 }
 
 pub(crate) fn parse_file(configuration: &mut Configuration, path: &Path) -> Result<()> {
-    Parser::new(&read(path)?, Origin::User, directory_of(path), 0, &mut 0).options(configuration)
+    Parser::new(&read(path, configuration)?, Origin::User, directory_of(path), 0, &mut 0).options(configuration)
 }
 
-fn read(path: &Path) -> Result<Arc<Source>> {
+/// The text of a file that a user has saved: UTF-8, or what its byte order mark says.
+#[doc(hidden)]
+pub fn decode_text(bytes: &[u8]) -> String {
+    encoding_rs::UTF_8.decode(bytes).0.into_owned()
+}
+
+fn read(path: &Path, configuration: &mut Configuration) -> Result<Arc<Source>> {
     let name = path.display().to_string();
+    configuration.files.push(path.to_owned());
     match std::fs::read(path) {
-        Ok(bytes) => Ok(Source::new(name, String::from_utf8_lossy(&bytes))),
+        Ok(bytes) => Ok(Source::new(name, decode_text(&bytes))),
         Err(error) => Err(Diagnostic::error(format!("cannot read the rule file {name}: {error}"))),
     }
 }
@@ -108,7 +115,9 @@ impl<'a> Parser<'a> {
                     .with_help(reason));
             } else {
                 self.arguments(option.syntax, &span, configuration)?;
-                configuration.uses.push(OptionUse { option, span, text: self.scanner.span_from(start), is_embedded });
+                let text = self.scanner.span_from(start);
+                let base_directory = option.syntax.names_files().then(|| self.base_directory.clone());
+                configuration.uses.push(OptionUse { option, span, text, is_embedded, base_directory });
             }
         }
         Ok(())
@@ -165,6 +174,12 @@ impl<'a> Parser<'a> {
                 let entries = self.class_path(configuration)?;
                 configuration.libraries.extend(entries);
             }
+            Syntax::Target => {
+                let word = self.scanner.word("a Java release")?;
+                let release = word.text.strip_prefix("1.").unwrap_or(word.text).trim_end_matches(".0").parse();
+                configuration.target =
+                    Some(release.map_err(|_| word.error("expected a release such as `1.8` or `17`"))?);
+            }
             Syntax::KotlinNullChecks => {
                 use KotlinNullChecks::{Keep, Remove, RemoveMessage};
                 let mode =
@@ -201,7 +216,7 @@ impl<'a> Parser<'a> {
             let message = format!("includes nest over {MAX_INCLUDE_DEPTH} deep, or number over {MAX_INCLUDES}");
             return Err(Diagnostic::error(message).at(span).with_help("does this file include itself?"));
         }
-        let source = read(&path).map_err(|error| error.at(span))?;
+        let source = read(&path, configuration).map_err(|error| error.at(span))?;
         Parser::new(&source, self.origin, directory_of(&path), self.include_depth + 1, self.include_count)
             .options(configuration)
     }

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use jarpress_diagnostics::{Diagnostic, Span};
 
-use super::scanner::{PATH_SEPARATOR, Word};
+use super::scanner::{PATH_SEPARATOR, Word, starts_with_drive};
 use super::{Origin, Parser, Result};
 use crate::configuration::NESTED_ARCHIVES;
 use crate::pattern::Dialect;
@@ -56,21 +56,25 @@ impl Parser<'_> {
     }
 
     fn resolve(&self, name: &Word, configuration: &Configuration) -> Result<PathBuf> {
+        if !cfg!(windows) && self.origin == Origin::User && starts_with_drive(name.text) {
+            return Err(name.error("this is a Windows path").with_help("a relative path works on every system"));
+        }
         Ok(self.base_directory.join(expand_properties(name, self.origin, configuration)?))
     }
 }
 
+/// A backslash that the user has typed separates folders on every system, so that a team can share its rules.
 fn expand_properties(word: &Word, origin: Origin, configuration: &Configuration) -> Result<String> {
     let (mut expanded, mut rest) = (String::new(), word.text);
     // The file names of embedded rules are thrown away.
     while let Some((before, after)) = rest.split_once('<').filter(|_| origin == Origin::User) {
         let (name, after) = after.split_once('>').ok_or_else(|| word.error("this `<` has no `>`"))?;
         let value = configuration.properties.get(name).cloned().or_else(|| built_in_property(name));
-        expanded += before;
+        expanded += &before.replace('\\', "/");
         expanded += &value.ok_or_else(|| word.error(format!("the property `{name}` is not defined")))?;
         rest = after;
     }
-    Ok(expanded + rest)
+    Ok(expanded + &rest.replace('\\', "/"))
 }
 
 fn built_in_property(name: &str) -> Option<String> {

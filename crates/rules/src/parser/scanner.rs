@@ -36,6 +36,11 @@ fn is_line_break(character: char) -> bool {
     matches!(character, '\n' | '\r')
 }
 
+/// As in `C:\libs` or `C:/libs`.
+pub(super) fn starts_with_drive(text: &str) -> bool {
+    matches!(text.as_bytes(), [b'A'..=b'Z', b':', b'/' | b'\\', ..] | [b'a'..=b'z', b':', b'\\', ..])
+}
+
 fn ends_word(character: char) -> bool {
     is_blank(character) || "{}(),;=#'\"".contains(character)
 }
@@ -125,7 +130,8 @@ impl<'a> Scanner<'a> {
         let mut length = 0;
         for (index, character) in rest.char_indices() {
             let starts_something_else = index > length && "-#@".contains(character);
-            let is_delimiter = in_class_path && ("(),;".contains(character) || character == PATH_SEPARATOR);
+            let separates = character == PATH_SEPARATOR && !(index == 1 && starts_with_drive(rest));
+            let is_delimiter = in_class_path && ("(),;".contains(character) || separates);
             if is_line_break(character) || starts_something_else || is_delimiter {
                 break;
             }
@@ -148,6 +154,10 @@ impl<'a> Scanner<'a> {
                     );
                 }
                 (inner, inner.len() + 2)
+            }
+            Some(quote @ ('‘' | '’' | '“' | '”' | '„')) => {
+                let error = Diagnostic::error("this is a typographic quote").with_help("write `'` or `\"`");
+                return Err(error.at(self.span(self.at..self.at + quote.len_utf8())));
             }
             _ if unquoted_length == 0 => return Err(self.expected(what)),
             _ => (&rest[..unquoted_length], unquoted_length),
@@ -174,7 +184,7 @@ impl<'a> Scanner<'a> {
     }
 }
 
-/// Decoding leaves U+FFFD for bytes that are not UTF-8, and UTF-16 shows as NULs.
+/// Decoding leaves U+FFFD for bytes that are not UTF-8, and UTF-16 without a byte order mark shows as NULs.
 fn is_misencoded(text: &str) -> bool {
     text.contains(['\u{fffd}', '\0'])
 }

@@ -156,6 +156,16 @@ fn a_rule_that_matches_nothing_gets_a_note() {
 }
 
 #[test]
+fn a_named_member_that_is_absent_gets_a_note_but_an_empty_kind_does_not() {
+    let notes = |members: &str| apply(&format!("-keepclassmembers class shop.Item {{ {members} }}")).1.diagnostics;
+    assert!(notes("public <fields>; public <init>(...);").is_empty());
+    assert_eq!(
+        notes("<fields>; void mian(...);")[0].message,
+        "member pattern 2 of this rule matches nothing in shop.Item"
+    );
+}
+
+#[test]
 fn a_query_lists_its_items_and_pins_nothing() {
     let (program, matches) = apply("-checkdiscard class shop.Base { static *; }");
     assert_eq!(matches.queries[0].query, Query::CheckDiscarded);

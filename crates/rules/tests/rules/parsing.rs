@@ -46,7 +46,9 @@ fn mistakes_are_named() {
         ("-injars 'a.jar", "quote is not closed"),
         ("-injars <nowhere>/a.jar", "`nowhere` is not defined"),
         ("-outjars a.jar", "must follow an `-injars`"),
-        ("-target 1.8", "`-target` is not supported"),
+        ("-microedition", "`-microedition` is not supported"),
+        ("-target latest", "expected a release"),
+        ("-repackageclasses ‘’", "typographic quote"),
         ("\u{fffd}\u{fffd}-\0k\0", "not UTF-8"),
     ] {
         assert!(error(text).contains(expected), "{text}\n{}", error(text));
@@ -81,6 +83,49 @@ fn files_parse_the_same_however_they_were_saved() {
         assert_eq!(configuration.reports.mapping, Some(Destination::File("my map.txt".into())));
         assert_eq!(configuration.uses().len(), 3);
     }
+}
+
+#[test]
+fn a_byte_order_mark_gives_the_encoding() {
+    let folder = tempfile::tempdir().unwrap();
+    let units = || "\u{feff}-dontwarn größe.*\r\n".encode_utf16();
+    for bytes in [units().flat_map(u16::to_le_bytes).collect::<Vec<u8>>(), units().flat_map(u16::to_be_bytes).collect()]
+    {
+        fs::write(folder.path().join("app.pro"), bytes).unwrap();
+        let mut configuration = Configuration::default();
+        configuration.add_file(&folder.path().join("app.pro")).unwrap();
+        assert!(configuration.dont_warn.matches_class(Type::class("größe/A")));
+    }
+}
+
+#[test]
+fn paths_from_windows_work_or_are_named() {
+    let configuration = parse(r"-injars build\libs\my app.jar(!META-INF\**);b.jar");
+    let input = &configuration.jar_groups[0].inputs[0];
+    assert_eq!(input.path, Path::new("build/libs/my app.jar"));
+    assert!(!input.accepts_file("META-INF/a/b"));
+    for text in [r"-injars C:\libs\a.jar", r"-printusage 'c:\my app\u.txt'", "-libraryjars a.jar;D:/b.jar"] {
+        let outcome = Configuration::default().add_text("app.pro", text);
+        assert_eq!(outcome.err().map(|it| it.message).as_deref(), (!cfg!(windows)).then_some("this is a Windows path"));
+    }
+}
+
+#[test]
+fn the_printed_configuration_reads_the_same_from_anywhere() {
+    let folder = tempfile::tempdir().unwrap();
+    let inner = folder.path().join("it's here");
+    fs::create_dir(&inner).unwrap();
+    fs::write(inner.join("inner.pro"), "-injars a.jar(!x) -keep class A {\r\n *; # all\r\n}").unwrap();
+    fs::write(folder.path().join("app.pro"), "@it's here/inner.pro\n-outjars b.jar -printconfiguration").unwrap();
+    let mut configuration = Configuration::default();
+    configuration.add_file(&folder.path().join("app.pro")).unwrap();
+    configuration.add_embedded("odd\nname.jar!/a.pro", b"-dontwarn a.B").unwrap();
+
+    let again = parse(&configuration.to_string());
+    assert_eq!(again.jar_groups[0].inputs[0].path, inner.join("a.jar"));
+    assert_eq!(again.jar_groups[0].outputs[0].path, folder.path().join("b.jar"));
+    let options = again.uses().iter().map(|it| it.option.name()).filter(|&name| name != "basedirectory");
+    assert_eq!(options.collect::<Vec<_>>(), ["injars", "keep", "outjars", "dontwarn"]);
 }
 
 #[test]
@@ -148,9 +193,22 @@ fn an_ignored_option_says_why() {
 }
 
 #[test]
-fn the_manual_lists_every_option_that_is_refused_or_honoured() {
-    let manual = fs::read_to_string(Path::new(env!("CARGO_MANIFEST_DIR")).join("../../docs/rules.md")).unwrap();
-    for option in OptionInfo::all().iter().filter(|option| !matches!(option.support(), Support::Ignored(_))) {
-        assert!(manual.contains(&format!("`-{}`", option.name())), "{}", option.name());
+fn the_manual_says_what_becomes_of_each_option() {
+    let manual = include_str!("../../../../docs/rules.md");
+    let (_, tables) = manual.split_once("## Every option").unwrap();
+    let mut listed: Vec<(&str, &str)> = Vec::new();
+    for section in tables.split("### ").skip(1) {
+        let (heading, rows) = section.split_once('\n').unwrap();
+        let cells = rows.lines().filter_map(|row| row.split('|').nth(1));
+        listed.extend(cells.flat_map(|cell| cell.split('`')).filter_map(|it| Some((it.strip_prefix('-')?, heading))));
     }
+    let heading = |option: &OptionInfo| match option.support() {
+        Support::Honoured => "Honoured",
+        Support::Ignored(_) => "Ignored",
+        _ => "Refused",
+    };
+    let mut known: Vec<_> = OptionInfo::all().iter().map(|option| (option.name(), heading(option))).collect();
+    known.sort_unstable();
+    listed.sort_unstable();
+    assert_eq!(listed, known);
 }
