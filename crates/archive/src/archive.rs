@@ -4,7 +4,8 @@ use std::cell::RefCell;
 use std::fs::{self, File};
 use std::hash::BuildHasher;
 use std::path::{Path, PathBuf};
-use std::{fmt, io};
+use std::sync::Arc;
+use std::{fmt, io, mem};
 
 use hashbrown::HashTable;
 use libdeflater::Decompressor;
@@ -65,8 +66,23 @@ impl Entry {
     }
 }
 
+/// A zip's bytes: those of a file, or of an entry in another.
+enum Bytes {
+    Mapped(Mmap),
+    Unpacked(Vec<u8>),
+}
+
+impl AsRef<[u8]> for Bytes {
+    fn as_ref(&self) -> &[u8] {
+        match self {
+            Self::Mapped(bytes) => bytes,
+            Self::Unpacked(bytes) => bytes,
+        }
+    }
+}
+
 enum Container {
-    Zip { zip: ZipSliceArchive<Mmap>, launcher_size: usize },
+    Zip { zip: Arc<ZipSliceArchive<Bytes>>, launcher_size: usize },
     Folder,
     ClassFile,
 }
@@ -91,12 +107,56 @@ impl Archive {
             listing.add(path, Entry { name, size: metadata.len(), zipped: None })?;
             Container::ClassFile
         } else {
-            list_zip(path, &mut listing)?
+            list_zip(path, Bytes::Mapped(map_file(path)?), &mut listing)?
         };
         Ok(Self { path: path.to_owned(), container, listing })
     }
 
-    /// The path that was opened.
+    /// The jar that is the entry of this name.
+    pub(crate) fn open_entry(&self, name: &str) -> Result<Self, ArchiveError> {
+        let absent = || Problem::Read(io::ErrorKind::NotFound.into()).in_entry(&self.path, name);
+        let bytes = self.read(self.entry(name).ok_or_else(absent)?)?;
+        let (path, mut listing) = (self.path_of(name), Listing::default());
+        let container = list_zip(&path, Bytes::Unpacked(bytes), &mut listing)?;
+        Ok(Self { path, container, listing })
+    }
+
+    /// Takes out what is in a directory, as an archive that starts there. The directory's own entry stays.
+    pub(crate) fn take_folder(&mut self, folder: &str) -> Self {
+        let mut listing = Listing::default();
+        for entry in mem::take(&mut self.listing).entries {
+            match entry.name.strip_prefix(folder).filter(|name| !name.is_empty()).map(Box::from) {
+                Some(name) => listing.insert(Entry { name, ..entry }),
+                None => self.listing.insert(entry),
+            }
+        }
+        let container = match &self.container {
+            Container::Zip { zip, .. } => Container::Zip { zip: Arc::clone(zip), launcher_size: 0 },
+            Container::Folder | Container::ClassFile => Container::Folder,
+        };
+        Self { path: self.path_of(folder.trim_end_matches('/')), container, listing }
+    }
+
+    fn path_of(&self, name: &str) -> PathBuf {
+        match self.container {
+            Container::Folder => self.path.join(name),
+            _ => format!("{}!/{name}", self.path.display()).into(),
+        }
+    }
+
+    /// Forgets the entries whose names `accepts` refuses.
+    pub fn retain(&mut self, accepts: impl Fn(&str) -> bool) {
+        if !self.entries().iter().all(|entry| accepts(&entry.name)) {
+            let entries = mem::take(&mut self.listing).entries.into_iter();
+            entries.filter(|entry| accepts(&entry.name)).for_each(|entry| self.listing.insert(entry));
+        }
+    }
+
+    pub(crate) fn usage(&self) -> Usage {
+        self.listing.usage
+    }
+
+    /// The path that was opened. That of a part of another archive is written like `app.war!/WEB-INF/lib/a.jar`.
     pub fn path(&self) -> &Path {
         &self.path
     }
@@ -106,18 +166,23 @@ impl Archive {
         matches!(self.container, Container::ClassFile)
     }
 
+    /// Whether this is a folder.
+    pub fn is_folder(&self) -> bool {
+        matches!(self.container, Container::Folder)
+    }
+
     /// The size on disk, in bytes.
     pub fn size(&self) -> u64 {
         match &self.container {
-            Container::Zip { zip, .. } => zip.get_ref().len() as u64,
-            Container::Folder | Container::ClassFile => self.listing.total_size,
+            Container::Zip { zip, .. } => zip.get_ref().as_ref().len() as u64,
+            Container::Folder | Container::ClassFile => self.listing.usage.bytes,
         }
     }
 
     /// The script in front of a jar that makes it a command. Most jars have none.
     pub fn launcher(&self) -> &[u8] {
         match &self.container {
-            Container::Zip { zip, launcher_size } => &zip.get_ref()[..*launcher_size],
+            Container::Zip { zip, launcher_size } => &zip.get_ref().as_ref()[..*launcher_size],
             Container::Folder | Container::ClassFile => &[],
         }
     }
@@ -165,12 +230,27 @@ impl fmt::Debug for Archive {
     }
 }
 
+/// How much of the limits an archive takes.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Usage {
+    entries: usize,
+    bytes: u64,
+}
+
+impl Usage {
+    pub(crate) fn add(&mut self, more: Self, path: &Path) -> Result<(), ArchiveError> {
+        *self = Self { entries: self.entries + more.entries, bytes: self.bytes + more.bytes };
+        let is_too_large = self.entries > MAX_ENTRIES || self.bytes > MAX_TOTAL_SIZE;
+        if is_too_large { Err(Problem::ArchiveTooLarge.in_file(path)) } else { Ok(()) }
+    }
+}
+
 /// Entries in order and by name, within the limits.
 #[derive(Default)]
 struct Listing {
     entries: Vec<Entry>,
     positions: HashTable<usize>,
-    total_size: u64,
+    usage: Usage,
 }
 
 impl Listing {
@@ -182,10 +262,13 @@ impl Listing {
         if entry.size > MAX_ENTRY_SIZE {
             return Err(Problem::EntryTooLarge.in_entry(path, &entry.name));
         }
-        self.total_size += entry.size;
-        if self.total_size > MAX_TOTAL_SIZE || self.entries.len() == MAX_ENTRIES {
-            return Err(Problem::ArchiveTooLarge.in_file(path));
-        }
+        Usage { entries: 1, bytes: entry.size }.add(self.usage, path)?;
+        self.insert(entry);
+        Ok(())
+    }
+
+    fn insert(&mut self, entry: Entry) {
+        self.usage = Usage { entries: self.usage.entries + 1, bytes: self.usage.bytes + entry.size };
         if let Some(position) = self.position(&entry.name) {
             // Of two entries with one name, the JVM sees the last.
             self.entries[position] = entry;
@@ -195,7 +278,6 @@ impl Listing {
             let position = self.entries.len() - 1;
             self.positions.insert_unique(hash(&position), position, hash);
         }
-        Ok(())
     }
 }
 
@@ -207,10 +289,10 @@ pub(crate) fn map_file(path: &Path) -> Result<Mmap, ArchiveError> {
     File::open(path).and_then(map).map_err(|error| Problem::Read(error).in_file(path))
 }
 
-fn list_zip(path: &Path, listing: &mut Listing) -> Result<Container, ArchiveError> {
+fn list_zip(path: &Path, bytes: Bytes, listing: &mut Listing) -> Result<Container, ArchiveError> {
     let damaged = |error| Problem::malformed(format!("not a jar, or a damaged one ({error})")).in_file(path);
-    let zip = ZipArchive::from_slice(map_file(path)?).map_err(damaged)?;
-    let is_jmod = zip.get_ref().starts_with(JMOD_MAGIC);
+    let zip = ZipArchive::from_slice(bytes).map_err(damaged)?;
+    let is_jmod = zip.get_ref().as_ref().starts_with(JMOD_MAGIC);
     let mut first_offset = zip.directory_offset();
     for record in zip.entries() {
         let record = record.map_err(damaged)?;
@@ -224,8 +306,8 @@ fn list_zip(path: &Path, listing: &mut Listing) -> Result<Container, ArchiveErro
         let zipped = Zipped { wayfinder: record.wayfinder(), method: record.compression_method(), crc: record.crc32() };
         listing.add(path, Entry { name: name.into(), size: record.uncompressed_size_hint(), zipped: Some(zipped) })?;
     }
-    let launcher_size = if is_jmod { 0 } else { zip.get_ref().len().min(first_offset as usize) };
-    Ok(Container::Zip { zip, launcher_size })
+    let launcher_size = if is_jmod { 0 } else { zip.get_ref().as_ref().len().min(first_offset as usize) };
+    Ok(Container::Zip { zip: Arc::new(zip), launcher_size })
 }
 
 fn list_folder(path: &Path, listing: &mut Listing) -> Result<(), ArchiveError> {
@@ -253,7 +335,7 @@ fn not_utf8(path: &Path, name: &str) -> ArchiveError {
     Problem::malformed("the name is not UTF-8").in_entry(path, name)
 }
 
-fn unpack(zip: &ZipSliceArchive<Mmap>, zipped: &Zipped) -> Result<Vec<u8>, Problem> {
+fn unpack(zip: &ZipSliceArchive<Bytes>, zipped: &Zipped) -> Result<Vec<u8>, Problem> {
     let damaged = |how: &dyn fmt::Display| Problem::malformed(format!("damaged ({how})"));
     let packed = zip.get_entry(zipped.wayfinder).map_err(|error| damaged(&error))?.data();
     let size = zipped.wayfinder.uncompressed_size_hint() as usize;

@@ -2,10 +2,14 @@
 
 use std::borrow::Cow;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 use std::{env, fmt, fs};
 
 use crate::jimage::JImage;
-use crate::{Archive, ArchiveError, Problem};
+use crate::{Archive, ArchiveError, Layout, Problem};
+
+/// Says which entries of a library count, by names such as `java/lang/String.class`.
+type Filter = Arc<dyn Fn(&str) -> bool + Send + Sync>;
 
 enum Library {
     Image(JImage),
@@ -15,43 +19,56 @@ enum Library {
 /// JDKs, jars, jmods and folders, searched in order. Any number of threads may search.
 #[derive(Default)]
 pub struct ClassPath {
-    libraries: Vec<Library>,
+    libraries: Vec<(Library, Filter)>,
 }
 
 impl ClassPath {
-    /// Opens each path as a JDK home if it is one, and as an [`Archive`] if not.
+    /// A class path of all the classes at `paths`, as by [`Self::add`].
     pub fn open(paths: &[PathBuf]) -> Result<Self, ArchiveError> {
-        let mut libraries = Vec::new();
-        for path in paths {
-            match JdkLayout::of(path) {
-                Some(JdkLayout::Image(image)) => libraries.push(Library::Image(JImage::open(&image)?)),
-                Some(JdkLayout::Archives(archives)) => {
-                    for archive in archives {
-                        libraries.push(Library::Archive(Archive::open(&archive)?));
-                    }
-                }
-                None => libraries.push(Library::Archive(Archive::open(path)?)),
-            }
-        }
-        Ok(Self { libraries })
+        let mut class_path = Self::default();
+        paths.iter().try_for_each(|path| class_path.add(path, |_| true))?;
+        Ok(class_path)
     }
 
-    /// Puts `other` after this class path.
-    pub fn append(&mut self, other: Self) {
-        self.libraries.extend(other.libraries);
+    /// Adds a JDK home, or else an [`Archive`] with its [parts](Archive::take_parts). Only the classes count whose
+    /// entry names `accepts` lets through.
+    pub fn add(
+        &mut self,
+        path: &Path,
+        accepts: impl Fn(&str) -> bool + Send + Sync + 'static,
+    ) -> Result<(), ArchiveError> {
+        let libraries = match JdkLayout::of(path) {
+            Some(JdkLayout::Image(image)) => vec![Library::Image(JImage::open(&image)?)],
+            Some(JdkLayout::Archives(paths)) => {
+                paths.iter().map(|path| Archive::open(path).map(Library::Archive)).collect::<Result<_, _>>()?
+            }
+            None => {
+                let mut archive = Archive::open(path)?;
+                let parts = archive.take_parts(Layout::of(&archive))?.into_iter().map(|part| part.archive);
+                [archive].into_iter().chain(parts).map(Library::Archive).collect()
+            }
+        };
+        let filter: Filter = Arc::new(accepts);
+        self.libraries.extend(libraries.into_iter().map(|library| (library, Arc::clone(&filter))));
+        Ok(())
+    }
+
+    /// Adds the classes at the top of an archive.
+    pub fn add_archive(&mut self, archive: Archive) {
+        self.libraries.push((Library::Archive(archive), Arc::new(|_| true)));
     }
 
     /// The first class file for an internal name such as `java/lang/String`.
     pub fn find(&self, internal_name: &[u8]) -> Result<Option<Cow<'_, [u8]>>, ArchiveError> {
         let entry_name = format!("{}.class", String::from_utf8_lossy(internal_name));
-        for library in &self.libraries {
+        for (library, accepts) in &self.libraries {
             let found = match library {
                 Library::Image(image) => image.find_class(internal_name)?,
                 Library::Archive(archive) => {
                     archive.entry(&entry_name).map(|entry| archive.read(entry)).transpose()?.map(Cow::Owned)
                 }
             };
-            if found.is_some() {
+            if found.is_some() && accepts(&entry_name) {
                 return Ok(found);
             }
         }

@@ -54,6 +54,9 @@ pub enum Problem {
     /// An archive is past [`MAX_ENTRIES`] or [`MAX_TOTAL_SIZE`].
     #[error("larger than the limit of {MAX_ENTRIES} entries and {} GiB, unpacked", MAX_TOTAL_SIZE >> 30)]
     ArchiveTooLarge,
+    /// An entry's name is absolute, or has `..` in it.
+    #[error("this name would lead outside the folder")]
+    LeavesFolder,
     /// The folder that `JAVA_HOME` or `java` points to holds no class library.
     #[error("not a JDK: it has no lib/modules, jmods or rt.jar")]
     NotAJdk,

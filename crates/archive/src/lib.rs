@@ -1,7 +1,8 @@
 //! Jars, folders, jmods and the JDK image; resources; deterministic output.
 //!
 //! [`Archive`] reads an input and [`ClassPath`] finds library classes by name. [`Resources`] merges what is not a
-//! class, and [`write_jar`] writes [`JarEntry`]s, which any thread may compress. Nothing here parses a class file.
+//! class, and [`write_jar`] writes [`JarEntry`]s, which any thread may compress. A [`Batch`] makes several files
+//! appear together. Nothing here parses a class file.
 //!
 //! ```
 //! use jarpress_archive::{Archive, JarEntry, write_jar};
@@ -22,15 +23,17 @@ mod class_path;
 mod error;
 mod jimage;
 mod manifest;
+mod nesting;
 mod resources;
 mod services;
 mod writer;
 
 pub use archive::{Archive, Entry, MAX_ENTRIES, MAX_ENTRY_SIZE, MAX_TOTAL_SIZE};
-pub use atomic::write_atomically;
+pub use atomic::{Batch, abandon_batches, write_atomically};
 pub use class_path::{ClassPath, find_jdk, is_jdk_home};
 pub use error::{ArchiveError, Problem};
 pub use manifest::Manifest;
+pub use nesting::{Layout, Part};
 pub use resources::{Resource, Resources};
 pub use services::ServiceFile;
 pub use writer::{JarEntry, write_jar};

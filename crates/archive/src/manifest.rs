@@ -68,6 +68,11 @@ impl Manifest {
         self.get("Multi-Release").is_some_and(|value| value.eq_ignore_ascii_case("true"))
     }
 
+    /// Whether all classes of each of the jar's packages must come from this jar.
+    pub fn is_sealed(&self) -> bool {
+        self.get("Sealed").is_some_and(|value| value.eq_ignore_ascii_case("true"))
+    }
+
     /// Each attribute that names a class to start, such as `Main-Class`, with the class's binary name.
     pub fn entry_points(&self) -> impl Iterator<Item = (&'static str, String)> {
         let class = |attribute| self.get(attribute).map(str::trim).filter(|class| !class.is_empty());

@@ -49,6 +49,7 @@ impl<'a> Resource<'a> {
 /// The resources of one output, in the order of the inputs. The manifest is kept apart from the rest.
 #[derive(Default, Debug)]
 pub struct Resources<'a> {
+    inputs: Vec<&'a Archive>,
     manifest: Option<Manifest>,
     by_name: IndexMap<&'a str, Resource<'a>, FxBuildHasher>,
     shadowed: Vec<Resource<'a>>,
@@ -56,9 +57,9 @@ pub struct Resources<'a> {
 
 impl<'a> Resources<'a> {
     /// Merges the entries of `inputs` that `is_resource` accepts, given the input's position.
-    pub fn merge(inputs: &'a [Archive], is_resource: impl Fn(usize, &Entry) -> bool) -> Result<Self, ArchiveError> {
-        let mut resources = Self { manifest: merge_manifests(inputs)?, ..Self::default() };
-        for (position, archive) in inputs.iter().enumerate() {
+    pub fn merge(inputs: &[&'a Archive], is_resource: impl Fn(usize, &Entry) -> bool) -> Result<Self, ArchiveError> {
+        let mut resources = Self { inputs: inputs.to_vec(), manifest: merge_manifests(inputs)?, ..Self::default() };
+        for (position, &archive) in inputs.iter().enumerate() {
             for entry in archive.entries() {
                 let name = entry.name();
                 if is_resource(position, entry) && !name.eq_ignore_ascii_case(Manifest::PATH) && !goes_stale(name) {
@@ -121,11 +122,11 @@ impl<'a> Resources<'a> {
         self.by_name.shift_remove(name);
     }
 
-    /// Leaves out each directory that has lost all its files, given the names of the output's classes.
+    /// Leaves out each directory that has lost all its files, given the names of the output's other entries.
     ///
     /// The others stay, since scanning a package starts with `getResource` on its directory.
-    pub fn remove_emptied_directories<'n>(&mut self, inputs: &[Archive], classes: impl Iterator<Item = &'n str>) {
-        let files = inputs.iter().flat_map(Archive::entries).filter(|entry| !entry.is_directory());
+    pub fn remove_emptied_directories<'n>(&mut self, classes: impl Iterator<Item = &'n str>) {
+        let files = self.inputs.iter().flat_map(|input| input.entries()).filter(|entry| !entry.is_directory());
         let had_files: FxHashSet<&str> = files.flat_map(|entry| directories_above(entry.name())).collect();
         let stays = |name: &&str| !name.ends_with('/') || !had_files.contains(name);
         let mut needed: FxHashSet<&str> = classes.flat_map(directories_above).collect();
@@ -139,7 +140,7 @@ fn directories_above(name: &str) -> impl Iterator<Item = &str> {
     name.match_indices('/').map(|(slash, _)| &name[..=slash])
 }
 
-fn merge_manifests(inputs: &[Archive]) -> Result<Option<Manifest>, ArchiveError> {
+fn merge_manifests(inputs: &[&Archive]) -> Result<Option<Manifest>, ArchiveError> {
     let manifests: Vec<_> = inputs.iter().filter_map(|input| input.manifest().transpose()).collect::<Result<_, _>>()?;
     let runnable = manifests.iter().find(|manifest| manifest.get("Main-Class").is_some());
     let Some(mut merged) = runnable.or(manifests.first()).cloned() else { return Ok(None) };

@@ -10,7 +10,8 @@ use std::path::Path;
 
 use libdeflater::{CompressionLvl, Compressor};
 
-use crate::{Archive, ArchiveError, Entry, MAX_ENTRY_SIZE, Manifest, Problem, atomic};
+use crate::archive::DECOMPRESSOR;
+use crate::{Archive, ArchiveError, Batch, Entry, MAX_ENTRY_SIZE, Manifest, Problem};
 
 const LOCAL_HEADER: &[u8] = b"PK\x03\x04";
 const DIRECTORY_HEADER: &[u8] = b"PK\x01\x02";
@@ -72,6 +73,28 @@ impl<'a> JarEntry<'a> {
         })
     }
 
+    /// A jar of `entries`, to go into another.
+    pub fn nest(name: &str, is_stored: bool, entries: &[JarEntry<'_>]) -> Result<Self, ArchiveError> {
+        let (path, mut bytes) = (Path::new(name), Vec::new());
+        write_zip(&mut bytes, 0, &ordered(path, entries)?).map_err(|error| Problem::Write(error).in_file(path))?;
+        Ok(if is_stored { Self::store(name, &bytes) } else { Self::compress(name, &bytes) })
+    }
+
+    /// The same file in a directory, whose name ends with `/`.
+    pub fn moved_into(mut self, directory: &str) -> Self {
+        self.name.insert_str(0, directory);
+        self
+    }
+
+    /// The unpacked content.
+    pub fn unpack(&self) -> Cow<'_, [u8]> {
+        let Method::Deflated = self.method else { return Cow::Borrowed(&self.packed) };
+        let mut bytes = vec![0; self.size];
+        let inflated = DECOMPRESSOR.with_borrow_mut(|inflater| inflater.deflate_decompress(&self.packed, &mut bytes));
+        inflated.expect("the stream was made here, or has been inflated before");
+        Cow::Owned(bytes)
+    }
+
     fn new(name: impl Into<String>, bytes: &[u8], method: Method, packed: Cow<'a, [u8]>) -> Self {
         Self { name: name.into(), method, crc: libdeflater::crc32(bytes), size: bytes.len(), packed }
     }
@@ -97,23 +120,36 @@ impl<'a> JarEntry<'a> {
     }
 }
 
-/// Writes `launcher`, which is usually empty, and then a jar of `entries`, whose names must differ. Returns the size.
-///
-/// The manifest goes first, where `JarInputStream` looks for it; the other entries keep their order. The file
-/// appears as by [`write_atomically`](crate::write_atomically), and is executable if it has a launcher.
+/// Writes one jar, as by [`Batch::add_jar`]. Returns its size.
 pub fn write_jar(path: &Path, launcher: &[u8], entries: &[JarEntry<'_>]) -> Result<u64, ArchiveError> {
+    let mut batch = Batch::default();
+    let size = batch.add_jar(path, launcher, entries)?;
+    batch.commit().map(|()| size)
+}
+
+impl Batch {
+    /// Adds a file of `launcher`, which is usually empty, and then a jar of `entries`, whose names must differ.
+    /// Returns its size. With a launcher it is executable.
+    ///
+    /// The manifest goes first, where `JarInputStream` looks for it; the other entries keep their order.
+    pub fn add_jar(&mut self, path: &Path, launcher: &[u8], entries: &[JarEntry<'_>]) -> Result<u64, ArchiveError> {
+        let (ordered, mut size) = (ordered(path, entries)?, 0);
+        self.add_file(path, !launcher.is_empty(), |out| {
+            out.write_all(launcher)?;
+            size = write_zip(out, launcher.len() as u64, &ordered)?;
+            Ok(())
+        })?;
+        Ok(size)
+    }
+}
+
+fn ordered<'a>(path: &Path, entries: &'a [JarEntry<'a>]) -> Result<Vec<&'a JarEntry<'a>>, ArchiveError> {
     for entry in entries {
         entry.check_limits().map_err(|problem| problem.in_entry(path, &entry.name))?;
     }
     let mut ordered: Vec<_> = entries.iter().collect();
     ordered.sort_by_key(|entry| entry.name != Manifest::PATH);
-    let mut size = 0;
-    atomic::replace(path, !launcher.is_empty(), |out| {
-        out.write_all(launcher)?;
-        size = write_zip(out, launcher.len() as u64, &ordered)?;
-        Ok(())
-    })?;
-    Ok(size)
+    Ok(ordered)
 }
 
 /// Writes a zip that starts at `offset` in its file, and returns the offset of its end.

@@ -7,8 +7,9 @@ use std::process::{Command, Stdio};
 use jarpress_classfile::{ClassFile, Flags};
 use jarpress_diagnostics::Diagnostic;
 
+use crate::packaging::Packaging;
 use crate::session::Session;
-use crate::{Error, Event, Options, input, run};
+use crate::{Error, Event, Options, input, rule_files, run};
 
 const PLACEHOLDER: &str = "{}";
 
@@ -19,7 +20,7 @@ pub fn bisect(options: &Options, test: &str, on_event: impl Fn(Event) + Sync) ->
     }
     let session = Session::new(options, &on_event);
     let mut classes = BTreeMap::new();
-    for file in input::class_files(&input::open(&session)?)? {
+    for file in input::class_files(&Packaging::open(&session, &rule_files::read(&session)?)?)? {
         classes.entry(file.ty.internal_name()).or_insert(file);
     }
     let classes: Vec<ClassFile> = classes.into_values().filter(|file| !file.flags.contains(Flags::MODULE)).collect();

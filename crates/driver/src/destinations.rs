@@ -2,31 +2,61 @@
 
 use std::path::{self, Path, PathBuf};
 
+use jarpress_archive::Archive;
+use jarpress_rules::{Configuration, Destination};
+
+use crate::packaging::Packaging;
 use crate::{Error, Options};
 
-/// `reports` are the files that the rules ask for.
-pub(crate) fn check(options: &Options, reports: &[&PathBuf]) -> Result<(), Error> {
-    let mut taken: Vec<_> = [&options.inputs, &options.rule_files, &options.libraries].into_iter().flatten().collect();
-    let reports = reports.iter().copied().filter(|&report| Some(report) != options.mapping_file.as_ref());
-    for output in [&options.output].into_iter().chain(&options.remarks_file).chain(&options.mapping_file).chain(reports)
-    {
+pub(crate) fn check(options: &Options, rules: &Configuration, packaging: &Packaging<'_>) -> Result<(), Error> {
+    let jars = (rules.jar_groups.iter().flat_map(|group| &group.inputs).chain(&rules.libraries)).map(|it| &*it.path);
+    let mut taken: Vec<&Path> = jars.chain(packaging.inputs.iter().map(Archive::path)).collect();
+    taken.extend(options.inputs.iter().chain(&options.libraries).map(PathBuf::as_path));
+    let mut taken: Vec<(&Path, PathBuf)> = taken.into_iter().map(|path| (path, real_path(path))).collect();
+    let overwrite = |output: &Path, other: &Path| Error::Overwrite { output: output.into(), other: other.into() };
+
+    // Loose files may come to lie anywhere in their folder.
+    for folder in packaging.all_targets().filter(|target| target.is_folder).map(|target| &target.place.path) {
+        let place = real_path(folder);
+        if let Some((other, _)) = taken.iter().find(|(_, other)| place.starts_with(other) || other.starts_with(&place))
+        {
+            return Err(overwrite(folder, other));
+        }
+    }
+
+    let renaming = &rules.renaming;
+    let dictionaries = [&renaming.member_dictionary, &renaming.class_dictionary, &renaming.package_dictionary];
+    let texts = options.rule_files.iter().chain(dictionaries.into_iter().flatten());
+    taken.extend(texts.map(|path| (path.as_path(), real_path(path))));
+    let jars = packaging.all_targets().filter(|target| !target.is_folder).map(|target| &target.place.path);
+    for output in jars.chain(reports(options, rules)).chain(&options.debugging.dump_dir) {
         let place = real_path(output);
         // A file inside an input folder would be an input of the next run.
-        if let Some(other) = taken.iter().find(|other| place.starts_with(real_path(other))) {
-            return Err(Error::Overwrite { output: output.clone(), other: other.to_path_buf() });
+        if let Some((other, _)) = taken.iter().find(|(_, other)| place.starts_with(other)) {
+            return Err(overwrite(output, other));
         }
-        taken.push(output);
-    }
-    if let Some(output) = &options.debugging.dump_dir
-        && let Some(other) = taken.iter().find(|other| real_path(output).starts_with(real_path(other)))
-    {
-        return Err(Error::Overwrite { output: output.clone(), other: other.to_path_buf() });
+        // A device takes any number of outputs.
+        if place.is_file() || !place.exists() {
+            taken.push((output, place));
+        }
     }
     Ok(())
 }
 
+/// The files that are written beside the jars.
+fn reports<'a>(options: &'a Options, rules: &'a Configuration) -> impl Iterator<Item = &'a PathBuf> {
+    let file = |destination: &'a Option<Destination>| match destination {
+        Some(Destination::File(path)) => Some(path),
+        _ => None,
+    };
+    let reports = &rules.reports;
+    let mapping = file(&reports.mapping).filter(|&path| Some(path) != options.mapping_file.as_ref());
+    let others = [&reports.seeds, &reports.usage, &reports.configuration].into_iter().filter_map(file);
+    options.remarks_file.iter().chain(&options.mapping_file).chain(mapping).chain(others)
+}
+
 /// `path` with the links resolved in that part of it which exists.
-fn real_path(path: &Path) -> PathBuf {
+pub(crate) fn real_path(path: &Path) -> PathBuf {
     let path = path::absolute(path).unwrap_or_else(|_| path.to_owned());
     let resolve = |existing: &Path| Some(existing.canonicalize().ok()?.join(path.strip_prefix(existing).ok()?));
     path.ancestors().find_map(resolve).unwrap_or(path.clone())

@@ -49,6 +49,9 @@ pub enum Error {
     /// A method fails although it keeps its bytecode. That is a bug.
     #[error("cannot process {0}")]
     Stuck(String),
+    /// Neither the options nor the rules name an input.
+    #[error("there is no input")]
+    NoInput,
     /// No class is live.
     #[error("nothing is kept, so the output would have no classes")]
     NothingKept,
@@ -63,6 +66,7 @@ impl Error {
         let help = match self {
             Self::Rules(diagnostic) => return (**diagnostic).clone(),
             Self::Archive(ArchiveError::NoJdk) => "name a JDK's home with `--lib`",
+            Self::NoInput => "name the jars to shrink, or give the rules an `-injars`",
             Self::NothingKept => "give the input's manifest a `Main-Class`, or name what to keep with `--rules`",
             _ => return Diagnostic::error(self.to_string()),
         };

@@ -1,13 +1,14 @@
 //! Sorts the entries of the inputs into a program and its resources.
 
-use jarpress_archive::{Archive, ClassPath, Entry, Resources, ServiceFile};
+use jarpress_archive::{Archive, ClassPath, Entry, Layout};
 use jarpress_classfile::{ClassFile, Flags};
 use jarpress_diagnostics::Diagnostic;
-use jarpress_names::{Symbol, Type};
-use jarpress_program::{InputClass, Origin, Program, ProgramError, Service};
+use jarpress_program::{InputClass, Origin, Program, ProgramError};
 use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use crate::contents::Contents;
+use crate::packaging::Packaging;
 use crate::session::Session;
 use crate::{Error, layout};
 
@@ -18,18 +19,12 @@ struct Candidate<'a> {
     origin: Origin,
 }
 
-pub(crate) fn open(session: &Session<'_>) -> Result<Vec<Archive>, Error> {
-    let opened: Vec<_> = session.options.inputs.par_iter().map(|path| Archive::open(path)).collect();
-    // Collecting in two steps reports the first error in order, not the first in time.
-    Ok(opened.into_iter().collect::<Result<_, _>>()?)
-}
-
 pub(crate) fn read<'a>(
     session: &Session<'_>,
-    inputs: &'a [Archive],
+    packaging: &'a Packaging<'a>,
     libraries: ClassPath,
-) -> Result<(Program, Resources<'a>), Error> {
-    let candidates = candidates(inputs)?;
+) -> Result<(Program, Contents<'a>), Error> {
+    let (inputs, candidates) = (&packaging.inputs, candidates(packaging));
     let parsed: Vec<_> = candidates.par_iter().map(Candidate::parse).collect();
     let mut classes = Vec::with_capacity(parsed.len());
     let (mut class_entries, mut misplaced) = (FxHashSet::default(), Vec::new());
@@ -45,36 +40,31 @@ pub(crate) fn read<'a>(
     let warning = Diagnostic::warning("class files whose paths do not match their names are copied as resources:");
     session.report_group(warning.with_help("what only they use is removed, unless a rule keeps it"), &misplaced);
 
-    drop_descriptors_of_merged_modules(session, inputs, &mut classes);
+    drop_descriptors_of_merged_modules(session, packaging, &mut classes);
     drop_shadowed_classes(session, inputs, &mut classes);
-    let resources = Resources::merge(inputs, |input, entry| !class_entries.contains(&(input, entry.name())))?;
-    let shadowed = resources.shadowed().iter().map(|lost| layout::place_of_entry(lost.archive(), lost.name()));
-    let warning =
-        Diagnostic::warning("these resources are left out, since an earlier input has others of their names:");
-    session.report_group(warning, &shadowed.collect::<Vec<_>>());
-
+    let contents = Contents::merge(session, packaging, |input, entry| !class_entries.contains(&(input, entry.name())))?;
     let mut program = Program::new(classes, libraries).map_err(|cause| locate(inputs, cause))?;
-    program.services = resources.services()?.iter().filter_map(service).collect();
-    Ok((program, resources))
+    program.services = contents.services()?;
+    Ok((program, contents))
 }
 
 /// Every class file of the inputs, shadowed or not.
-pub(crate) fn class_files(inputs: &[Archive]) -> Result<Vec<ClassFile>, Error> {
-    candidates(inputs)?.iter().map(Candidate::parse).collect()
+pub(crate) fn class_files(packaging: &Packaging<'_>) -> Result<Vec<ClassFile>, Error> {
+    candidates(packaging).iter().map(Candidate::parse).collect()
 }
 
-fn candidates(inputs: &[Archive]) -> Result<Vec<Candidate<'_>>, Error> {
+fn candidates<'a>(packaging: &'a Packaging<'_>) -> Vec<Candidate<'a>> {
     let mut candidates = Vec::new();
-    for (position, input) in (0..).zip(inputs) {
-        let is_multi_release = input.manifest()?.is_some_and(|manifest| manifest.is_multi_release());
+    let inputs = (0..).zip(&packaging.inputs).zip(&packaging.roles);
+    for ((position, input), role) in inputs.filter(|(_, role)| role.layout == Layout::Plain) {
         for entry in input.entries().iter().filter(|entry| entry.name().ends_with(".class")) {
-            let release = layout::release_of(entry.name()).filter(|_| is_multi_release);
+            let release = layout::release_of(entry.name()).filter(|_| role.is_multi_release);
             if release.is_some() || !entry.name().starts_with("META-INF/") {
                 candidates.push(Candidate { input, entry, origin: Origin { input: position, release } });
             }
         }
     }
-    Ok(candidates)
+    candidates
 }
 
 impl Candidate<'_> {
@@ -85,11 +75,14 @@ impl Candidate<'_> {
 }
 
 /// A descriptor does not describe a jar that has gained the classes of other modules.
-fn drop_descriptors_of_merged_modules(session: &Session<'_>, inputs: &[Archive], classes: &mut Vec<InputClass>) {
-    if classes.windows(2).all(|pair| pair[0].origin.input == pair[1].origin.input) {
-        return;
-    }
-    let descriptors = classes.extract_if(.., |class| class.file.flags.contains(Flags::MODULE));
+fn drop_descriptors_of_merged_modules(session: &Session<'_>, packaging: &Packaging<'_>, classes: &mut Vec<InputClass>) {
+    let suppliers: FxHashSet<usize> = classes.iter().map(|class| class.origin.input as usize).collect();
+    let is_joined = |class: &InputClass| {
+        let bundle = &packaging.bundles[packaging.roles[class.origin.input as usize].bundle];
+        bundle.inputs.iter().filter(|input| suppliers.contains(input)).count() > 1
+    };
+    let inputs = &packaging.inputs;
+    let descriptors = classes.extract_if(.., |class| class.file.flags.contains(Flags::MODULE) && is_joined(class));
     let places: Vec<_> = descriptors.map(|class| layout::place_of_class(inputs, class.file.ty, class.origin)).collect();
     let note = Diagnostic::note("the output joins several inputs, so it is no module, and these are left out:");
     session.report_group(note, &places);
@@ -98,8 +91,10 @@ fn drop_descriptors_of_merged_modules(session: &Session<'_>, inputs: &[Archive],
 /// As on a class path, the first input that has a class supplies it, for all releases.
 fn drop_shadowed_classes(session: &Session<'_>, inputs: &[Archive], classes: &mut Vec<InputClass>) {
     let mut suppliers = FxHashMap::default();
-    let is_shadowed =
-        |class: &mut InputClass| *suppliers.entry(class.file.ty).or_insert(class.origin.input) != class.origin.input;
+    let is_shadowed = |class: &mut InputClass| {
+        !class.file.flags.contains(Flags::MODULE)
+            && *suppliers.entry(class.file.ty).or_insert(class.origin.input) != class.origin.input
+    };
     let shadowed = classes.extract_if(.., is_shadowed);
     let places: Vec<_> = shadowed.map(|class| layout::place_of_class(inputs, class.file.ty, class.origin)).collect();
     session.report_group(Diagnostic::note("these classes are left out, since an earlier input has them too:"), &places);
@@ -112,11 +107,4 @@ fn locate(inputs: &[Archive], cause: ProgramError) -> Error {
         _ => "the libraries".to_owned(),
     };
     Error::BadProgram { place, cause }
-}
-
-/// Some tools keep files of other formats among the services. What is no class name is passed over.
-pub(crate) fn service(file: &ServiceFile) -> Option<Service> {
-    let class = |name: &String| Type::from_binary_name(Symbol::new(name)).ok();
-    let ty = class(&file.service)?;
-    Some(Service { ty, original: ty, providers: file.providers.iter().filter_map(class).collect() })
 }

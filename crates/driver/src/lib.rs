@@ -25,6 +25,7 @@
 mod arguments;
 mod bisecting;
 mod computed_lookups;
+mod contents;
 mod debugging;
 mod destinations;
 mod dumps;
@@ -40,6 +41,7 @@ mod naming;
 mod optimizing;
 mod options;
 mod output;
+mod packaging;
 mod pipeline;
 mod rule_files;
 mod schedule;
@@ -47,6 +49,7 @@ mod session;
 mod summary;
 mod text_ir;
 mod tracing;
+mod wiring;
 
 #[doc(hidden)]
 pub use arguments::{Arguments, Command};

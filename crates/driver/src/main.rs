@@ -66,7 +66,11 @@ fn press(arguments: &Arguments) -> Result<(), Error> {
         }
     }
     print(&summary);
-    print(format_args!("Wrote {} in {:.2} s.", options.output.display(), start.elapsed().as_secs_f64()));
+    let written = match &summary.outputs[..] {
+        [only] => only.display().to_string(),
+        all => format!("{} outputs", all.len()),
+    };
+    print(format_args!("Wrote {written} in {:.2} s.", start.elapsed().as_secs_f64()));
     Ok(())
 }
 

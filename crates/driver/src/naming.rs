@@ -3,7 +3,7 @@
 use std::io::Read;
 use std::path::{Path, PathBuf};
 
-use jarpress_archive::{Manifest, Resources, write_atomically};
+use jarpress_archive::Manifest;
 use jarpress_classfile::ReadError;
 use jarpress_diagnostics::{Diagnostic, Remarks};
 use jarpress_mapping::{ClassMapping, Mapping, Retracer};
@@ -14,6 +14,7 @@ use jarpress_renamer::{DebugInfo, Dictionary, Renamer, Surroundings};
 use jarpress_rules::{Configuration, Destination, Query, QueryMatch, Repackaging};
 use rustc_hash::FxHashMap;
 
+use crate::contents::Contents;
 use crate::session::Session;
 use crate::{Error, Event};
 
@@ -30,11 +31,11 @@ impl<'a> Naming<'a> {
     pub(crate) fn new(
         session: &'a Session<'a>,
         rules: &'a Configuration,
-        resources: &Resources<'_>,
+        contents: &Contents<'_>,
     ) -> Result<Self, Error> {
         let options = session.options;
         let wants_mapping = options.mapping_file.is_some() || rules.reports.mapping.is_some();
-        let surroundings = options.rename.then(|| surroundings(rules, resources)).transpose()?;
+        let surroundings = options.rename.then(|| surroundings(rules, contents)).transpose()?;
         Ok(Self { session, rules, surroundings, debug_info: DebugInfo::new(rules, options.rename, wants_mapping) })
     }
 
@@ -97,7 +98,7 @@ impl<'a> Naming<'a> {
         for destination in destinations {
             match destination {
                 Destination::StandardOutput => self.session.output(text.clone()),
-                Destination::File(path) => write_atomically(path, |out| out.write_all(text.as_bytes()))?,
+                Destination::File(path) => self.session.files().add(path, |out| out.write_all(text.as_bytes()))?,
             }
         }
         Ok(())
@@ -109,7 +110,7 @@ fn unreadable(cause: ReadError) -> Error {
     Error::BadClass { place: "the input".to_owned(), cause }
 }
 
-fn surroundings(rules: &Configuration, resources: &Resources<'_>) -> Result<Surroundings, Error> {
+fn surroundings(rules: &Configuration, contents: &Contents<'_>) -> Result<Surroundings, Error> {
     let renaming = &rules.renaming;
     if let Some(Repackaging::Into(package) | Repackaging::Flatten(package)) = &renaming.repackaging
         && !package.is_empty()
@@ -123,10 +124,10 @@ fn surroundings(rules: &Configuration, resources: &Resources<'_>) -> Result<Surr
         Ok(path.as_deref().map(read_text).transpose()?.map(|text| Dictionary::parse(&text)).unwrap_or_default())
     };
     let mut surroundings = Surroundings::default();
-    surroundings.resources.extend(resources.iter().map(|it| it.name().to_owned()).filter(|name| !name.ends_with('/')));
-    let manifest = resources.manifest();
-    surroundings.described_packages.extend(manifest.into_iter().flat_map(Manifest::packages).map(str::to_owned));
-    surroundings.is_sealed = manifest.and_then(|it| it.get("Sealed")).is_some_and(|it| it.eq_ignore_ascii_case("true"));
+    surroundings.resources.extend(contents.iter().map(|it| it.name().to_owned()).filter(|name| !name.ends_with('/')));
+    surroundings.described_packages.extend(contents.manifests().flat_map(Manifest::packages).map(str::to_owned));
+    // A package that spanned two jars would take the version of one, and could not be on the module path.
+    surroundings.is_sealed = contents.resources.len() > 1 || contents.manifests().any(Manifest::is_sealed);
     surroundings.mapping = renaming.apply_mapping.as_deref().map(read_mapping).transpose()?.unwrap_or_default();
     surroundings.member_names = dictionary(&renaming.member_dictionary)?;
     surroundings.class_names = dictionary(&renaming.class_dictionary)?;

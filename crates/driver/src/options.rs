@@ -9,10 +9,13 @@ use crate::Debugging;
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Options {
-    /// Jars, jmods, folders and class files. Of two classes with one name, the first wins.
+    /// Jars, wars, aars, jmods, folders and class files. Those of `-injars` follow them. Of two classes with one name, the first wins.
     pub inputs: Vec<PathBuf>,
-    /// The jar to write.
+    /// The jar to write or, if it is a folder or ends with a separator, where to write one jar for each input. It takes
+    /// all inputs, whatever `-outjars` says. If it is empty, `-outjars` names the outputs.
     pub output: PathBuf,
+    /// Whether a folder as output gets loose files, as from R8, and not one jar for each input.
+    pub unpack: bool,
     /// Files of ProGuard rules. The rules that the inputs ship are read as well.
     pub rule_files: Vec<PathBuf>,
     /// JDK homes, jars, jmods and folders that are referred to but not written. If no JDK is among them, that of
@@ -44,11 +47,17 @@ pub struct Options {
 }
 
 impl Options {
+    /// Settings that leave the inputs and the outputs to the `-injars` and `-outjars` of these rule files.
+    pub fn from_rules(rule_files: impl IntoIterator<Item: Into<PathBuf>>) -> Self {
+        Self { rule_files: rule_files.into_iter().map(Into::into).collect(), ..Self::new([""; 0], "") }
+    }
+
     /// The settings of `jarpress INPUTS -o OUTPUT`.
     pub fn new(inputs: impl IntoIterator<Item: Into<PathBuf>>, output: impl Into<PathBuf>) -> Self {
         Self {
             inputs: inputs.into_iter().map(Into::into).collect(),
             output: output.into(),
+            unpack: false,
             rule_files: Vec::new(),
             libraries: Vec::new(),
             rename: false,

@@ -1,42 +1,109 @@
-//! Writes the jar and the remarks.
+//! Writes the jars and the remarks.
 
-use jarpress_archive::{Archive, JarEntry, Manifest, Resource, Resources, ServiceFile, write_atomically, write_jar};
+use std::path::PathBuf;
+
+use jarpress_archive::{Batch, JarEntry, Manifest, Resource, Resources, ServiceFile};
 use jarpress_diagnostics::Remark;
 use jarpress_mapping::ClassMapping;
+use jarpress_names::Type;
 use jarpress_program::{Bodies, ClassId, Program};
 use jarpress_renamer::{DebugInfo, ResourceAdapter};
 use jarpress_rules::Configuration;
 use rayon::prelude::*;
+use rustc_hash::FxHashMap;
 
+use crate::contents::{self, Contents};
 use crate::freezing::Halt;
+use crate::packaging::{Home, Packaging};
 use crate::session::Session;
-use crate::{Error, input, layout, lowering};
+use crate::{Error, layout, lowering};
 
-/// Writes the manifest, the classes and the other resources, in that order. Returns the jar's size.
+/// What [`write`] has written.
+#[derive(Default)]
+pub(crate) struct Written {
+    pub(crate) paths: Vec<PathBuf>,
+    pub(crate) bytes: u64,
+}
+
+/// Adds the outputs to the session's files. `classes` has an entry for each of the program's.
 pub(crate) fn write(
     session: &Session<'_>,
-    inputs: &[Archive],
     rules: &Configuration,
     program: &Program,
     classes: Vec<JarEntry<'static>>,
-    mut resources: Resources<'_>,
-) -> Result<u64, Error> {
-    let mut entries: Vec<JarEntry<'_>> = classes;
+    Contents { packaging, resources }: Contents<'_>,
+) -> Result<Written, Error> {
+    let mut entries: Vec<Vec<JarEntry<'_>>> = resources.iter().map(|_| Vec::new()).collect();
+    for (&class, entry) in program.classes().iter().zip(classes) {
+        let origin = program[class].origin().unwrap_or_default();
+        entries[packaging.roles[origin.input as usize].bundle].push(entry);
+    }
+    let adapter = session.options.rename.then(|| ResourceAdapter::new(program, rules));
+    let bundles = entries.par_iter_mut().zip(resources);
+    let added = bundles.map(|(entries, it)| add_resources(rules, program, adapter.as_ref(), it, entries));
+    added.collect::<Vec<_>>().into_iter().collect::<Result<(), _>>()?;
+
+    for (bundle, data) in packaging.bundles.iter().enumerate() {
+        let Home::Nested { parent, name, is_stored } = &data.home else { continue };
+        let inner = std::mem::take(&mut entries[bundle]);
+        if name.ends_with('/') {
+            entries[*parent].extend(inner.into_iter().map(|entry| entry.moved_into(name)));
+        } else {
+            entries[*parent].push(JarEntry::nest(name, *is_stored || rules.dont_compress.matches(name), &inner)?);
+        }
+    }
+    let mut written = Written::default();
+    for (bundle, entries) in entries.into_iter().enumerate() {
+        deliver(&mut session.files(), packaging, bundle, entries, &mut written)?;
+    }
+    Ok(written)
+}
+
+/// Gives each entry of a bundle to the first output that accepts it.
+fn deliver(
+    files: &mut Batch,
+    packaging: &Packaging<'_>,
+    bundle: usize,
+    mut entries: Vec<JarEntry<'_>>,
+    written: &mut Written,
+) -> Result<(), Error> {
+    let first = packaging.bundles[bundle].inputs.first();
+    let mut launcher = first.map(|&input| packaging.inputs[input].launcher());
+    for target in packaging.targets(bundle) {
+        let accepted: Vec<_> = entries.extract_if(.., |entry| target.place.accepts_file(entry.name())).collect();
+        let path = &target.place.path;
+        if target.is_folder {
+            accepted.iter().try_for_each(|entry| files.add_entry(path, entry.name(), &entry.unpack()))?;
+            written.bytes += accepted.iter().map(JarEntry::size).sum::<u64>();
+        } else {
+            written.bytes += files.add_jar(path, launcher.take().unwrap_or_default(), &accepted)?;
+        }
+        written.paths.push(path.clone());
+    }
+    Ok(())
+}
+
+/// Puts the resources and the manifest of a bundle behind its classes.
+fn add_resources<'a>(
+    rules: &Configuration,
+    program: &Program,
+    adapter: Option<&ResourceAdapter<'_>>,
+    mut resources: Resources<'a>,
+    entries: &mut Vec<JarEntry<'a>>,
+) -> Result<(), Error> {
     let renamed_services = update_services(program, &mut resources)?;
     entries.extend(renamed_services.iter().map(|file| pack(rules, file.entry_name(), &file.to_bytes())));
-    if session.options.rename {
-        entries.extend(adapt_resources(rules, program, &mut resources)?);
+    if let Some(adapter) = adapter {
+        entries.extend(adapt_resources(rules, adapter, &mut resources)?);
     }
     let kept_by_rule = resources.iter().map(Resource::name).filter(|name| is_kept_directory(rules, name));
     let kept_by_rule: Vec<_> = kept_by_rule.collect();
-    resources.remove_emptied_directories(inputs, entries.iter().map(JarEntry::name).chain(kept_by_rule));
+    resources.remove_emptied_directories(entries.iter().map(JarEntry::name).chain(kept_by_rule));
     let others: Vec<_> = resources.iter().collect();
     let others: Vec<_> = others.par_iter().map(|resource| resource_entry(rules, resource)).collect();
     entries.extend(others.into_iter().collect::<Result<Vec<_>, _>>()?);
     entries.extend(resources.manifest().map(|manifest| pack(rules, Manifest::PATH.into(), &manifest.to_bytes())));
-
-    let launcher = inputs.first().map(Archive::launcher).unwrap_or_default();
-    Ok(write_jar(&session.options.output, launcher, &entries)?)
+    Ok(())
 }
 
 /// Every class, lowered, encoded and compressed. All late failures are gathered, so that one more attempt will do.
@@ -83,10 +150,9 @@ fn is_kept_directory(rules: &Configuration, name: &str) -> bool {
 /// Applies the `-adaptresource` options. The resources that get new names are taken out, and returned.
 fn adapt_resources(
     rules: &Configuration,
-    program: &Program,
+    adapter: &ResourceAdapter<'_>,
     resources: &mut Resources<'_>,
 ) -> Result<Vec<JarEntry<'static>>, Error> {
-    let adapter = ResourceAdapter::new(program, rules);
     let mut edits = Vec::new();
     for resource in resources.iter().filter(|resource| ServiceFile::service_of(resource.name()).is_none()) {
         let (name, adapts_content) = (resource.name(), adapter.adapts_content(resource.name()));
@@ -114,20 +180,25 @@ fn adapt_resources(
 fn update_services(program: &Program, resources: &mut Resources<'_>) -> Result<Vec<ServiceFile>, Error> {
     let mut renamed = Vec::new();
     for mut file in resources.services()? {
-        let Some(before) = input::service(&file) else { continue };
-        match program.services.iter().find(|service| service.original == before.original) {
-            Some(after) if *after == before => {}
-            Some(after) if !after.providers.is_empty() => {
-                file.providers = after.providers.iter().map(ToString::to_string).collect();
-                if after.ty == before.ty {
-                    resources.replace(&file.entry_name(), file.to_bytes());
-                } else {
-                    resources.remove(&file.entry_name());
-                    file.service = after.ty.to_string();
-                    renamed.push(file);
-                }
-            }
-            _ => resources.remove(&file.entry_name()),
+        let Some(before) = contents::service(&file) else { continue };
+        let Some(service) = program.services.iter().find(|service| service.original == before.original) else {
+            resources.remove(&file.entry_name());
+            continue;
+        };
+        // The program has the providers of all bundles.
+        let original = |&ty: &Type| program.input_class(ty).map_or(ty, |class| program[class].original());
+        let new_names: FxHashMap<Type, Type> = service.providers.iter().map(|ty| (original(ty), *ty)).collect();
+        let providers: Vec<Type> = before.providers.iter().filter_map(|ty| new_names.get(ty).copied()).collect();
+        if service.ty == before.ty && providers == before.providers {
+            continue;
+        }
+        file.providers = providers.iter().map(ToString::to_string).collect();
+        if service.ty == before.ty && !providers.is_empty() {
+            resources.replace(&file.entry_name(), file.to_bytes());
+        } else {
+            resources.remove(&file.entry_name());
+            file.service = service.ty.to_string();
+            renamed.extend(Some(file).filter(|_| !providers.is_empty()));
         }
     }
     Ok(renamed)
@@ -136,7 +207,7 @@ fn update_services(program: &Program, resources: &mut Resources<'_>) -> Result<V
 /// Writes the remarks if a file is named for them, and returns them if the caller wants them.
 pub(crate) fn write_remarks(session: &Session<'_>, remarks: Vec<Remark>) -> Result<Vec<Remark>, Error> {
     if let Some(path) = &session.options.remarks_file {
-        write_atomically(path, |out| remarks.iter().try_for_each(|remark| writeln!(out, "{}", remark.to_json())))?;
+        session.files().add(path, |out| remarks.iter().try_for_each(|remark| writeln!(out, "{}", remark.to_json())))?;
     }
     Ok(if session.options.record_remarks { remarks } else { Vec::new() })
 }

@@ -2,7 +2,6 @@
 
 use std::num::NonZeroUsize;
 
-use jarpress_archive::Archive;
 use jarpress_pass::Runner;
 use jarpress_program::Bodies;
 use jarpress_proto_shrinking::Protos;
@@ -15,6 +14,7 @@ use crate::explaining::{Explainer, find_items};
 use crate::freezing::{Frozen, Halt};
 use crate::naming::Naming;
 use crate::optimizing::Optimizer;
+use crate::packaging::Packaging;
 use crate::schedule;
 use crate::session::Session;
 use crate::{
@@ -27,7 +27,6 @@ use crate::{
 /// `on_event` is called from a worker thread, in an order that is the same for every run.
 pub fn run(options: &Options, on_event: impl Fn(Event) + Sync) -> Result<Summary, Error> {
     schedule::check_names(options)?;
-    destinations::check(options, &[])?;
     on_worker_threads(options, || press(&Session::new(options, &on_event)))
 }
 
@@ -51,17 +50,22 @@ fn on_worker_threads(
 
 /// A method that fails late is frozen, and everything starts over: by then its old body no longer fits the program.
 fn press(session: &Session<'_>) -> Result<Summary, Error> {
-    let inputs = session.stage("open inputs", || input::open(session))?;
-    let rules = session.stage("read rules", || rule_files::read(session, &inputs))?;
+    let own_rules = session.stage("read rules", || rule_files::read(session))?;
+    let packaging = session.stage("open inputs", || Packaging::open(session, &own_rules))?;
+    let rules = session.stage("read rules", || rule_files::with_shipped(session, own_rules.clone(), &packaging))?;
+    destinations::check(session.options, &rules, &packaging)?;
     let mut frozen = Frozen::default();
     loop {
         let dumps = Dumps::new(&session.options.debugging);
         let runner = session.options.debugging.runner(session, dumps.as_ref());
-        let outcome = attempt(session, &inputs, &rules, &frozen, &runner);
+        let outcome = attempt(session, &packaging, &rules, &frozen, &runner);
         // The trace of an attempt that failed is the one that shows why.
         dumps.iter().try_for_each(|dumps| dumps.flush(session))?;
         match outcome {
-            Ok(summary) => return debugging::conclude(session, &runner).map(|()| summary),
+            Ok(summary) => {
+                session.commit()?;
+                return debugging::conclude(session, &runner).map(|()| summary);
+            }
             Err(Halt::Error(error)) => return Err(error),
             Err(Halt::Late(failures)) => frozen.add(failures)?,
         }
@@ -71,14 +75,15 @@ fn press(session: &Session<'_>) -> Result<Summary, Error> {
 
 fn attempt(
     session: &Session<'_>,
-    inputs: &[Archive],
+    packaging: &Packaging<'_>,
     rules: &Configuration,
     frozen: &Frozen,
     runner: &Runner<'_>,
 ) -> Result<Summary, Halt> {
-    let libraries = session.stage("open libraries", || libraries::open(session, rules))?;
-    let (mut program, resources) = session.stage("read classes", || input::read(session, inputs, libraries))?;
-    let before = Size::of(&program, inputs.iter().map(Archive::size).sum());
+    let inputs = &packaging.inputs;
+    let libraries = session.stage("open libraries", || libraries::open(session, rules, packaging))?;
+    let (mut program, resources) = session.stage("read classes", || input::read(session, packaging, libraries))?;
+    let before = Size::of(&program, packaging.size);
 
     let (mut bodies, mut bailouts) = (Bodies::default(), 0);
     let queries = session.stage("match rules", || tracing::pin_roots(session, rules, &resources, &mut program));
@@ -136,10 +141,19 @@ fn attempt(
     let refusals = if session.options.verbose { summary::count_refusals(&remarks) } else { Vec::new() };
     naming.write_mapping(&program, mapping)?;
     let remarks = session.stage("write remarks", || output::write_remarks(session, remarks))?;
-    let bytes = session.stage("write jar", || output::write(session, inputs, rules, &program, classes, resources))?;
+    let written = session.stage("write jar", || output::write(session, rules, &program, classes, resources))?;
+    let (outputs, bytes) = (written.paths, written.bytes);
     let (timings, pass_timings) = (session.timings(), runner.timings());
-    let summary =
-        Summary { before, after: Size::of(&program, bytes), bailouts, timings, pass_timings, refusals, remarks };
+    let summary = Summary {
+        before,
+        after: Size::of(&program, bytes),
+        outputs,
+        bailouts,
+        timings,
+        pass_timings,
+        refusals,
+        remarks,
+    };
     if session.options.leak_memory {
         std::mem::forget((program, bodies, reachability));
     }

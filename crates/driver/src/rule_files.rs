@@ -1,13 +1,15 @@
 //! Gathers the rules of the user and of the inputs.
 
-use jarpress_archive::{Archive, Entry};
+use jarpress_archive::{Entry, Layout};
 use jarpress_diagnostics::Diagnostic;
-use jarpress_rules::{Configuration, Destination, OptionUse, embedded_rule_files, is_native_image_metadata};
+use jarpress_rules::{Configuration, OptionUse, embedded_rule_files, is_native_image_metadata};
 
+use crate::packaging::{AAR_RULES, Packaging};
 use crate::session::Session;
-use crate::{Error, destinations, layout, libraries};
+use crate::{Error, layout, libraries};
 
-pub(crate) fn read(session: &Session<'_>, inputs: &[Archive]) -> Result<Configuration, Error> {
+/// The user's own, which may name the inputs.
+pub(crate) fn read(session: &Session<'_>) -> Result<Configuration, Error> {
     let mut rules = Configuration::default();
     rules
         .properties
@@ -15,8 +17,18 @@ pub(crate) fn read(session: &Session<'_>, inputs: &[Archive]) -> Result<Configur
     for file in &session.options.rule_files {
         rules.add_file(file)?;
     }
-    for input in inputs {
-        let names = embedded_rule_files(input.entries().iter().map(Entry::name));
+    Ok(rules)
+}
+
+/// Adds the rules that the inputs ship, and reports on all of them.
+pub(crate) fn with_shipped(
+    session: &Session<'_>,
+    mut rules: Configuration,
+    packaging: &Packaging<'_>,
+) -> Result<Configuration, Error> {
+    for (input, role) in packaging.inputs.iter().zip(&packaging.roles) {
+        let mut names = embedded_rule_files(input.entries().iter().map(Entry::name));
+        names.extend((role.layout == Layout::Aar).then_some(AAR_RULES));
         for entry in names.into_iter().filter_map(|name| input.entry(name)) {
             rules.add_embedded(&layout::place_of_entry(input, entry.name()), &input.read(entry)?)?;
         }
@@ -27,10 +39,6 @@ pub(crate) fn read(session: &Session<'_>, inputs: &[Archive]) -> Result<Configur
                 session.report(Diagnostic::warning(fault.message).with_help("what this file lists may need rules"));
             }
         }
-    }
-
-    if let Some(Destination::File(path)) = &rules.reports.mapping {
-        destinations::check(session.options, &[path])?;
     }
 
     let is_verbose = session.options.verbose || rules.verbose;
@@ -47,7 +55,6 @@ pub(crate) fn read(session: &Session<'_>, inputs: &[Archive]) -> Result<Configur
 fn without_effect(option: &OptionUse, renames: bool) -> Option<Diagnostic> {
     let name = option.option.name();
     let reason = match name {
-        "injars" | "outjars" => "the command line names the inputs and the output",
         "printseeds" | "printusage" | "printconfiguration" => "jarpress does not write this report",
         "applymapping" if !renames => "nothing is renamed",
         _ => return None,

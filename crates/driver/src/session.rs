@@ -1,12 +1,13 @@
 //! What every stage of a run shares: the options, and the ways to report.
 
-use std::sync::{Mutex, PoisonError};
+use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
 
+use jarpress_archive::Batch;
 use jarpress_diagnostics::{Diagnostic, Remarks};
 use rustc_hash::FxHashSet;
 
-use crate::Options;
+use crate::{Error, Options};
 
 /// How many cases a grouped message lists, unless the run is verbose.
 const CASES_LISTED: usize = 8;
@@ -32,13 +33,15 @@ pub(crate) struct Session<'a> {
     timings: Mutex<Vec<(&'static str, Duration)>>,
     /// What has been reported, so that a second attempt does not repeat it.
     reported: Mutex<FxHashSet<String>>,
+    files: Mutex<Batch>,
 }
 
 impl<'a> Session<'a> {
     pub(crate) fn new(options: &'a Options, on_event: &'a (dyn Fn(Event) + Sync)) -> Self {
         let wants_remarks = options.record_remarks || options.verbose || options.remarks_file.is_some();
         let remarks = if wants_remarks { Remarks::recording() } else { Remarks::default() };
-        Self { options, remarks, question: None, on_event, timings: Mutex::default(), reported: Mutex::default() }
+        let (timings, reported, files) = Default::default();
+        Self { options, remarks, question: None, on_event, timings, reported, files }
     }
 
     /// Announces and times `work`. The times of stages with one name add up.
@@ -70,9 +73,19 @@ impl<'a> Session<'a> {
         (self.on_event)(Event::Output(text));
     }
 
-    /// Forgets the decisions of an attempt that was given up.
+    /// The files that the run writes. They appear together, in [`Self::commit`].
+    pub(crate) fn files(&self) -> MutexGuard<'_, Batch> {
+        self.files.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    pub(crate) fn commit(&self) -> Result<(), Error> {
+        Ok(std::mem::take(&mut *self.files()).commit()?)
+    }
+
+    /// Forgets the decisions and the files of an attempt that was given up.
     pub(crate) fn start_over(&self) {
         self.remarks.take();
+        *self.files() = Batch::default();
     }
 
     /// Reports `diagnostic` once, with a line for each of `cases`; or not at all, if there are none.

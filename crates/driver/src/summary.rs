@@ -3,6 +3,7 @@
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet};
 use std::fmt;
+use std::path::PathBuf;
 use std::time::Duration;
 
 use jarpress_diagnostics::{Outcome, Remark};
@@ -15,8 +16,10 @@ use jarpress_program::Program;
 pub struct Summary {
     /// The inputs, without the classes that lost to an earlier one of the same name.
     pub before: Size,
-    /// The output.
+    /// The outputs.
     pub after: Size,
+    /// The jars and the folders of loose files that were written.
+    pub outputs: Vec<PathBuf>,
     /// How many methods could not go through the IR, and keep their bytecode. Each is a remark of pass `bytecode`.
     pub bailouts: u64,
     /// The wall time of each stage, in the order in which they first ran.

@@ -1,6 +1,6 @@
 //! Finds the roots and what is live, and tells the user what that showed.
 
-use jarpress_archive::{Archive, Manifest, Resources};
+use jarpress_archive::{Archive, Manifest};
 use jarpress_diagnostics::Diagnostic;
 use jarpress_names::{Symbol, Type};
 use jarpress_program::{Bodies, ClassId, Program};
@@ -8,6 +8,7 @@ use jarpress_proto_shrinking::Protos;
 use jarpress_reachability::{Reachability, TraceError, pin_entry_point};
 use jarpress_rules::{Configuration, QueryMatch};
 
+use crate::contents::Contents;
 use crate::session::Session;
 use crate::{Error, layout};
 
@@ -15,13 +16,15 @@ use crate::{Error, layout};
 pub(crate) fn pin_roots(
     session: &Session<'_>,
     rules: &Configuration,
-    resources: &Resources<'_>,
+    contents: &Contents<'_>,
     program: &mut Program,
 ) -> Vec<QueryMatch> {
     let matches = rules.apply(program);
     matches.diagnostics.into_iter().for_each(|diagnostic| session.report(diagnostic));
-    for (attribute, name) in resources.manifest().into_iter().flat_map(Manifest::entry_points) {
-        if !Type::from_binary_name(Symbol::new(&name)).is_ok_and(|class| pin_entry_point(program, class)) {
+    for (attribute, name) in contents.outer_manifests().flat_map(Manifest::entry_points) {
+        let class = Type::from_binary_name(Symbol::new(&name));
+        // The loader of a jar's nested jars is a library.
+        if !class.is_ok_and(|class| pin_entry_point(program, class) || program.class(class).is_some()) {
             session.report(Diagnostic::warning(format!("the manifest's {attribute}, {name}, is not in the input")));
         }
     }

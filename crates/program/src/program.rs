@@ -61,7 +61,8 @@ pub struct Program {
 }
 
 impl Program {
-    /// A program of these classes. Of several with one name and one release, the first is taken.
+    /// A program of these classes. Of several with one name and one release, the first is taken. Each input may
+    /// have a module descriptor, though.
     pub fn new(inputs: Vec<InputClass>, class_path: ClassPath) -> Result<Self, ProgramError> {
         let mut program = Self {
             classes: Arena::new(),
@@ -89,7 +90,9 @@ impl Program {
     fn define(&mut self, InputClass { file, origin }: InputClass) -> Result<(), ProgramError> {
         let (ty, members) = (file.ty, file.fields.len() + file.methods.len());
         let first = self.by_type.cell(ty).get().copied().flatten();
-        let has_release = |id: &ClassId| self[*id].origin.is_some_and(|other| other.release == origin.release);
+        let is_rival = |other: Origin| other.input == origin.input || !file.flags.contains(Flags::MODULE);
+        let has_release =
+            |id: &ClassId| self[*id].origin.is_some_and(|it| it.release == origin.release && is_rival(it));
         if first.is_some_and(|first| has_release(&first) || self[first].variants.iter().any(has_release)) {
             return Ok(());
         }

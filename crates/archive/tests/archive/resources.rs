@@ -18,7 +18,7 @@ fn the_first_wins_but_services_and_licences_are_joined() {
     let first = [("META-INF/LICENSE.txt", "MIT"), ("META-INF/services/S", "A # no line break"), ("data", "1")];
     let second = [("META-INF/LICENSE.txt", "BSD"), ("META-INF/services/S", "B\nA"), ("data", "2")];
     let inputs = jars(&folder, &[&first, &second, &second[..1]]);
-    let resources = Resources::merge(&inputs, |_, _| true).unwrap();
+    let resources = Resources::merge(&Vec::from_iter(&inputs), |_, _| true).unwrap();
     assert_eq!([&texts(&resources)[0], &texts(&resources)[2]], ["META-INF/LICENSE.txt=MIT\nBSD\n", "data=1"]);
     assert_eq!(resources.services().unwrap()[0].providers, ["A", "B"]);
     assert_eq!(resources.shadowed().iter().map(|lost| lost.name()).collect::<Vec<_>>(), ["data"]);
@@ -31,7 +31,7 @@ fn signatures_go_and_the_runnable_manifest_stays() {
     let app =
         [(Manifest::PATH, "Main-Class: M\n\nName: M\nSHA-Digest: x\n"), ("META-INF/A.SF", ""), ("META-INF/a.ec", "")];
     let inputs = jars(&folder, &[&library, &app]);
-    let resources = Resources::merge(&inputs, |_, _| true).unwrap();
+    let resources = Resources::merge(&Vec::from_iter(&inputs), |_, _| true).unwrap();
     assert_eq!(texts(&resources), ["META-INF/a/key.RSA=k"]);
     assert_eq!(resources.manifest().unwrap().to_bytes(), b"Main-Class: M\r\nMulti-Release: true\r\n\r\n");
 }
@@ -41,7 +41,8 @@ fn a_directory_goes_with_its_last_file() {
     let folder = TempDir::new().unwrap();
     let names = ["a/", "a/b/", "a/b/Live.class", "a/c/", "a/c/Dead.class", "empty/", "r/", "r/data"];
     let inputs = jars(&folder, &[&names.map(|name| (name, ""))]);
-    let mut resources = Resources::merge(&inputs, |_, entry| !entry.name().ends_with(".class")).unwrap();
-    resources.remove_emptied_directories(&inputs, ["a/b/Live.class"].into_iter());
+    let mut resources =
+        Resources::merge(&Vec::from_iter(&inputs), |_, entry| !entry.name().ends_with(".class")).unwrap();
+    resources.remove_emptied_directories(["a/b/Live.class"].into_iter());
     assert_eq!(texts(&resources), ["a/=", "a/b/=", "empty/=", "r/=", "r/data="]);
 }

@@ -6,6 +6,7 @@ mod explanations;
 mod failures;
 mod messages;
 mod native_image;
+mod outputs;
 mod packaging;
 mod protobuf;
 mod recording;

@@ -1,0 +1,75 @@
+//! What the inputs hold besides the program, for each bundle.
+
+use jarpress_archive::{Archive, Entry, Manifest, Resource, Resources, ServiceFile};
+use jarpress_diagnostics::Diagnostic;
+use jarpress_names::{Symbol, Type};
+use jarpress_program::Service;
+use rustc_hash::FxHashMap;
+
+use crate::packaging::{Home, Packaging};
+use crate::session::Session;
+use crate::{Error, layout};
+
+pub(crate) struct Contents<'a> {
+    pub(crate) packaging: &'a Packaging<'a>,
+    /// For each bundle.
+    pub(crate) resources: Vec<Resources<'a>>,
+}
+
+impl<'a> Contents<'a> {
+    /// `is_resource` is given the position of the entry's input.
+    pub(crate) fn merge(
+        session: &Session<'_>,
+        packaging: &'a Packaging<'a>,
+        is_resource: impl Fn(usize, &Entry) -> bool,
+    ) -> Result<Self, Error> {
+        let resources = packaging.bundles.iter().map(|bundle| {
+            let inputs: Vec<&Archive> = bundle.inputs.iter().map(|&input| &packaging.inputs[input]).collect();
+            Resources::merge(&inputs, |position, entry| is_resource(bundle.inputs[position], entry))
+        });
+        let resources: Vec<Resources<'a>> = resources.collect::<Result<_, _>>()?;
+        let shadowed = resources.iter().flat_map(Resources::shadowed);
+        let shadowed: Vec<_> = shadowed.map(|lost| layout::place_of_entry(lost.archive(), lost.name())).collect();
+        let warning =
+            Diagnostic::warning("these resources are left out, since an earlier input has others of their names:");
+        session.report_group(warning, &shadowed);
+        Ok(Self { packaging, resources })
+    }
+
+    /// Every resource but the manifests.
+    pub(crate) fn iter(&self) -> impl Iterator<Item = &Resource<'a>> {
+        self.resources.iter().flat_map(Resources::iter)
+    }
+
+    pub(crate) fn manifests(&self) -> impl Iterator<Item = &Manifest> {
+        self.resources.iter().filter_map(Resources::manifest)
+    }
+
+    /// Those that the JVM can be started with, which the manifest of a nested jar is not.
+    pub(crate) fn outer_manifests(&self) -> impl Iterator<Item = &Manifest> {
+        let bundles = self.packaging.bundles.iter().zip(&self.resources);
+        bundles.filter(|(bundle, _)| matches!(bundle.home, Home::Outputs(_))).filter_map(|(_, it)| it.manifest())
+    }
+
+    /// Each service once, with the providers of all bundles.
+    pub(crate) fn services(&self) -> Result<Vec<Service>, Error> {
+        let (mut services, mut positions) = (Vec::<Service>::new(), FxHashMap::default());
+        for resources in &self.resources {
+            for service in resources.services()?.iter().filter_map(service) {
+                let position = *positions.entry(service.ty).or_insert(services.len());
+                match services.get_mut(position) {
+                    Some(known) => known.providers.extend(service.providers),
+                    None => services.push(service),
+                }
+            }
+        }
+        Ok(services)
+    }
+}
+
+/// Some tools keep files of other formats among the services. What is no class name is passed over.
+pub(crate) fn service(file: &ServiceFile) -> Option<Service> {
+    let class = |name: &String| Type::from_binary_name(Symbol::new(name)).ok();
+    let ty = class(&file.service)?;
+    Some(Service { ty, original: ty, providers: file.providers.iter().filter_map(class).collect() })
+}
