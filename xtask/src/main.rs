@@ -6,7 +6,7 @@ mod demo;
 mod tidy;
 
 use clap::Parser;
-use jarpress_testkit::{Jdk, Protobuf, graphviz, workspace_root};
+use jarpress_testkit::{Jdk, Protobuf, chromium, graphviz, workspace_root};
 use xshell::{Shell, cmd};
 
 /// Builds, tries and checks jarpress. The tools that the tests need are fetched into target/.
@@ -58,6 +58,7 @@ fn test(shell: &Shell, arguments: &[String]) -> anyhow::Result<()> {
         println!("JDK {version}: {}", Jdk::get(version).home().display());
     }
     println!("Graphviz: {}", graphviz().display());
+    println!("Chromium: {}", chromium().get_program().display());
     println!("protobuf: {}", Protobuf::get().runtime().display());
     Ok(cmd!(shell, "cargo test --workspace --no-fail-fast {arguments...}").run()?)
 }

@@ -31,6 +31,10 @@ pub struct Arguments {
     #[arg(long, value_name = "FILE")]
     remarks: Option<PathBuf>,
 
+    /// Write a page to FILE that shows the sizes, why each item is kept, and what each rule costs
+    #[arg(long, value_name = "FILE")]
+    report: Option<PathBuf>,
+
     /// Print the time that each stage and each pass took
     #[arg(long)]
     pub timings: bool,
@@ -218,6 +222,7 @@ impl Arguments {
             mapping_file: self.mapping.clone(),
             debugging: Debugging { time_passes: self.timings, ..self.debugging.to_debugging() },
             remarks_file: self.remarks.clone(),
+            report_file: self.report.clone(),
             verbose: self.verbose,
             output: self.output.clone().unwrap_or_default(),
             ..self.program.to_options()

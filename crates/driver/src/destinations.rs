@@ -52,7 +52,7 @@ fn reports<'a>(options: &'a Options, rules: &'a Configuration) -> impl Iterator<
     let reports = &rules.reports;
     let mapping = file(&reports.mapping).filter(|&path| Some(path) != options.mapping_file.as_ref());
     let others = [&reports.seeds, &reports.usage, &reports.configuration].into_iter().filter_map(file);
-    options.remarks_file.iter().chain(&options.mapping_file).chain(mapping).chain(others)
+    options.remarks_file.iter().chain(&options.report_file).chain(&options.mapping_file).chain(mapping).chain(others)
 }
 
 /// `path` with the links resolved in that part of it which exists.

@@ -10,25 +10,34 @@ use jarpress_rules::{Query, QueryMatch};
 use rustc_hash::FxHashMap;
 
 use crate::Error;
+use crate::first_uses::FirstUses;
 use crate::session::Session;
 
 const MAX_SUGGESTIONS: usize = 3;
+/// How many remarks on other items show how one became needless.
+const MAX_CAUSES: usize = 5;
 
 /// What is known of the items at the end of a run.
 pub(crate) struct Explainer<'a> {
-    program: &'a Program,
-    reachability: &'a Reachability,
+    pub(crate) program: &'a Program,
+    pub(crate) reachability: &'a Reachability,
+    first_uses: &'a FirstUses,
     remarks: FxHashMap<&'a str, Vec<&'a Remark>>,
 }
 
 impl<'a> Explainer<'a> {
-    pub(crate) fn new(program: &'a Program, reachability: &'a Reachability, all: &'a [Remark]) -> Self {
+    pub(crate) fn new(
+        program: &'a Program,
+        reachability: &'a Reachability,
+        first_uses: &'a FirstUses,
+        all: &'a [Remark],
+    ) -> Self {
         let mut remarks: FxHashMap<&str, Vec<&Remark>> = FxHashMap::default();
         all.iter().for_each(|remark| remarks.entry(&remark.subject).or_default().push(remark));
-        Self { program, reachability, remarks }
+        Self { program, reachability, first_uses, remarks }
     }
 
-    fn is_kept(&self, item: Item) -> bool {
+    pub(crate) fn is_kept(&self, item: Item) -> bool {
         match item {
             Item::Class(class) => !self.program[class].is_removed(),
             Item::Field(field) => self.program.has_field(field),
@@ -47,15 +56,64 @@ impl<'a> Explainer<'a> {
         if is_kept {
             lines.extend(self.reachability.explain(self.program, item).into_iter().rev());
         }
-        // What was refused at first says nothing of an item that went later.
-        let is_relevant = |remark: &&&Remark| is_kept || remark.outcome == Outcome::Applied;
-        lines.extend(self.remarks_on(item).iter().filter(is_relevant).map(|remark| describe(remark)));
-        if lines.len() == 1 {
-            lines.extend(
-                self.remarks_on(self.program.holder_of(item).into()).iter().filter(is_relevant).map(|it| describe(it)),
-            );
-        }
+        lines.extend(self.decisions(item).iter().map(describe));
         lines.join("\n  ")
+    }
+
+    /// The remarks on an item that stays, or those that tell how it went.
+    pub(crate) fn decisions(&self, item: Item) -> Vec<Remark> {
+        if self.is_kept(item) {
+            return self.remarks_on(item).iter().copied().cloned().collect();
+        }
+        let holder = self.program.holder_of(item);
+        if !self.first_uses.was_needed(item) {
+            let removal = |item| self.remarks_on(item).iter().filter(|it| it.outcome == Outcome::Applied);
+            let subject = if removal(item).next().is_some() { item } else { holder.into() };
+            return removal(subject).copied().cloned().collect();
+        }
+        let mut decisions: Vec<Remark> = self.optimizations(item).cloned().collect();
+        if !decisions.iter().any(|remark| replaces(remark, item)) {
+            let causes: Vec<&Remark> = match item {
+                Item::Class(_) => {
+                    self.first_uses.members_of(holder).iter().flat_map(|&it| self.replacements(it)).collect()
+                }
+                _ => self.replacements(holder.into()).filter(|remark| remark.pass == EnumUnboxing::NAME).collect(),
+            };
+            let user = self.first_uses.user_of(item).filter(|_| causes.is_empty());
+            let causes = causes.into_iter().chain(user.into_iter().flat_map(|(_, user)| self.rewrites(user)));
+            decisions.push(self.needlessness(item));
+            decisions.extend(causes.take(MAX_CAUSES).cloned());
+        }
+        decisions
+    }
+
+    /// What the optimizers did to an item. What they refused says nothing of one that went later.
+    fn optimizations(&self, item: Item) -> impl Iterator<Item = &'a Remark> {
+        let is_optimization = |remark: &&Remark| {
+            remark.outcome == Outcome::Applied
+                && ![jarpress_tree_shaker::NAME, jarpress_renamer::NAME].contains(&remark.pass)
+        };
+        self.remarks_on(item).iter().copied().filter(is_optimization)
+    }
+
+    fn replacements(&self, item: Item) -> impl Iterator<Item = &'a Remark> {
+        self.optimizations(item).filter(move |remark| replaces(remark, item))
+    }
+
+    /// The changes to an item's own code.
+    fn rewrites(&self, item: Item) -> impl Iterator<Item = &'a Remark> {
+        self.optimizations(item).filter(|remark| remark.pass != Inliner::NAME)
+    }
+
+    /// Stands for the tree shaker's remark, which cannot tell an item that was always dead from one that became so.
+    fn needlessness(&self, item: Item) -> Remark {
+        let subject = self.program.subject(item);
+        let mut message = format!("Removed {subject} since optimization left no use of it.");
+        if let Some((link, user)) = self.first_uses.user_of(item) {
+            let fate = if self.is_kept(user) { "" } else { ", which is gone too" };
+            message += &format!(" In the input, it {link} {}{fate}.", self.program.subject(user));
+        }
+        Remark::applied(jarpress_tree_shaker::NAME, subject, "REMOVED", message)
     }
 
     fn explain_inlining(&self, item: Item) -> String {
@@ -108,6 +166,12 @@ impl<'a> Explainer<'a> {
         }
         Ok(())
     }
+}
+
+/// Whether an applied remark on `item` says what took its place.
+fn replaces(remark: &Remark, item: Item) -> bool {
+    matches!(item, Item::Class(_))
+        || ["INLINED", "MERGED_METHOD", "FORWARDER_REMOVED", "REMOVED"].contains(&remark.reason)
 }
 
 fn describe(remark: &Remark) -> String {

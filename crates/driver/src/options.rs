@@ -38,6 +38,8 @@ pub struct Options {
     pub threads: Option<NonZeroUsize>,
     /// Where to write the remarks, as JSON Lines.
     pub remarks_file: Option<PathBuf>,
+    /// Where to write a page that shows the sizes, why each item is kept, and what each rule costs.
+    pub report_file: Option<PathBuf>,
     /// Whether to return the remarks in [`Summary::remarks`](crate::Summary::remarks).
     pub record_remarks: bool,
     /// Whether to list every case of a grouped warning, and to add notes on what is ignored.
@@ -68,6 +70,7 @@ impl Options {
             debugging: Debugging::default(),
             threads: None,
             remarks_file: None,
+            report_file: None,
             record_remarks: false,
             verbose: false,
             leak_memory: false,

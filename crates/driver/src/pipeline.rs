@@ -11,6 +11,7 @@ use jarpress_tree_shaker::{preserve_serial_versions, shake};
 
 use crate::dumps::Dumps;
 use crate::explaining::{Explainer, find_items};
+use crate::first_uses::FirstUses;
 use crate::freezing::{Frozen, Halt};
 use crate::naming::Naming;
 use crate::optimizing::Optimizer;
@@ -18,8 +19,8 @@ use crate::packaging::Packaging;
 use crate::schedule;
 use crate::session::Session;
 use crate::{
-    Error, Event, Options, Size, Summary, debugging, destinations, input, libraries, output, rule_files, summary,
-    tracing,
+    Error, Event, Options, Size, Summary, debugging, destinations, input, libraries, output, reporting, rule_files,
+    summary, tracing,
 };
 
 /// Shrinks and optimizes the inputs that `options` names, and writes the output.
@@ -88,7 +89,8 @@ fn attempt(
     let (mut bodies, mut bailouts) = (Bodies::default(), 0);
     let queries = session.stage("match rules", || tracing::pin_roots(session, rules, &resources, &mut program));
     let asked = session.question.map(|name| find_items(&program, name)).transpose()?;
-    if asked.is_some() || !queries.is_empty() {
+    let explains = asked.is_some() || !queries.is_empty() || session.options.report_file.is_some();
+    if explains {
         session.remarks.start_recording();
     }
     let naming = Naming::new(session, rules, &resources)?;
@@ -102,6 +104,7 @@ fn attempt(
         preserve_serial_versions(&mut program, &reachability, naming.renames());
         shake(&mut program, &mut bodies, &reachability, &session.remarks)
     });
+    let first_uses = explains.then(|| FirstUses::of(&program, &reachability));
 
     let optimizes = !rules.dont_optimize || session.options.passes.is_some();
     if optimizes {
@@ -130,19 +133,22 @@ fn attempt(
     let (classes, mapping) =
         session.stage("write classes", || output::class_entries(rules, &program, &bodies, &naming.debug_info))?;
     let remarks = session.remarks.take();
-    if asked.is_some() || !queries.is_empty() {
-        let explainer = Explainer::new(&program, &reachability, &remarks);
+    let mut report = None;
+    if let Some(first_uses) = &first_uses {
+        let explainer = Explainer::new(&program, &reachability, first_uses, &remarks);
         if let Some(items) = asked {
             items.into_iter().for_each(|item| session.output(explainer.explain(item) + "\n"));
             return Ok(Summary::default());
         }
         explainer.answer(session, &queries)?;
+        report = reporting::gather(session, packaging, rules, &explainer, &classes)?;
     }
     let refusals = if session.options.verbose { summary::count_refusals(&remarks) } else { Vec::new() };
     naming.write_mapping(&program, mapping)?;
     let remarks = session.stage("write remarks", || output::write_remarks(session, remarks))?;
     let written = session.stage("write jar", || output::write(session, rules, &program, classes, resources))?;
     let (outputs, bytes) = (written.paths, written.bytes);
+    reporting::write(session, report, &outputs, before.bytes, bytes)?;
     let (timings, pass_timings) = (session.timings(), runner.timings());
     let summary = Summary {
         before,

@@ -50,7 +50,7 @@ pub(crate) fn trace(
     jarpress_reachability::trace(program, bodies, &mut [protos]).map_err(|error| locate(inputs, program, error))
 }
 
-fn locate(inputs: &[Archive], program: &Program, TraceError { method, source, .. }: TraceError) -> Error {
+pub(crate) fn locate(inputs: &[Archive], program: &Program, TraceError { method, source, .. }: TraceError) -> Error {
     let origin = program.input_class(method.holder).and_then(|class| program[class].origin()).unwrap_or_default();
     let place = format!("{}: {method}", layout::place_of_class(inputs, method.holder, origin));
     Error::BadClass { place, cause: source }

@@ -35,6 +35,8 @@ pub use configuration::{
 pub use embedded::embedded_rule_files;
 pub use filter::Filter;
 pub use literal::literal_name;
+#[doc(hidden)]
+pub use matching::RuleMatch;
 pub use matching::{Matches, QueryMatch};
 pub use native_image::is_native_image_metadata;
 pub use options::{OptionInfo, Support};

@@ -1,4 +1,4 @@
-//! Fetches a JDK, Graphviz or protobuf into `target/`, from conda-forge or from Debian's packages. Neither needs root.
+//! Fetches a JDK, Graphviz, Chromium or protobuf into `target/`, from conda-forge or from Debian's packages. Neither needs root.
 
 use std::fs::{self, File};
 use std::path::{Path, PathBuf};
@@ -34,6 +34,32 @@ pub fn graphviz() -> PathBuf {
         from_conda_forge("graphviz", root).unwrap_or_else(|error| panic!("cannot fetch Graphviz; install it\n{error}"));
     };
     once(&cache_folder("tools"), "graphviz", fetch).join("bin/dot")
+}
+
+/// A command that starts Chromium: the one on `PATH`, or else Debian's headless one, which is fetched into `target/`.
+pub fn chromium() -> Command {
+    if run(Command::new("chromium").arg("--version")).is_ok() {
+        return Command::new("chromium");
+    }
+    let root = once(&cache_folder("tools"), "chromium", |root| {
+        // This gets the packages, and those that they need and the machine lacks.
+        let download = ["install", "--download-only", "--reinstall", "--no-install-recommends", "--yes"];
+        unpack_from_debian(
+            &[&download[..], &["chromium-headless-shell", "chromium-common", "fonts-dejavu-core"]].concat(),
+            root,
+        )
+        .unwrap_or_else(|error| panic!("cannot fetch Chromium; install it as `chromium`\n{error}"));
+        let fonts = r#"<fontconfig><dir prefix="relative">usr/share/fonts</dir><cachedir prefix="xdg">fontconfig</cachedir></fontconfig>"#;
+        fs::write(root.join("fonts.conf"), fonts).unwrap();
+    });
+    let folders =
+        ["usr/lib", "lib"].into_iter().flat_map(|folder| WalkDir::new(root.join(folder)).max_depth(2)).flatten();
+    let libraries = folders.filter(|entry| entry.file_type().is_dir()).map(walkdir::DirEntry::into_path);
+    let mut command = Command::new(root.join("usr/lib/chromium/chromium-headless-shell"));
+    command
+        .env("LD_LIBRARY_PATH", std::env::join_paths(libraries).unwrap())
+        .env("FONTCONFIG_FILE", root.join("fonts.conf"));
+    command
 }
 
 /// The folder into which Debian's `protoc` and Java runtime are unpacked.
@@ -76,6 +102,11 @@ fn from_conda_forge(package: &str, root: &Path) -> Result<(), String> {
 }
 
 fn from_debian(packages: &[&str], root: &Path) -> Result<(), String> {
+    unpack_from_debian(&[&["download"], packages].concat(), root)
+}
+
+/// Unpacks the packages that `apt-get` downloads with these arguments.
+fn unpack_from_debian(download: &[&str], root: &Path) -> Result<(), String> {
     clear(root);
     let apt = root.join("apt");
     fs::create_dir_all(apt.join("lists/partial")).unwrap();
@@ -83,10 +114,12 @@ fn from_debian(packages: &[&str], root: &Path) -> Result<(), String> {
     let apt_get = |arguments: &[&str]| {
         let mut command = Command::new("apt-get");
         command.arg(format!("-oDir::State::Lists={}", apt.join("lists").display()));
+        // Nothing is installed, so the system's package database is only read.
+        command.arg(format!("-oDir::Cache::Archives={}", apt.display())).arg("-oDebug::NoLocking=true");
         run(command.arg(format!("-oDir::Cache={}", apt.display())).args(arguments).current_dir(&apt))
     };
     apt_get(&["update"])?;
-    apt_get(&[&["download"], packages].concat())?;
+    apt_get(download)?;
     for file in fs::read_dir(&apt).unwrap().map(|file| file.unwrap().path()) {
         if file.extension().is_some_and(|extension| extension == "deb") {
             run(Command::new("dpkg-deb").arg("--extract").arg(file).arg(root))?;

@@ -15,6 +15,7 @@
 //! ```
 
 mod assembler;
+mod browser;
 mod fetch;
 mod files;
 mod jdk;
@@ -25,7 +26,8 @@ mod random;
 use std::path::{Path, PathBuf};
 
 pub use assembler::assemble;
-pub use fetch::{debian_packages, graphviz};
+pub use browser::Browser;
+pub use fetch::{chromium, debian_packages, graphviz};
 pub use files::Files;
 pub use jdk::Jdk;
 pub use process::{output_of, stdout_of};

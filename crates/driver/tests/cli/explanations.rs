@@ -113,3 +113,29 @@ fn a_member_that_the_named_class_lacks_gets_a_note() {
     assert_contains(&project.press("app.jar -o out.jar --rules typo.pro"), note);
     assert!(!project.press("app.jar -o out.jar --rules typo.pro --rules quiet.pro").contains(note));
 }
+
+#[test]
+fn why_tells_what_optimization_made_needless_from_what_was_always_dead() {
+    let source = "
+        class Helper { static int twice(int n) { return 2 * n; } static void dead() {} }
+        class Flags { static boolean debug; }
+        class Log { static void dump(int n) { if (n > 0) dump(n - 1); System.err.println(n); } }
+        class Main {
+            public static void main(String[] args) {
+                if (Flags.debug) Log.dump(args.length);
+                System.out.println(Helper.twice(args.length));
+            }
+        }";
+    let project = project_of(source).with("app.pro", "");
+    assert_contains(&why(&project, "Helper#dead"), "nothing that runs needs it");
+    for (name, fate) in [
+        ("Helper#twice", "Inlined Helper#twice(int) into Main#main"),
+        ("Helper", "Inlined Helper#twice(int) into Main#main"),
+        ("Log#dump", "optimization left no use of it. In the input, it is called by Main#main"),
+        ("Log", "[propagation: SIMPLIFIED]"),
+        ("Flags#debug", "[propagation: SIMPLIFIED]"),
+    ] {
+        let answer = why(&project, name);
+        assert!(answer.contains(fate) && !answer.contains("nothing that runs"), "{answer}");
+    }
+}

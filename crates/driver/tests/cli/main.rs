@@ -11,6 +11,7 @@ mod packaging;
 mod protobuf;
 mod recording;
 mod renaming;
+mod report;
 
 use std::fs;
 use std::path::PathBuf;

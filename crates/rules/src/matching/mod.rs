@@ -5,6 +5,7 @@
 //! [`ConditionalPins`] for the tracer to release. No rule is looked at again after that.
 
 mod assume;
+mod each;
 mod keep;
 mod selection;
 
@@ -12,6 +13,7 @@ use jarpress_diagnostics::{Diagnostic, Span};
 use jarpress_program::{AssumedValue, Cause, ConditionalPins, Item, Pin, Program, Trigger};
 use rayon::prelude::*;
 
+pub use self::each::RuleMatch;
 use self::keep::Keep;
 use self::selection::Selector;
 use crate::spec::{Action, Rule};

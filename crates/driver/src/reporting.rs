@@ -1,0 +1,126 @@
+//! Gathers what `--report` shows.
+
+use std::path::PathBuf;
+
+use jarpress_archive::JarEntry;
+use jarpress_program::{ClassId, Item, Pin, Program};
+use jarpress_reachability::{Fact, Step};
+use jarpress_renamer::settle_kotlin_metadata;
+use jarpress_report::{self as report, Bytes, Reason, Report};
+use jarpress_rules::Configuration;
+use rustc_hash::FxHashMap;
+
+use crate::explaining::Explainer;
+use crate::packaging::Packaging;
+use crate::session::Session;
+use crate::{Error, input, layout, libraries, rule_costs, tracing};
+
+/// The report, if one is asked for, but for what [`write()`] adds. `written` has an entry for each final class.
+pub(crate) fn gather(
+    session: &Session<'_>,
+    packaging: &Packaging<'_>,
+    rules: &Configuration,
+    explainer: &Explainer<'_>,
+    written: &[JarEntry<'_>],
+) -> Result<Option<Report>, Error> {
+    let gather = || session.stage("gather report", || describe_run(session, packaging, rules, explainer, written));
+    session.options.report_file.is_some().then(gather).transpose()
+}
+
+/// `before` and `after` are the sizes of the archives.
+pub(crate) fn write(
+    session: &Session<'_>,
+    report: Option<Report>,
+    outputs: &[PathBuf],
+    before: u64,
+    after: u64,
+) -> Result<(), Error> {
+    let Some((path, mut report)) = session.options.report_file.as_ref().zip(report) else { return Ok(()) };
+    report.title = match outputs {
+        [only] => only.file_name().unwrap_or_default().display().to_string(),
+        _ => format!("{} outputs", outputs.len()),
+    };
+    report.archive_bytes = Bytes { before, after };
+    let page = session.stage("write report", || report.to_html());
+    Ok(session.files().add(path, |out| out.write_all(page.as_bytes()))?)
+}
+
+fn describe_run(
+    session: &Session<'_>,
+    packaging: &Packaging<'_>,
+    rules: &Configuration,
+    explainer: &Explainer<'_>,
+    written: &[JarEntry<'_>],
+) -> Result<Report, Error> {
+    // A second copy of the input has the same ids, and nothing that is done to it can reach the output.
+    let (mut original, contents) = input::read(session, packaging, libraries::open(session, rules, packaging)?)?;
+    tracing::pin_roots(session, &rules.without_rules(), &contents, &mut original);
+    settle_kotlin_metadata(&mut original, rules, session.options.rename);
+
+    let sizes_after: FxHashMap<ClassId, u64> =
+        explainer.program.classes().iter().copied().zip(written.iter().map(JarEntry::size)).collect();
+    let mut chains = Chains { explainer, reasons: Vec::new(), starts: FxHashMap::default() };
+    let mut report = Report::new("", Bytes::default());
+    for &id in original.classes() {
+        let (data, origin) = (&original[id], original[id].origin().unwrap_or_default());
+        let input = &packaging.inputs[origin.input as usize];
+        let entry = input.entry(&layout::entry_name(data.ty(), origin.release));
+        let before = entry.map_or_else(|| input.size(), |entry| entry.size());
+        let bytes = Bytes { before, after: sizes_after.get(&id).copied().unwrap_or(0) };
+        let mut class = report::Class::new(input.path().display().to_string(), chains.describe(id.into()), bytes);
+        let members = data.fields().map(Item::from).chain(data.methods().map(Item::from));
+        class.members.extend(members.map(|member| chains.describe(member)));
+        class.release = origin.release;
+        report.classes.push(class);
+    }
+    report.reasons = chains.reasons;
+
+    let sizes: Vec<u64> = report.classes.iter().map(|class| class.bytes.before).collect();
+    let measured = rule_costs::measure(rules, &mut original, &sizes);
+    report.rules = measured.map_err(|error| tracing::locate(&packaging.inputs, &original, error))?;
+    Ok(report)
+}
+
+/// The chains of the last trace, which share their links.
+struct Chains<'a> {
+    explainer: &'a Explainer<'a>,
+    reasons: Vec<Reason>,
+    /// The link at which the chain of each fact starts.
+    starts: FxHashMap<Fact, Option<usize>>,
+}
+
+impl Chains<'_> {
+    fn describe(&mut self, item: Item) -> report::Item {
+        let mut described = report::Item::new(self.explainer.program.subject(item), self.explainer.is_kept(item));
+        described.reason = described.is_kept.then(|| self.add_chain(item)).flatten();
+        described.remarks = self.explainer.decisions(item);
+        described
+    }
+
+    fn add_chain(&mut self, item: Item) -> Option<usize> {
+        let mut start = None;
+        let is_new = |step: &&Step| self.starts.get(&step.fact).inspect(|&&known| start = known).is_none();
+        let new: Vec<&Step> = self.explainer.reachability.chain(item).take_while(is_new).collect();
+        for step in new.into_iter().rev() {
+            if let Some(reason) = reason(self.explainer.program, step, start) {
+                start = Some(self.reasons.len());
+                self.reasons.push(reason);
+            }
+            self.starts.insert(step.fact, start);
+        }
+        start
+    }
+}
+
+/// `None` for a step from one fact about an item to another.
+fn reason(program: &Program, step: &Step, because: Option<usize>) -> Option<Reason> {
+    let item = step.fact.item();
+    let Some(cause) = program.pins.cause(item, Pin::NO_SHRINK).filter(|_| matches!(step.fact, Fact::Kept(_))) else {
+        return (step.because.map(Fact::item) != Some(item))
+            .then(|| Reason::new(program.subject(item), step.link, because));
+    };
+    let tail = if because.is_some() { ", and because of" } else { "" };
+    let mut reason = Reason::new(program.subject(item), format!("is kept since {cause}{tail}"), because);
+    reason.rule = cause.rule().map(ToString::to_string);
+    Some(reason)
+}

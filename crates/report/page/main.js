@@ -1,0 +1,51 @@
+// Shows the view that the address names, so that links and the back button work.
+
+let measure = "before";
+let zoomed = jars.length === 1 ? jars[0] : root;
+let chosen;
+const home = zoomed;
+
+function ancestry(node) {
+  const path = [];
+  for (; node; node = node.parent) path.push(node);
+  return path.reverse();
+}
+
+async function show() {
+  const address = location.hash;
+  const [view, digits] = address.slice(1).split("/");
+  const [number, showsRules] = [Number(digits), view === "rules"];
+  [$("sizes").hidden, $("rules").hidden] = [showsRules, !showsRules];
+  const current = { "to-sizes": !showsRules, "to-rules": showsRules, before: measure === "before", after: measure === "after" };
+  for (const [id, isCurrent] of Object.entries(current)) $(id).ariaCurrent = isCurrent;
+  if (showsRules) {
+    if (!$("rules").firstChild) $("rules").append(...describeRules());
+    return;
+  }
+
+  chosen = view === "item" && Number.isInteger(number) ? holderOf(number) : undefined;
+  zoomed = chosen?.parent ?? ((view === "group" && groups[number]) || home);
+  $("path").replaceChildren(...ancestry(zoomed).slice(home === root ? 0 : 1).map((group) => link(group.target, "", group.label)));
+  drawTreemap(zoomed, measure, chosen);
+  const details = chosen ? await describeItem(number) : describeGroup(zoomed, measure);
+  if (location.hash !== address) return;
+  $("details").replaceChildren(...details);
+  $("details").scrollTop = 0;
+}
+
+function total(name, figures, spell) {
+  const text = element("span", "", element("span", "faint", `${spell(figures.before)} → `), element("b", "", spell(figures.after)));
+  text.append(" ", element("em", "", change(figures)));
+  return element("div", "", element("small", "", name), text);
+}
+
+document.title = `${overview.title} · jarpress report`;
+$("title").textContent = overview.title;
+$("totals").append(
+  total("Archives", { before: overview.archiveBytes[0], after: overview.archiveBytes[1] }, size),
+  total("Class files", root, size),
+  total("Classes", { before: classes.length, after: classes.filter((node) => node.after).length }, count));
+for (const id of ["before", "after"]) $(id).onclick = () => ((measure = id), show());
+addEventListener("hashchange", show);
+addEventListener("resize", () => drawTreemap(zoomed, measure, chosen));
+show();
