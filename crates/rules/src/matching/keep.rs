@@ -1,7 +1,6 @@
 //! Keep rules and `-if`.
 
 use indexmap::IndexMap;
-use jarpress_classfile::Flags;
 use jarpress_names::{Signature, Symbol, Type};
 use jarpress_program::{ClassId, Item, Pin, Trigger};
 use rayon::prelude::*;
@@ -135,20 +134,19 @@ impl Keep<'_> {
     }
 
     /// The matching members of a class's supertypes that matter to it: not initializers, not what it overrides with a
-    /// match of its own, and from interfaces only default methods.
+    /// match of its own, and no static method of an interface.
     fn inherited(&self, spec: &MemberSpec, class: ClassId, captures: &Captures) -> Vec<(Item, Captures)> {
         let (selector, program) = (self.selector, self.selector.program);
         let matters = |member: Item| {
             let is_in_interface = program[program.holder_of(member)].is_interface();
-            let Item::Method(method) = member else { return !is_in_interface };
+            let Item::Method(method) = member else { return true };
             let data = &program[method];
-            let is_default = data.is_virtual() && !data.flags.contains(Flags::ABSTRACT);
             let is_superseded = |selected| {
                 selected != method
                     && (is_in_interface || selector.match_member(spec, Item::Method(selected), captures).is_some())
             };
             !matches!(data.name(), Symbol::INIT | Symbol::CLINIT)
-                && (is_default || !is_in_interface)
+                && (data.is_virtual() || !is_in_interface)
                 && !program.select(class, method).is_ok_and(is_superseded)
         };
         let ancestors = program.ancestors(class).skip(1).filter(|&ancestor| self.needs_visit(ancestor));
