@@ -47,6 +47,13 @@ impl ClassFile {
         Ok(class)
     }
 
+    /// The classes and array types that a class file's constants name: all that the JVM may check its access to.
+    pub fn named_types(bytes: &[u8]) -> Result<Vec<Type>> {
+        let mut input = Cursor::new(bytes);
+        read_version(&mut input)?;
+        Ok(Pool::new(bytes, &PoolIndex::read(&mut input)?).classes().collect())
+    }
+
     /// Reads what linking against a library class needs, from a class of any version.
     ///
     /// No method has code. The only attributes read are those for nests, sealing, records and modules, constant

@@ -29,6 +29,7 @@ const MAX_OVERRIDING_SIZE: u32 = 2000;
 /// What the members of a group have in common.
 #[derive(PartialEq, Eq, Hash)]
 struct Kind {
+    jar: Option<usize>,
     superclass: Option<Type>,
     interfaces: Vec<&'static [u8]>,
     /// If overriding depends on it.
@@ -180,6 +181,7 @@ impl Judge<'_> {
         let is_bound = |it: MethodId| program[it].is_virtual() && program[it].flags.visibility() == Visibility::Package;
         let mut own_superclasses = program.superclasses(class).skip(1).filter(|&it| !program[it].is_library());
         Ok(Kind {
+            jar: program.jar_of(class),
             superclass: data.superclass,
             interfaces,
             package: own_superclasses.any(|it| program[it].methods().any(is_bound)).then(|| data.ty().package()),

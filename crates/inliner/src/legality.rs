@@ -166,7 +166,9 @@ impl Move<'_> {
             return Ok(());
         }
         require(Linker::of(self.program, self.callee).links_type(ty), Refusal::IllegalAccess)?;
-        self.widen(self.program.class(ty.element()).ok_or(Refusal::MissingClass)?.into())
+        let class = self.program.class(ty.element()).ok_or(Refusal::MissingClass)?;
+        require(self.program.is_in_sight(self.to, class), Refusal::IllegalAccess)?;
+        self.widen(class.into())
     }
 
     fn use_member(&mut self, holder: Type, member: Item) -> Checked {

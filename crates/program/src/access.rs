@@ -16,13 +16,17 @@ impl Program {
         self[a].nest_host() == self[b].nest_host()
     }
 
-    /// Whether code in `from` may name a type. A missing class is out of reach.
+    /// Whether code in `from` may name a type. A missing class is out of reach, as is one out of
+    /// [sight](Self::is_in_sight).
     pub fn can_access_type(&self, from: ClassId, ty: Type) -> bool {
         if ty == self[from].ty() {
             return true;
         }
         let element = ty.element();
-        let is_visible = |class: ClassId| self[class].flags.contains(Flags::PUBLIC) || self.share_package(from, class);
+        let is_visible = |class: ClassId| {
+            (self[class].flags.contains(Flags::PUBLIC) || self.share_package(from, class))
+                && self.is_in_sight(from, class)
+        };
         !element.is_reference() || self.class(element).is_some_and(is_visible)
     }
 

@@ -20,6 +20,7 @@
 mod access;
 mod arena;
 mod bodies;
+mod boundaries;
 mod class;
 mod edit;
 mod hierarchy;

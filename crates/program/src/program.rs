@@ -8,6 +8,7 @@ use jarpress_classfile::{ClassFile, FieldInfo, Flags, MethodCode, MethodInfo};
 use jarpress_names::{FieldRef, MethodRef, Type};
 
 use crate::arena::{Arena, TypeTable};
+use crate::boundaries::Boundaries;
 use crate::memo::Epoch;
 use crate::{Class, ClassId, Field, FieldId, InputClass, Item, Method, MethodId, Origin, Pins};
 
@@ -52,6 +53,7 @@ pub struct Program {
     pub(crate) by_type: TypeTable<Option<ClassId>>,
     pub(crate) defined: Vec<ClassId>,
     pub(crate) epoch: Epoch,
+    pub(crate) boundaries: Boundaries,
     class_path: ClassPath,
     library_faults: Mutex<Vec<String>>,
     /// What must not be done to which item, and what may be assumed of it.
@@ -71,6 +73,7 @@ impl Program {
             by_type: TypeTable::new(),
             defined: Vec::with_capacity(inputs.len()),
             epoch: Epoch::new(),
+            boundaries: Boundaries::default(),
             class_path,
             library_faults: Mutex::default(),
             pins: Pins::default(),

@@ -69,6 +69,7 @@ fn explain(obstacle: Obstacle, target: ClassId) -> Refusal {
         Obstacle::CallerSensitive => UnsafeInlining.since("its code depends on the class that it is in"),
         Obstacle::Version => ClassVersion.since("it and {} need different class file versions").about(target),
         Obstacle::Module => UnsupportedAttributes.since("the module descriptor may name its package"),
+        Obstacle::Jar => IllegalAccess.since("{} is written to another jar").about(target),
         Obstacle::Nest => UnsupportedAttributes.since("a member of its nest has other versions"),
     }
 }

@@ -17,6 +17,8 @@ pub enum Obstacle {
     Version,
     /// A package of a module might become empty.
     Module,
+    /// The two classes are written to different jars.
+    Jar,
     /// A nest mate cannot be told of a new host.
     Nest,
 }
@@ -82,6 +84,9 @@ impl Relocation<'_> {
     fn check_setting(self, source: ClassId, target: ClassId, changes_package: bool) -> Result<(), Obstacle> {
         let Self { program, census, .. } = self;
         let (from, into) = (&program[source], &program[target]);
+        if program.jar_of(source) != program.jar_of(target) {
+            return Err(Obstacle::Jar);
+        }
         let loses_nest = !program.share_nest(source, target)
             && (from.attributes.nest_host.is_some() || !from.attributes.nest_members.is_empty());
         if census.has(source, Marks::KNOWS_ITS_CLASS)

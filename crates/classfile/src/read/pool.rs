@@ -175,6 +175,11 @@ impl<'a> Pool<'a> {
         self.cached(index, Role::Plain, || Ok(Type::from_internal_name(self.utf8(entry.u16()?)?)?))
     }
 
+    /// Each well-formed class entry.
+    pub(super) fn classes(self) -> impl Iterator<Item = Type> {
+        (0..=u16::MAX).take(self.index.slots.len()).filter_map(move |index| self.class(index).ok())
+    }
+
     pub(super) fn module(self, index: u16) -> Result<Symbol> {
         self.symbol(self.expect(index, tag::MODULE, "a module")?.u16()?)
     }
