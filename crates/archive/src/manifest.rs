@@ -63,6 +63,11 @@ impl Manifest {
         }
     }
 
+    /// Removes a main attribute.
+    pub fn remove(&mut self, name: &str) {
+        self.sections[0].retain(|(known, _)| !known.eq_ignore_ascii_case(name));
+    }
+
     /// Whether the JVM looks under `META-INF/versions`.
     pub fn is_multi_release(&self) -> bool {
         self.get("Multi-Release").is_some_and(|value| value.eq_ignore_ascii_case("true"))

@@ -94,6 +94,11 @@ impl<'a> Resources<'a> {
         self.manifest.as_ref()
     }
 
+    /// The manifest, to edit.
+    pub fn manifest_mut(&mut self) -> Option<&mut Manifest> {
+        self.manifest.as_mut()
+    }
+
     /// Every resource but the manifest.
     pub fn iter(&self) -> impl Iterator<Item = &Resource<'a>> {
         self.by_name.values()

@@ -8,7 +8,7 @@ use rustc_hash::FxHashMap;
 
 use crate::packaging::{Home, Packaging};
 use crate::session::Session;
-use crate::{Error, layout};
+use crate::{Error, layout, manifest_paths};
 
 pub(crate) struct Contents<'a> {
     pub(crate) packaging: &'a Packaging<'a>,
@@ -33,7 +33,14 @@ impl<'a> Contents<'a> {
         let warning =
             Diagnostic::warning("these resources are left out, since an earlier input has others of their names:");
         session.report_group(warning, &shadowed);
-        Ok(Self { packaging, resources })
+        let signed = packaging.inputs.iter().filter(|input| is_signed(input));
+        let signed: Vec<_> = signed.map(|input| input.path().display().to_string()).collect();
+        let warning = Diagnostic::warning("these jars lose their signatures:")
+            .with_help("sign the output again; a jar that checks its own signature must be a library");
+        session.report_group(warning, &signed);
+        let mut contents = Self { packaging, resources };
+        manifest_paths::redirect(&mut contents);
+        Ok(contents)
     }
 
     /// Every resource but the manifests.
@@ -51,6 +58,16 @@ impl<'a> Contents<'a> {
         bundles.filter(|(bundle, _)| matches!(bundle.home, Home::Outputs(_))).filter_map(|(_, it)| it.manifest())
     }
 
+    /// The packages that a manifest speaks of. They must not gain or lose classes: with several jars, that goes for
+    /// all of a sealed one's.
+    pub(crate) fn described_packages(&self) -> impl Iterator<Item = &str> {
+        let bundles = self.packaging.bundles.iter().zip(&self.resources).filter(|_| self.resources.len() > 1);
+        let sealed = bundles.filter(|(_, resources)| resources.manifest().is_some_and(Manifest::is_sealed));
+        let entries = sealed.flat_map(|(it, _)| &it.inputs).flat_map(|&input| self.packaging.inputs[input].entries());
+        let packages = entries.filter_map(|entry| Some(entry.name().rsplit_once('/')?.0));
+        self.manifests().flat_map(Manifest::packages).chain(packages)
+    }
+
     /// Each service once, with the providers of all bundles.
     pub(crate) fn services(&self) -> Result<Vec<Service>, Error> {
         let (mut services, mut positions) = (Vec::<Service>::new(), FxHashMap::default());
@@ -65,6 +82,11 @@ impl<'a> Contents<'a> {
         }
         Ok(services)
     }
+}
+
+fn is_signed(input: &Archive) -> bool {
+    let mut files = input.entries().iter().filter_map(|entry| entry.name().strip_prefix("META-INF/"));
+    files.any(|file| file.ends_with(".SF") && !file.contains('/'))
 }
 
 /// Some tools keep files of other formats among the services. What is no class name is passed over.

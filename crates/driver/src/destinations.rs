@@ -26,7 +26,7 @@ pub(crate) fn check(options: &Options, rules: &Configuration, packaging: &Packag
 
     let renaming = &rules.renaming;
     let dictionaries = [&renaming.member_dictionary, &renaming.class_dictionary, &renaming.package_dictionary];
-    let texts = options.rule_files.iter().chain(dictionaries.into_iter().flatten());
+    let texts = rules.files().iter().chain(dictionaries.into_iter().flatten());
     taken.extend(texts.map(|path| (path.as_path(), real_path(path))));
     let jars = packaging.all_targets().filter(|target| !target.is_folder).map(|target| &target.place.path);
     for output in jars.chain(reports(options, rules)).chain(&options.debugging.dump_dir) {

@@ -116,3 +116,56 @@ impl Frozen {
         Ok((bodies, bailouts))
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use std::sync::Mutex;
+
+    use jarpress_fixtures::{lifted, method_named};
+    use jarpress_ir::Function;
+    use jarpress_pass::{Context, FunctionPass, Pipeline};
+
+    use super::*;
+    use crate::{Event, Options};
+
+    /// Panics on a method with two parameters.
+    struct Fragile;
+
+    impl FunctionPass for Fragile {
+        fn name(&self) -> &'static str {
+            "fragile"
+        }
+
+        fn run(&self, function: &mut Function, _: &Context<'_>) -> bool {
+            assert_ne!(function.params().len(), 2);
+            false
+        }
+    }
+
+    #[test]
+    fn a_panic_in_a_pass_costs_only_its_method() {
+        let source = "class Main { public static void main(String[] args) { add(1, 2); }
+            static int add(int a, int b) { return a + b; } }";
+        let (options, messages) = (Options::new([""], ""), Mutex::new(String::new()));
+        let on_event = |event: Event| {
+            if let Event::Diagnostic(diagnostic) = event {
+                *messages.lock().unwrap() += &diagnostic.to_string();
+            }
+        };
+        let session = Session::new(&options, &on_event);
+        let (runner, pipeline) = (options.debugging.runner(&session, None), Pipeline::new().then(&Fragile));
+        let (program, mut bodies, _) = lifted(source);
+        let failures = runner.run_pipeline(&pipeline, &program, &mut bodies).unwrap_err();
+        let Halt::Late(failures) = Halt::passes_failed(&session, &program, failures) else { panic!("not a retry") };
+        let warning = messages.lock().unwrap().clone();
+        assert!(warning.contains("Main#add") && warning.contains("please report it"), "{warning}");
+
+        let (mut frozen, (mut program, ..)) = (Frozen::default(), lifted(source));
+        frozen.add(failures).unwrap();
+        let (mut bodies, bailouts) = frozen.lift_others(&session, &mut program).unwrap();
+        assert_eq!(bailouts, 1);
+        assert!(program[method_named(&program, "add")].code.is_some());
+        assert!(bodies.get(method_named(&program, "main")).is_some());
+        assert!(runner.run_pipeline(&pipeline, &program, &mut bodies).is_ok());
+    }
+}

@@ -3,6 +3,7 @@
 use jarpress_archive::{Archive, ClassPath, Entry, Layout};
 use jarpress_classfile::{ClassFile, Flags};
 use jarpress_diagnostics::Diagnostic;
+use jarpress_names::Type;
 use jarpress_program::{InputClass, Origin, Program, ProgramError};
 use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -25,11 +26,15 @@ pub(crate) fn read<'a>(
     libraries: ClassPath,
 ) -> Result<(Program, Contents<'a>), Error> {
     let (inputs, candidates) = (&packaging.inputs, candidates(packaging));
-    let parsed: Vec<_> = candidates.par_iter().map(Candidate::parse).collect();
+    let jars: Vec<usize> = packaging.roles.iter().map(|role| role.bundle).collect();
+    let has_boundaries = packaging.bundles.len() > 1;
+    let parsed: Vec<_> = candidates.par_iter().map(|candidate| candidate.parse(has_boundaries)).collect();
+    let mut named = vec![FxHashSet::default(); inputs.len()];
     let mut classes = Vec::with_capacity(parsed.len());
     let (mut class_entries, mut misplaced) = (FxHashSet::default(), Vec::new());
     for (Candidate { input, entry, origin }, file) in candidates.into_iter().zip(parsed) {
-        let file = file?;
+        let (file, types) = file?;
+        named[origin.input as usize].extend(types);
         if input.is_class_file() || entry.name() == layout::entry_name(file.ty, origin.release) {
             class_entries.insert((origin.input as usize, entry.name()));
             classes.push(InputClass { file, origin });
@@ -42,15 +47,21 @@ pub(crate) fn read<'a>(
 
     drop_descriptors_of_merged_modules(session, packaging, &mut classes);
     drop_shadowed_classes(session, inputs, &mut classes);
-    let contents = Contents::merge(session, packaging, |input, entry| !class_entries.contains(&(input, entry.name())))?;
+    let is_resource = |input, entry: &Entry| {
+        !class_entries.contains(&(input, entry.name())) && !would_wake_up(packaging, input, entry.name())
+    };
+    let contents = Contents::merge(session, packaging, is_resource)?;
     let mut program = Program::new(classes, libraries).map_err(|cause| locate(inputs, cause))?;
+    if has_boundaries {
+        program.set_jars(jars, &named);
+    }
     program.services = contents.services()?;
     Ok((program, contents))
 }
 
 /// Every class file of the inputs, shadowed or not.
 pub(crate) fn class_files(packaging: &Packaging<'_>) -> Result<Vec<ClassFile>, Error> {
-    candidates(packaging).iter().map(Candidate::parse).collect()
+    candidates(packaging).iter().map(|candidate| Ok(candidate.parse(false)?.0)).collect()
 }
 
 fn candidates<'a>(packaging: &'a Packaging<'_>) -> Vec<Candidate<'a>> {
@@ -68,10 +79,22 @@ fn candidates<'a>(packaging: &'a Packaging<'_>) -> Vec<Candidate<'a>> {
 }
 
 impl Candidate<'_> {
-    fn parse(&self) -> Result<ClassFile, Error> {
-        ClassFile::parse(self.input.read(self.entry)?)
-            .map_err(|cause| Error::BadClass { place: layout::place_of_entry(self.input, self.entry.name()), cause })
+    /// If asked, also gives the types that the class names.
+    fn parse(&self, lists_types: bool) -> Result<(ClassFile, Vec<Type>), Error> {
+        let bad = |cause| Error::BadClass { place: layout::place_of_entry(self.input, self.entry.name()), cause };
+        let bytes = self.input.read(self.entry)?;
+        let types = if lists_types { ClassFile::named_types(&bytes).map_err(bad)? } else { Vec::new() };
+        Ok((ClassFile::parse(bytes).map_err(bad)?, types))
     }
+}
+
+/// Whether the JVM ignores this versioned class in its input, but would load it from the multi-release jar that it joins.
+fn would_wake_up(packaging: &Packaging<'_>, input: usize, name: &str) -> bool {
+    let role = packaging.roles[input];
+    !role.is_multi_release
+        && name.ends_with(".class")
+        && layout::release_of(name).is_some()
+        && packaging.bundles[role.bundle].inputs.iter().any(|&other| packaging.roles[other].is_multi_release)
 }
 
 /// A descriptor does not describe a jar that has gained the classes of other modules.

@@ -94,7 +94,21 @@ fn record(rules: &Path, words: &[OsString]) -> Result<ExitCode, Box<dyn std::err
     Ok(code.and_then(|code| u8::try_from(code).ok()).map_or(ExitCode::FAILURE, ExitCode::from))
 }
 
+/// Has Ctrl-C and `kill` remove the temporary files first, and makes a limit on file sizes an error like a full disk.
+#[cfg(unix)]
+fn clean_up_on_signals() {
+    use signal_hook::consts::{SIGINT, SIGTERM, SIGXFSZ};
+    let Ok(mut signals) = signal_hook::iterator::Signals::new([SIGINT, SIGTERM, SIGXFSZ]) else { return };
+    thread::spawn(move || {
+        for signal in signals.forever().filter(|&signal| signal != SIGXFSZ) {
+            jarpress_archive::abandon_batches(|| _ = signal_hook::low_level::emulate_default_handler(signal));
+        }
+    });
+}
+
 fn run_with_progress(options: &Options) -> Result<Summary, Error> {
+    #[cfg(unix)]
+    clean_up_on_signals();
     let style = ProgressStyle::with_template("{spinner} {elapsed:>3} {msg}").expect("the template is well formed");
     let progress = &ProgressBar::hidden().with_style(style);
     let (running, ended) = mpsc::channel::<()>();

@@ -125,7 +125,7 @@ fn surroundings(rules: &Configuration, contents: &Contents<'_>) -> Result<Surrou
     };
     let mut surroundings = Surroundings::default();
     surroundings.resources.extend(contents.iter().map(|it| it.name().to_owned()).filter(|name| !name.ends_with('/')));
-    surroundings.described_packages.extend(contents.manifests().flat_map(Manifest::packages).map(str::to_owned));
+    surroundings.described_packages.extend(contents.described_packages().map(str::to_owned));
     // A package that spanned two jars would take the version of one, and could not be on the module path.
     surroundings.is_sealed = contents.resources.len() > 1 || contents.manifests().any(Manifest::is_sealed);
     surroundings.mapping = renaming.apply_mapping.as_deref().map(read_mapping).transpose()?.unwrap_or_default();

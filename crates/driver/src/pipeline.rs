@@ -88,6 +88,7 @@ fn attempt(
 
     let (mut bodies, mut bailouts) = (Bodies::default(), 0);
     let queries = session.stage("match rules", || tracing::pin_roots(session, rules, &resources, &mut program));
+    session.stage("match rules", || crate::frameworks::pin(&resources, &mut program))?;
     let asked = session.question.map(|name| find_items(&program, name)).transpose()?;
     let explains = asked.is_some() || !queries.is_empty() || session.options.report_file.is_some();
     if explains {

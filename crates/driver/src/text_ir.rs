@@ -31,6 +31,10 @@ pub fn run_on_text(
         .map_err(|cause| Diagnostic::error(format!("cannot read {}: {cause}", path.display())))?;
     let mut functions = sexpr::parse(&Source::new(path.display().to_string(), text))?;
 
+    if functions.is_empty() {
+        return Err(Diagnostic::error(format!("{} holds no function", path.display())).into());
+    }
+
     let session = &Session::new(&options, &on_event);
     let dumps = Dumps::new(&options.debugging);
     let runner = options.debugging.runner(session, dumps.as_ref());

@@ -28,6 +28,23 @@ impl Random {
         self.below(odds) == 0
     }
 
+    /// `bytes`, which must not be empty, with a few faults: a byte changed, or a stretch lost or copied elsewhere.
+    pub fn damage(&mut self, bytes: &[u8]) -> Vec<u8> {
+        let mut damaged = bytes.to_vec();
+        for _ in 0..=self.below(3) {
+            let (at, from) = (self.below(damaged.len()), self.below(bytes.len()));
+            let length = 1 + self.below(12);
+            match self.below(8) {
+                0 => drop(damaged.drain(at..(at + length).min(damaged.len() - 1))),
+                1 => drop(damaged.splice(at..at, bytes[from..].iter().copied().take(length))),
+                2 => damaged[at] = *self.pick(&[0, 0x7f, 0x80, 0xff]),
+                3 | 4 => damaged[at] = bytes[from],
+                _ => damaged[at] ^= 1 << self.below(8),
+            }
+        }
+        damaged
+    }
+
     /// One of `choices`, which must not be empty.
     pub fn pick<'a, T>(&mut self, choices: &'a [T]) -> &'a T {
         &choices[self.below(choices.len())]

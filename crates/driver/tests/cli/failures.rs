@@ -4,8 +4,8 @@ use crate::{Project, assert_contains, hello, messages_of};
 
 /// The command must fail with one error that says `expected`, and leave every file as it was.
 #[track_caller]
-fn assert_fails(project: Project, line: &str, expected: &str) {
-    let project = project.with("out.jar", "an earlier output");
+pub(crate) fn assert_fails(project: Project, line: &str, expected: &str) {
+    let project = project.with("out.jar", Files::default().with("earlier", "").to_jar());
     let before = Files::read_folder(&project.path(""));
     let messages = messages_of(&mut project.command(line), 1);
     assert_contains(&messages, expected);
@@ -66,6 +66,72 @@ fn an_output_may_not_change_what_is_read() {
     ] {
         assert_fails(Project::new(&hello()).with("classes/data", ""), line, "which this run also uses");
     }
+}
+
+#[test]
+fn an_output_may_not_change_what_the_rules_name() {
+    for (rules, line) in [
+        ("-injars out.jar", "app.jar -o out.jar"),
+        ("-libraryjars out.jar", "app.jar -o out.jar"),
+        ("-include more.pro", "app.jar -o more.pro"),
+        ("-printmapping app.jar", "app.jar -o out.jar"),
+        ("", "app.jar -o ."),
+    ] {
+        let project = Project::new(&hello()).with("app.pro", rules).with("more.pro", "");
+        assert_fails(project, &format!("{line} --rules app.pro"), "which this run also uses");
+    }
+}
+
+#[test]
+fn damaged_mappings_and_text_ir_are_named() {
+    let project = || Project::new(&hello()).with("cut.map", "Main -> a:\n    void main(").with("empty.cps", "; no\n");
+    assert_fails(project(), "retrace cut.map", "cut.map is no mapping: line 2");
+    let applying = project().with("app.pro", "-applymapping cut.map");
+    assert_fails(applying, "app.jar -o out.jar --rename --rules app.pro", "cut.map is no mapping: line 2");
+    assert_fails(project(), "opt empty.cps", "empty.cps holds no function");
+    assert_fails(project().with("cut.cps", "(Function f ((n int)"), "opt cut.cps", "cut.cps:1:");
+    assert_fails(project(), "opt app.jar", "app.jar");
+}
+
+#[cfg(unix)]
+#[test]
+fn a_full_disk_leaves_the_old_output() {
+    let project = Project::new(&hello()).with("out.jar", "an earlier output");
+    let before = Files::read_folder(&project.path(""));
+    let mut limited = std::process::Command::new("sh");
+    limited.args(["-c", r#"ulimit -f 0; exec "$0" app.jar -o out.jar --lib "$1""#, env!("CARGO_BIN_EXE_jarpress")]);
+    limited.arg(Jdk::get(17).home()).current_dir(project.path(""));
+    // The messages need a pipe, since the limit holds for every file.
+    let output = limited.output().unwrap();
+    assert_eq!(output.status.code(), Some(1));
+    assert_contains(&String::from_utf8_lossy(&output.stderr), "out.jar: cannot write");
+    assert_eq!(Files::read_folder(&project.path("")), before);
+    if cfg!(target_os = "linux") {
+        assert_fails(project, "app.jar -o /dev/full --mapping out.jar", "/dev/full: cannot write: No space left");
+    }
+}
+
+#[cfg(unix)]
+#[test]
+fn an_interrupt_leaves_the_old_output_and_nothing_else() {
+    use std::os::unix::process::ExitStatusExt;
+    use std::process::{Command, Stdio};
+
+    let other = Files::default().with("data", "").to_jar();
+    let project = Project::new(&hello()).with("other.jar", other).with("out/app.jar", "an earlier output");
+    // Nobody reads this pipe, so the run stops between its two outputs.
+    jarpress_testkit::stdout_of(Command::new("mkfifo").arg(project.path("out/other.jar")));
+    let before = Files::read_folder(&project.path(""));
+    let mut command = project.command("app.jar other.jar -o out --mapping new/map");
+    let mut run = command.stderr(Stdio::null()).spawn().unwrap();
+    while std::fs::read_dir(project.path("out")).unwrap().count() < 3 {
+        assert_eq!(run.try_wait().unwrap(), None);
+        std::thread::sleep(std::time::Duration::from_millis(10));
+    }
+    jarpress_testkit::stdout_of(Command::new("sh").arg("-c").arg(format!("kill -INT {}", run.id())));
+    assert_eq!(run.wait().unwrap().signal(), Some(2));
+    assert_eq!(Files::read_folder(&project.path("")), before);
+    assert!(!project.path("new").exists());
 }
 
 #[test]

@@ -1,11 +1,15 @@
 //! Runs the `jarpress` command as a user does, and its outputs on a real JVM.
 
 mod bisecting;
+mod boundaries;
 mod debugging;
 mod explanations;
 mod failures;
+mod limits;
 mod messages;
+mod mutations;
 mod native_image;
+mod nesting;
 mod outputs;
 mod packaging;
 mod protobuf;

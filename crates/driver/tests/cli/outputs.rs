@@ -94,6 +94,19 @@ fn a_folder_gets_a_jar_for_each_jar_and_loose_files_for_a_folder() {
 }
 
 #[test]
+fn a_sealed_jar_shares_no_package_and_class_paths_lead_to_the_outputs() {
+    let manifest = "Main-Class: app.Main\nClass-Path: my%20libs/lib.jar absent.jar\n";
+    let project = Project::new(&JARS[0].clone().with("META-INF/MANIFEST.MF", manifest));
+    let project = project.with("my libs/lib.jar", JARS[1].to_jar());
+    let rules = "-injars app.jar -outjars out/a.jar -injars 'my libs/lib.jar' -outjars 'new libs/b.jar'
+        -repackageclasses -allowaccessmodification";
+    project.follow(rules).0.unwrap();
+    assert_eq!(Jdk::get(17).run_jar(&project.path("out/a.jar")), "lib 2.0 app lib");
+    let manifest = String::from_utf8(project.jar("out/a.jar")["META-INF/MANIFEST.MF"].clone()).unwrap();
+    assert_contains(&manifest, "Class-Path: ../new%20libs/b.jar absent.jar");
+}
+
+#[test]
 fn the_command_line_takes_the_inputs_of_the_rules_and_names_the_output() {
     let project = project().with("all.pro", "-injars app.jar(!app.txt):lib.jar\n-outjars other.jar");
     assert_contains(&project.press("app.jar -o out.jar --rules all.pro"), "`-outjars` has no effect");

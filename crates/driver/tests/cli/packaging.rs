@@ -1,3 +1,4 @@
+use jarpress_archive::{Archive, JarEntry, write_jar};
 use jarpress_testkit::{Files, Jdk, stdout_of};
 
 use crate::{Project, assert_contains, hello, names};
@@ -77,7 +78,7 @@ fn a_module_still_runs_from_the_module_path() {
 }
 
 #[test]
-fn services_of_several_inputs_are_joined() {
+fn services_and_licences_of_several_inputs_are_joined() {
     let source = r#"public class Main {
         public static void main(String[] args) { java.util.ServiceLoader.load(Runnable.class).forEach(Runnable::run); }
         public static class A implements Runnable { public void run() { System.out.print("a"); } }
@@ -85,9 +86,12 @@ fn services_of_several_inputs_are_joined() {
     }"#;
     let service = "META-INF/services/java.lang.Runnable";
     let files = Jdk::get(17).compile(&[("Main.java", source), (service, "Main$A")]).with_main_class("Main");
-    let project = Project::new(&files).with("other.jar", Files::default().with(service, "Main$B").to_jar());
+    let other = hello().with(service, "Main$B").with("META-INF/LICENSE", "BSD");
+    let project = Project::new(&files.with("META-INF/LICENSE", "MIT")).with("other.jar", other.to_jar());
     project.press("app.jar other.jar -o out.jar");
     assert_eq!(project.run_output(), "ab");
+    assert_eq!(project.output()["META-INF/LICENSE"], b"MIT\nBSD\n");
+    assert!(!project.output().contains_key("Unused.class"));
 }
 
 #[test]
@@ -101,18 +105,75 @@ fn a_signed_jar_loses_its_signature_and_runs() {
         stdout_of(command.args(arguments.split(' ')));
     }
     assert!(Files::read_jar(&project.path("app.jar")).contains_key("META-INF/KEY.SF"));
-    project.press("app.jar -o out.jar");
+    assert_contains(&project.press("app.jar -o out.jar"), "lose their signatures");
     assert_eq!(project.run_output(), "hi");
-    assert!(!names(&project.output()).concat().contains("KEY"));
+    assert_eq!(names(&project.output()), [MANIFEST, "Main.class"]);
 }
 
 #[test]
 fn a_launcher_script_stays_in_front() {
-    let launcher = b"#!/bin/sh\nexec java -jar \"$0\"\n";
+    let launcher = b"#!/bin/sh\nexec \"$1/bin/java\" -jar \"$0\"\n";
     let project = Project::new(&hello()).with("app.jar", [&launcher[..], &hello().to_jar()].concat());
     project.press("app.jar -o out.jar");
     assert!(project.read("out.jar").starts_with(launcher));
+    assert!(!project.output().contains_key("Unused.class"));
+    if cfg!(unix) {
+        assert_eq!(stdout_of(std::process::Command::new(project.path("out.jar")).arg(Jdk::get(17).home())), "hi");
+    }
+}
+
+#[test]
+fn more_entries_than_a_plain_zip_holds_come_through() {
+    let mut entries: Vec<_> = (0..66_000).map(|number| JarEntry::store(number.to_string(), b"")).collect();
+    entries.extend(hello().iter().map(|(name, bytes)| JarEntry::compress(name, bytes)));
+    let project = Project::new(&hello());
+    write_jar(&project.path("app.jar"), b"", &entries).unwrap();
+    project.press("app.jar -o out.jar");
     assert_eq!(project.run_output(), "hi");
+    let output = Archive::open(&project.path("out.jar")).unwrap();
+    assert!(output.entry("65999").is_some() && output.entry("Unused.class").is_none());
+}
+
+#[test]
+fn versions_that_the_jvm_ignores_do_not_come_to_life() {
+    let stale = Jdk::get(17).compile(&[("Main.java", "class Main {}")]);
+    let other = Files::default().with("META-INF/versions/11/Main.class", &stale["Main.class"]);
+    let project = Project::new(&hello().with(MANIFEST, "Main-Class: Main\nMulti-Release: true\n"));
+    let project = project.with("other.jar", other.to_jar());
+    project.press("app.jar other.jar -o out.jar");
+    assert_eq!(project.run_output(), "hi");
+}
+
+#[test]
+fn javac_compiles_against_a_library_that_is_kept_by_its_api() {
+    let library = r#"package api;
+        public abstract class Shelf<T extends Comparable<T>> extends Base implements Hidden {
+            public static class Empty extends Exception {}
+            public enum Side { LEFT }
+            private final java.util.List<T> items = new java.util.ArrayList<>();
+            public void add(T item) { items.add(item); }
+            public T first() throws Empty { if (items.isEmpty()) throw new Empty(); return Helper.first(items); }
+        }
+        class Base { public int size = 2; protected String label = "l"; public static int count() { return 3; } }
+        interface Hidden { int LIMIT = 4; Object UNIT = "u"; default int depth() { return 5; } String name(); }
+        class Helper { static <T> T first(java.util.List<T> all) { return all.get(0); } }
+        class Dead {}"#;
+    let user = r#"class User extends api.Shelf<String> {
+        @Override public String name() { return label; }
+        public static void main(String[] args) {
+            api.Shelf<String> shelf = new User();
+            shelf.add("a");
+            try { System.out.print(shelf.first().length()); } catch (Empty empty) { return; }
+            System.out.print("" + shelf.size + count() + LIMIT + shelf.depth() + UNIT + shelf.name() + Side.LEFT);
+        }
+    }"#;
+    let rules = "-keep public class * { public protected *; }\n-keepattributes Signature,Exceptions,InnerClasses";
+    let (jdk, files) = (Jdk::get(17), Jdk::get(17).compile(&[("api/Shelf.java", library)]));
+    let project = Project::new(&files).with("api.pro", rules).with("User.java", user);
+    project.press("app.jar -o out.jar --rules api.pro --rename");
+    stdout_of(jdk.tool("javac").args(["-cp", "out.jar", "User.java"]).current_dir(project.path("")));
+    assert_eq!(project.run_class_path(&["out.jar", "."], "User"), "12345ulLEFT");
+    assert_eq!(project.output().classes().count(), 5);
 }
 
 #[test]
