@@ -35,6 +35,10 @@ pub struct Arguments {
     #[arg(long, value_name = "FILE")]
     report: Option<PathBuf>,
 
+    /// List the rule files, and the files that they have the run read, in FILE; for build tools
+    #[arg(long, value_name = "FILE")]
+    list_rule_inputs: Option<PathBuf>,
+
     /// Print the time that each stage and each pass took
     #[arg(long)]
     pub timings: bool,
@@ -87,6 +91,19 @@ pub struct ProgramArguments {
 /// The tools besides shrinking.
 #[derive(clap::Subcommand, Debug)]
 pub enum Command {
+    /// Take the arguments and the defaults of ProGuard; `jarpress @FILE` is short for `jarpress proguard @FILE`
+    Proguard {
+        /// Each is a line of rules, `-Dname=value`, or an option that `jarpress --help` lists
+        #[arg(value_name = "ARGS", required = true, trailing_var_arg = true, allow_hyphen_values = true)]
+        words: Vec<OsString>,
+    },
+    /// Take the arguments and the defaults of `r8 --classfile`
+    #[command(after_help = crate::peers::r8_help())]
+    R8 {
+        /// Options and inputs; `@FILE` stands for the lines of that file
+        #[arg(value_name = "ARGS", required = true, trailing_var_arg = true, allow_hyphen_values = true)]
+        words: Vec<OsString>,
+    },
     /// Say why a class or a member is kept, and what was done or refused for it
     Why {
         /// As in `a.B`, `a.B#count`, `a.B#run` or `a.B#run(int)`; `*` stands for any text
@@ -216,11 +233,16 @@ impl ProgramArguments {
 }
 
 impl Arguments {
+    pub(crate) fn has_output(&self) -> bool {
+        self.output.is_some()
+    }
+
     /// The run that the arguments ask for.
     pub fn to_options(&self) -> Options {
         Options {
             mapping_file: self.mapping.clone(),
             debugging: Debugging { time_passes: self.timings, ..self.debugging.to_debugging() },
+            rule_inputs_file: self.list_rule_inputs.clone(),
             remarks_file: self.remarks.clone(),
             report_file: self.report.clone(),
             verbose: self.verbose,

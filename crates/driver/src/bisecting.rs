@@ -20,7 +20,7 @@ pub fn bisect(options: &Options, test: &str, on_event: impl Fn(Event) + Sync) ->
     }
     let session = Session::new(options, &on_event);
     let mut classes = BTreeMap::new();
-    for file in input::class_files(&Packaging::open(&session, &rule_files::read(&session)?)?)? {
+    for file in input::class_files(&Packaging::open(&session, &rule_files::read(options)?)?)? {
         classes.entry(file.ty.internal_name()).or_insert(file);
     }
     let classes: Vec<ClassFile> = classes.into_values().filter(|file| !file.flags.contains(Flags::MODULE)).collect();

@@ -41,7 +41,7 @@ impl Target {
 
 /// Nothing tells which call a rule is meant for, so a user who has written rules is only warned on request.
 pub(crate) fn warn(session: &Session<'_>, rules: &Configuration, program: &Program, reachability: &Reachability) {
-    let has_own_rules = !session.options.rule_files.is_empty();
+    let has_own_rules = rules.uses().iter().any(|option| !option.is_embedded);
     if has_own_rules && !session.options.verbose {
         return;
     }

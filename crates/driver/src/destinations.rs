@@ -52,7 +52,10 @@ fn reports<'a>(options: &'a Options, rules: &'a Configuration) -> impl Iterator<
     let reports = &rules.reports;
     let mapping = file(&reports.mapping).filter(|&path| Some(path) != options.mapping_file.as_ref());
     let others = [&reports.seeds, &reports.usage, &reports.configuration].into_iter().filter_map(file);
-    options.remarks_file.iter().chain(&options.report_file).chain(&options.mapping_file).chain(mapping).chain(others)
+    let others = others.filter(|&path| Some(path) != options.configuration_file.as_ref());
+    let by_option =
+        [&options.remarks_file, &options.mapping_file, &options.configuration_file, &options.rule_inputs_file];
+    by_option.into_iter().flatten().chain(&options.report_file).chain(mapping).chain(others)
 }
 
 /// `path` with the links resolved in that part of it which exists.

@@ -52,6 +52,9 @@ pub enum Error {
     /// Neither the options nor the rules name an input.
     #[error("there is no input")]
     NoInput,
+    /// Live code uses the classes that a warning has listed, and the options make that an error.
+    #[error("cannot go on with missing classes")]
+    MissingClasses,
     /// No class is live.
     #[error("nothing is kept, so the output would have no classes")]
     NothingKept,
@@ -67,7 +70,10 @@ impl Error {
             Self::Rules(diagnostic) => return (**diagnostic).clone(),
             Self::Archive(ArchiveError::NoJdk) => "name a JDK's home with `--lib`",
             Self::NoInput => "name the jars to shrink, or give the rules an `-injars`",
-            Self::NothingKept => "give the input's manifest a `Main-Class`, or name what to keep with `--rules`",
+            Self::MissingClasses => {
+                "add them with `-libraryjars` or `--lib`; if they are optional, write `-dontwarn` or `-ignorewarnings`"
+            }
+            Self::NothingKept => "give the input's manifest a `Main-Class`, or name what to keep in rules",
             _ => return Diagnostic::error(self.to_string()),
         };
         Diagnostic::error(self.to_string()).with_help(help)

@@ -38,6 +38,7 @@ mod freezing;
 mod input;
 mod layout;
 mod libraries;
+mod listings;
 mod lowering;
 mod manifest_paths;
 mod naming;
@@ -45,6 +46,7 @@ mod optimizing;
 mod options;
 mod output;
 mod packaging;
+mod peers;
 mod pipeline;
 mod reporting;
 mod rule_costs;
@@ -66,6 +68,8 @@ pub use format::Format;
 #[doc(hidden)]
 pub use naming::retrace;
 pub use options::Options;
+#[doc(hidden)]
+pub use peers::PeerCommand;
 pub use pipeline::{run, why};
 #[doc(hidden)]
 pub use schedule::FUNCTION_PASSES;

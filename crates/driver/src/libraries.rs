@@ -5,16 +5,16 @@ use std::path::{Path, PathBuf};
 use jarpress_archive::{Archive, ClassPath, Layout, find_jdk, is_jdk_home};
 use jarpress_rules::{ClassPathEntry, Configuration};
 
-use crate::Error;
 use crate::packaging::{self, Packaging};
 use crate::session::Session;
+use crate::{Error, Options};
 
 /// The property by which rule files name the JDK.
 pub(crate) const JAVA_HOME: &str = "java.home";
 
 /// The JDK among the options' libraries, or else the default one.
-pub(crate) fn jdk(session: &Session<'_>) -> Option<PathBuf> {
-    session.options.libraries.iter().find(|path| is_jdk_home(path)).cloned().or_else(|| find_jdk().ok())
+pub(crate) fn jdk(options: &Options) -> Option<PathBuf> {
+    options.libraries.iter().find(|path| is_jdk_home(path)).cloned().or_else(|| find_jdk().ok())
 }
 
 /// The options' libraries, those of `-libraryjars`, the default JDK if none of them is one, and the loaders that the
@@ -61,7 +61,7 @@ fn paths_of(rules: &Configuration, library: &ClassPathEntry) -> Result<Vec<PathB
 
 /// `<java.home>/lib/rt.jar` and `<java.home>/jmods/java.base.jmod` mean the platform's classes, wherever this JDK keeps
 /// them. So do those paths in a JDK that is spelt out.
-fn jdk_meant_by<'a>(rules: &'a Configuration, path: &'a Path) -> Option<&'a Path> {
+pub(crate) fn jdk_meant_by<'a>(rules: &'a Configuration, path: &'a Path) -> Option<&'a Path> {
     let by_property = rules.properties.get(JAVA_HOME).map(Path::new).filter(|home| path.starts_with(home));
     let is_of_platform = |home: &&Path| {
         let inside = path.strip_prefix(home).unwrap_or(path);

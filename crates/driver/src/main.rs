@@ -11,7 +11,7 @@ use std::{sync::mpsc, thread};
 use clap::Parser;
 use indicatif::{ProgressBar, ProgressDrawTarget, ProgressStyle};
 use jarpress_diagnostics::Diagnostic;
-use jarpress_driver::{Arguments, Command, Error, Event, Options, Summary};
+use jarpress_driver::{Arguments, Command, Error, Event, Options, PeerCommand, Summary};
 
 #[global_allocator]
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
@@ -25,9 +25,15 @@ const REDRAW_INTERVAL: Duration = Duration::from_millis(100);
 
 fn main() -> ExitCode {
     env_logger::init();
-    let arguments = Arguments::parse();
+    let mut words: Vec<OsString> = std::env::args_os().collect();
+    if words.get(1).is_some_and(|first| first.as_encoded_bytes().starts_with(b"@")) {
+        words.insert(1, "proguard".into());
+    }
+    let arguments = Arguments::parse_from(words);
     let outcome = match arguments.command {
-        None => press(&arguments),
+        None => press(arguments.to_options(), arguments.timings),
+        Some(Command::Proguard { words }) => press_as_peer(PeerCommand::proguard(words)),
+        Some(Command::R8 { words }) => press_as_peer(PeerCommand::r8(words)),
         Some(Command::Opt { file, passes, print, debugging }) => {
             jarpress_driver::run_on_text(&file, passes.unwrap_or_default().0, print, debugging.to_debugging(), show)
         }
@@ -50,12 +56,16 @@ fn main() -> ExitCode {
     }
 }
 
-fn press(arguments: &Arguments) -> Result<(), Error> {
+fn press_as_peer(command: Result<PeerCommand, clap::Error>) -> Result<(), Error> {
+    let command = command.unwrap_or_else(|error| error.exit());
+    press(command.to_options(|note| print(note.styled()))?, command.arguments.timings)
+}
+
+fn press(mut options: Options, shows_timings: bool) -> Result<(), Error> {
     let start = Instant::now();
-    let mut options = arguments.to_options();
     options.leak_memory = true;
     let summary = run_with_progress(&options)?;
-    if arguments.timings {
+    if shows_timings {
         let milliseconds = |time: Duration| time.as_secs_f64() * 1000.0;
         for &(stage, time) in &summary.timings {
             print(format_args!("{stage:24} {:8.1} ms", milliseconds(time)));

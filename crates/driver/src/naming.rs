@@ -11,7 +11,7 @@ use jarpress_names::Type;
 use jarpress_program::{Bodies, Program};
 use jarpress_proto_shrinking::Protos;
 use jarpress_renamer::{DebugInfo, Dictionary, Renamer, Surroundings};
-use jarpress_rules::{Configuration, Destination, Query, QueryMatch, Repackaging};
+use jarpress_rules::{Configuration, Destination, Query, QueryMatch, Repackaging, decode_text};
 use rustc_hash::FxHashMap;
 
 use crate::contents::Contents;
@@ -136,8 +136,8 @@ fn surroundings(rules: &Configuration, contents: &Contents<'_>) -> Result<Surrou
 }
 
 fn read_text(path: &Path) -> Result<String, Error> {
-    let text = std::fs::read_to_string(path);
-    Ok(text.map_err(|cause| Diagnostic::error(format!("cannot read {}: {cause}", path.display())))?)
+    let bytes = std::fs::read(path);
+    Ok(decode_text(&bytes.map_err(|cause| Diagnostic::error(format!("cannot read {}: {cause}", path.display())))?))
 }
 
 fn read_mapping(path: &Path) -> Result<Mapping, Error> {

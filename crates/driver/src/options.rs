@@ -3,6 +3,8 @@
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
 
+use jarpress_rules::Configuration;
+
 use crate::Debugging;
 
 /// The settings of a run. Start from [`Options::new`], and set the fields that you need.
@@ -16,17 +18,27 @@ pub struct Options {
     pub output: PathBuf,
     /// Whether a folder as output gets loose files, as from R8, and not one jar for each input.
     pub unpack: bool,
+    /// Whether to leave out the resources and the manifest.
+    pub classes_only: bool,
+    /// Rules that are read already. Those of `rule_files` are added to them.
+    pub rules: Configuration,
     /// Files of ProGuard rules. The rules that the inputs ship are read as well.
     pub rule_files: Vec<PathBuf>,
     /// JDK homes, jars, jmods and folders that are referred to but not written. If no JDK is among them, that of
     /// `JAVA_HOME` or `PATH` is added.
     pub libraries: Vec<PathBuf>,
+    /// Whether a missing class is an error, unless the rules have `-dontwarn` for it, or `-ignorewarnings`.
+    pub refuse_missing_classes: bool,
     /// Whether to shorten names, and to drop the attributes that no rule keeps and nothing reads.
     pub rename: bool,
     /// Whether to drop the protobuf-lite extensions and fields that nothing uses, as `-shrinkunusedprotofields` does.
     pub prune_protos: bool,
     /// Where to write the mapping, in R8's format.
     pub mapping_file: Option<PathBuf>,
+    /// Where to write what `-printconfiguration` does.
+    pub configuration_file: Option<PathBuf>,
+    /// Where to list the rule files and the files that they have the run read, one a line.
+    pub rule_inputs_file: Option<PathBuf>,
     /// The optimizers to run, in order, in the place of the usual ones and even under `-dontoptimize`. With an empty
     /// list, methods are only lifted and lowered. [`pass_names`](crate::pass_names) lists them.
     pub passes: Option<Vec<String>>,
@@ -60,11 +72,16 @@ impl Options {
             inputs: inputs.into_iter().map(Into::into).collect(),
             output: output.into(),
             unpack: false,
+            classes_only: false,
+            rules: Configuration::default(),
             rule_files: Vec::new(),
             libraries: Vec::new(),
+            refuse_missing_classes: false,
             rename: false,
             prune_protos: false,
             mapping_file: None,
+            configuration_file: None,
+            rule_inputs_file: None,
             passes: None,
             disabled_passes: Vec::new(),
             debugging: Debugging::default(),

@@ -39,7 +39,7 @@ pub(crate) fn write(
         entries[packaging.roles[origin.input as usize].bundle].push(entry);
     }
     let adapter = session.options.rename.then(|| ResourceAdapter::new(program, rules));
-    let bundles = entries.par_iter_mut().zip(resources);
+    let bundles = entries.par_iter_mut().zip(resources).filter(|_| !session.options.classes_only);
     let added = bundles.map(|(entries, it)| add_resources(rules, program, adapter.as_ref(), it, entries));
     added.collect::<Vec<_>>().into_iter().collect::<Result<(), _>>()?;
 

@@ -6,13 +6,14 @@ use jarpress_pass::Runner;
 use jarpress_program::Bodies;
 use jarpress_proto_shrinking::Protos;
 use jarpress_renamer::settle_kotlin_metadata;
-use jarpress_rules::Configuration;
+use jarpress_rules::{Configuration, Matches};
 use jarpress_tree_shaker::{preserve_serial_versions, shake};
 
 use crate::dumps::Dumps;
 use crate::explaining::{Explainer, find_items};
 use crate::first_uses::FirstUses;
 use crate::freezing::{Frozen, Halt};
+use crate::listings::Listings;
 use crate::naming::Naming;
 use crate::optimizing::Optimizer;
 use crate::packaging::Packaging;
@@ -51,7 +52,7 @@ fn on_worker_threads(
 
 /// A method that fails late is frozen, and everything starts over: by then its old body no longer fits the program.
 fn press(session: &Session<'_>) -> Result<Summary, Error> {
-    let own_rules = session.stage("read rules", || rule_files::read(session))?;
+    let own_rules = session.stage("read rules", || rule_files::read(session.options))?;
     let packaging = session.stage("open inputs", || Packaging::open(session, &own_rules))?;
     let rules = session.stage("read rules", || rule_files::with_shipped(session, own_rules.clone(), &packaging))?;
     destinations::check(session.options, &rules, &packaging)?;
@@ -87,7 +88,8 @@ fn attempt(
     let before = Size::of(&program, packaging.size);
 
     let (mut bodies, mut bailouts) = (Bodies::default(), 0);
-    let queries = session.stage("match rules", || tracing::pin_roots(session, rules, &resources, &mut program));
+    let Matches { queries, seeds, .. } =
+        session.stage("match rules", || tracing::pin_roots(session, rules, &resources, &mut program));
     session.stage("match rules", || crate::frameworks::pin(&resources, &mut program))?;
     let asked = session.question.map(|name| find_items(&program, name)).transpose()?;
     let explains = asked.is_some() || !queries.is_empty() || session.options.report_file.is_some();
@@ -101,6 +103,7 @@ fn attempt(
     let mut reachability =
         session.stage("trace", || tracing::trace_first(session, inputs, &mut program, &mut protos))?;
     tracing::review(session, rules, &program, &reachability)?;
+    let listings = Listings::new(session, rules, &seeds, &program, &reachability);
     session.stage("shake", || {
         preserve_serial_versions(&mut program, &reachability, naming.renames());
         shake(&mut program, &mut bodies, &reachability, &session.remarks)
@@ -145,6 +148,7 @@ fn attempt(
         report = reporting::gather(session, packaging, rules, &explainer, &classes)?;
     }
     let refusals = if session.options.verbose { summary::count_refusals(&remarks) } else { Vec::new() };
+    listings.write(session)?;
     naming.write_mapping(&program, mapping)?;
     let remarks = session.stage("write remarks", || output::write_remarks(session, remarks))?;
     let written = session.stage("write jar", || output::write(session, rules, &program, classes, resources))?;

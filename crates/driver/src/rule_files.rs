@@ -6,15 +6,17 @@ use jarpress_rules::{Configuration, OptionUse, embedded_rule_files, is_native_im
 
 use crate::packaging::{AAR_RULES, Packaging};
 use crate::session::Session;
-use crate::{Error, layout, libraries};
+use crate::{Error, Options, layout, libraries};
 
 /// The user's own, which may name the inputs.
-pub(crate) fn read(session: &Session<'_>) -> Result<Configuration, Error> {
-    let mut rules = Configuration::default();
-    rules
-        .properties
-        .extend(libraries::jdk(session).map(|home| (libraries::JAVA_HOME.into(), home.display().to_string())));
-    for file in &session.options.rule_files {
+pub(crate) fn read(options: &Options) -> Result<Configuration, Error> {
+    let mut rules = options.rules.clone();
+    if !rules.properties.contains_key(libraries::JAVA_HOME) {
+        rules
+            .properties
+            .extend(libraries::jdk(options).map(|it| (libraries::JAVA_HOME.into(), it.display().to_string())));
+    }
+    for file in &options.rule_files {
         rules.add_file(file)?;
     }
     Ok(rules)
@@ -56,11 +58,6 @@ pub(crate) fn with_shipped(
 
 /// A warning for an option that promises a result which this run does not give.
 fn without_effect(option: &OptionUse, renames: bool) -> Option<Diagnostic> {
-    let name = option.option.name();
-    let reason = match name {
-        "printseeds" | "printusage" | "printconfiguration" => "jarpress does not write this report",
-        "applymapping" if !renames => "nothing is renamed",
-        _ => return None,
-    };
-    Some(Diagnostic::warning(format!("`-{name}` has no effect: {reason}")).at(option.span.clone()))
+    let warning = || Diagnostic::warning("`-applymapping` has no effect: nothing is renamed").at(option.span.clone());
+    (option.option.name() == "applymapping" && !renames).then(warning)
 }

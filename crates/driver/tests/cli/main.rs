@@ -12,6 +12,7 @@ mod native_image;
 mod nesting;
 mod outputs;
 mod packaging;
+mod peers;
 mod protobuf;
 mod recording;
 mod renaming;

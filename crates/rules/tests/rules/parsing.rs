@@ -199,7 +199,7 @@ fn the_manual_says_what_becomes_of_each_option() {
     let mut listed: Vec<(&str, &str)> = Vec::new();
     for section in tables.split("### ").skip(1) {
         let (heading, rows) = section.split_once('\n').unwrap();
-        let cells = rows.lines().filter_map(|row| row.split('|').nth(1));
+        let cells = rows.lines().filter_map(|row| row.strip_prefix("| ")?.split('|').next());
         listed.extend(cells.flat_map(|cell| cell.split('`')).filter_map(|it| Some((it.strip_prefix('-')?, heading))));
     }
     let heading = |option: &OptionInfo| match option.support() {

@@ -1,0 +1,129 @@
+//! The command lines of ProGuard and R8, as other ways to spell [`Options`].
+//!
+//! Each is sorted into rules and into arguments of our own command line. So all of our options work beside the peers'.
+
+mod r8;
+
+use std::ffi::OsString;
+
+use clap::{CommandFactory, FromArgMatches};
+use jarpress_diagnostics::Diagnostic;
+use jarpress_rules::Peer;
+
+pub(crate) use self::r8::help as r8_help;
+use crate::{Arguments, Error, Options, rule_files};
+
+/// A run that is asked for in the words of a peer.
+#[derive(Debug)]
+pub struct PeerCommand {
+    /// What our own command line can say of it.
+    pub arguments: Arguments,
+    words: Sorted,
+}
+
+#[derive(Debug)]
+struct Sorted {
+    peer: Peer,
+    own: Vec<OsString>,
+    properties: Vec<(String, String)>,
+    /// Each text of rules, after what messages call it.
+    rules: Vec<(&'static str, String)>,
+    configuration_file: Option<OsString>,
+    source_file: Option<String>,
+    classes_only: bool,
+    /// Why each ignored option is harmless.
+    notes: Vec<Diagnostic>,
+}
+
+impl Sorted {
+    fn new(peer: Peer) -> Self {
+        Self {
+            peer,
+            own: vec!["jarpress".into()],
+            properties: Vec::new(),
+            rules: Vec::new(),
+            configuration_file: None,
+            source_file: None,
+            classes_only: false,
+            notes: Vec::new(),
+        }
+    }
+
+    /// Takes `word` if it is `-Dname=value`, which a peer would get from its JVM.
+    fn take_property(&mut self, word: &str) -> bool {
+        let property = word.strip_prefix("-D").and_then(|it| it.split_once('='));
+        self.properties.extend(property.map(|(name, value)| (name.to_owned(), value.to_owned())));
+        property.is_some()
+    }
+
+    /// Takes an option of our own command line, and its value.
+    fn take_own(&mut self, word: OsString, rest: &mut impl Iterator<Item = OsString>) {
+        let name = word.to_str().and_then(|it| it.strip_prefix("--"));
+        let has_value = name.is_some_and(|name| {
+            let command = Arguments::command();
+            let option = command.get_arguments().find(|it| it.get_long() == Some(name));
+            option.is_some_and(|it| it.get_action().takes_values() && !it.is_require_equals_set())
+        });
+        self.own.push(word);
+        self.own.extend(rest.take(has_value.into()));
+    }
+
+    /// The rules may name the inputs and the outputs, so the arguments need not.
+    fn into_command(self) -> Result<PeerCommand, clap::Error> {
+        let command = Arguments::command().arg_required_else_help(false).mut_args(|it| it.required(false));
+        let arguments = Arguments::from_arg_matches(&command.try_get_matches_from(&self.own)?)?;
+        Ok(PeerCommand { arguments, words: self })
+    }
+}
+
+impl PeerCommand {
+    /// `jarpress proguard`: each word is a line of rules.
+    pub fn proguard(words: Vec<OsString>) -> Result<Self, clap::Error> {
+        let (mut sorted, mut lines) = (Sorted::new(Peer::ProGuard), String::new());
+        let mut words = words.into_iter();
+        while let Some(word) = words.next() {
+            let text = word.to_string_lossy();
+            if text.starts_with("--") || text == "-v" {
+                sorted.take_own(word, &mut words);
+            } else if !sorted.take_property(&text) {
+                lines.extend([&text, "\n"]);
+            }
+        }
+        sorted.rules.push(("command line", lines));
+        sorted.into_command()
+    }
+
+    /// `jarpress r8`
+    pub fn r8(words: Vec<OsString>) -> Result<Self, clap::Error> {
+        r8::parse(words)
+    }
+
+    /// Reads the rules, and sets the peer's defaults. `report` gets the notes on what is ignored.
+    pub fn to_options(&self, report: impl Fn(Diagnostic)) -> Result<Options, Error> {
+        let (mut options, words) = (self.arguments.to_options(), &self.words);
+        options.rules.peer = Some(words.peer);
+        options.rules.properties.extend(words.properties.iter().cloned());
+        let mut rules = rule_files::read(&options)?;
+        words.rules.iter().try_for_each(|(name, text)| rules.add_text(name, text))?;
+        if let Some(text) = &words.source_file {
+            rules.renaming.source_file = Some(text.clone());
+        }
+        if words.peer != Peer::ProGuard {
+            rules.target = None;
+            options.unpack = true;
+        }
+        if options.verbose || rules.verbose {
+            words.notes.iter().cloned().for_each(report);
+        }
+        Ok(Options {
+            // Ours also drops attributes, which ProGuard does only while it obfuscates.
+            rename: options.rename || !(rules.dont_obfuscate && rules.keeps_attributes_widely()),
+            refuse_missing_classes: true,
+            classes_only: words.classes_only,
+            configuration_file: words.configuration_file.clone().map(Into::into),
+            rule_files: Vec::new(),
+            rules,
+            ..options
+        })
+    }
+}
