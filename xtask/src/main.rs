@@ -3,10 +3,11 @@
 #![allow(clippy::print_stdout, reason = "this is a program, not a library")]
 
 mod demo;
+mod launcher;
 mod tidy;
 
 use clap::Parser;
-use jarpress_testkit::{Jdk, Protobuf, chromium, graphviz, workspace_root};
+use jarpress_testkit::{Jdk, Protobuf, chromium, gradle, graphviz, workspace_root};
 use xshell::{Shell, cmd};
 
 /// Builds, tries and checks jarpress. The tools that the tests need are fetched into target/.
@@ -22,6 +23,8 @@ enum Task {
         #[arg(allow_hyphen_values = true)]
         arguments: Vec<String>,
     },
+    /// Build the jar through which Maven, Compose Desktop and Gradle Shadow can start jarpress
+    Launcher,
     /// Run all tests
     Test {
         /// Passed on to `cargo test`, such as a part of a test's name
@@ -46,6 +49,7 @@ fn main() -> anyhow::Result<()> {
         Task::Fuzz { arguments } => {
             Ok(cmd!(shell, "cargo run --profile quick -p jarpress-fuzz -- {arguments...}").run()?)
         }
+        Task::Launcher => launcher::build(&workspace_root().join("target")).map(|jar| println!("{}", jar.display())),
         Task::Test { arguments } => test(&shell, &arguments),
         Task::Bench { arguments } => bench(&shell, &arguments),
         Task::Tidy => tidy::run(&shell),
@@ -57,6 +61,7 @@ fn test(shell: &Shell, arguments: &[String]) -> anyhow::Result<()> {
     for version in Jdk::VERSIONS {
         println!("JDK {version}: {}", Jdk::get(version).home().display());
     }
+    println!("Gradle: {}", gradle().display());
     println!("Graphviz: {}", graphviz().display());
     println!("Chromium: {}", chromium().get_program().display());
     println!("protobuf: {}", Protobuf::get().runtime().display());

@@ -1,4 +1,4 @@
-//! Fetches a JDK, Graphviz, Chromium or protobuf into `target/`, from conda-forge or from Debian's packages. Neither needs root.
+//! Fetches the tools that tests need into `target/`, from conda-forge or from Debian's packages. Neither needs root.
 
 use std::fs::{self, File};
 use std::path::{Path, PathBuf};
@@ -14,7 +14,7 @@ pub(crate) fn jdk(version: u32) -> PathBuf {
     let cache = cache_folder("jdk");
     let packages = ["jre", "jdk"].map(|part| format!("openjdk-{version}-{part}-headless"));
     let root = once(&cache, &version.to_string(), |root| {
-        if let Err(conda) = from_conda_forge(&format!("openjdk={version}"), root)
+        if let Err(conda) = from_conda_forge(&[&format!("openjdk={version}")], root)
             && let Err(debian) = from_debian(&packages.each_ref().map(String::as_str), root)
         {
             panic!("cannot fetch JDK {version}; install one and set JDK{version} to its home\n{conda}\n{debian}");
@@ -31,7 +31,8 @@ pub fn graphviz() -> PathBuf {
         return PathBuf::from("dot");
     }
     let fetch = |root: &Path| {
-        from_conda_forge("graphviz", root).unwrap_or_else(|error| panic!("cannot fetch Graphviz; install it\n{error}"));
+        from_conda_forge(&["graphviz"], root)
+            .unwrap_or_else(|error| panic!("cannot fetch Graphviz; install it\n{error}"));
     };
     once(&cache_folder("tools"), "graphviz", fetch).join("bin/dot")
 }
@@ -60,6 +61,15 @@ pub fn chromium() -> Command {
         .env("LD_LIBRARY_PATH", std::env::join_paths(libraries).unwrap())
         .env("FONTCONFIG_FILE", root.join("fonts.conf"));
     command
+}
+
+/// The path of the `gradle` that is fetched into `target/`. It comes without a JDK, and so needs `JAVA_HOME`.
+pub fn gradle() -> PathBuf {
+    let fetch = |root: &Path| {
+        let fetched = from_conda_forge(&["--no-deps", "gradle=9.3.1"], root);
+        fetched.unwrap_or_else(|error| panic!("cannot fetch Gradle\n{error}"));
+    };
+    once(&cache_folder("tools"), "gradle", fetch).join("bin/gradle")
 }
 
 /// The folder into which Debian's `protoc` and Java runtime are unpacked.
@@ -94,11 +104,11 @@ fn announce(root: &Path) {
     eprintln!("fetching {}", root.display());
 }
 
-fn from_conda_forge(package: &str, root: &Path) -> Result<(), String> {
+fn from_conda_forge(arguments: &[&str], root: &Path) -> Result<(), String> {
     clear(root);
     let mut micromamba = Command::new("micromamba");
     micromamba.args(["create", "--yes", "--quiet", "--override-channels", "--channel", "conda-forge", "--prefix"]);
-    run(micromamba.arg(root).arg(package))
+    run(micromamba.arg(root).args(arguments))
 }
 
 fn from_debian(packages: &[&str], root: &Path) -> Result<(), String> {

@@ -18,6 +18,7 @@ mod assembler;
 mod browser;
 mod fetch;
 mod files;
+mod integrations;
 mod jdk;
 mod process;
 mod protobuf;
@@ -27,8 +28,9 @@ use std::path::{Path, PathBuf};
 
 pub use assembler::assemble;
 pub use browser::Browser;
-pub use fetch::{chromium, debian_packages, graphviz};
+pub use fetch::{chromium, debian_packages, gradle, graphviz};
 pub use files::Files;
+pub use integrations::{gradle_plugin, launcher};
 pub use jdk::Jdk;
 pub use process::{output_of, stdout_of};
 pub use protobuf::Protobuf;

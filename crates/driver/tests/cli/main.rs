@@ -5,6 +5,8 @@ mod boundaries;
 mod debugging;
 mod explanations;
 mod failures;
+mod gradle;
+mod launcher;
 mod limits;
 mod messages;
 mod mutations;
