@@ -2,7 +2,7 @@
 
 use jarpress_classfile::Flags;
 use jarpress_ir::entity::SecondaryMap;
-use jarpress_program::{ClassId, MethodId, Program};
+use jarpress_program::{Balance, ClassId, MethodId, Program};
 use jarpress_reachability::Reachability;
 use rayon::prelude::*;
 use smallvec::{SmallVec, smallvec};
@@ -23,8 +23,8 @@ impl Targets {
     }
 }
 
-/// The targets of a virtual call of each of the program's methods.
-#[derive(Clone, Debug)]
+/// The targets of a virtual call of each of the program's methods. The default knows of none.
+#[derive(Clone, Debug, Default)]
 pub struct Dispatch {
     targets: SecondaryMap<MethodId, Targets>,
 }
@@ -34,7 +34,7 @@ impl Dispatch {
     pub fn compute(program: &Program, reachability: &Reachability) -> Self {
         let methods: Vec<MethodId> = program.methods().filter(|&method| program[method].is_virtual()).collect();
         let select = |&method: &MethodId| select_below(program, reachability, program[method].holder(), method);
-        let selected: Vec<Targets> = methods.par_iter().with_min_len(64).map(select).collect();
+        let selected: Vec<Targets> = methods.par_iter().balanced().map(select).collect();
         let mut targets = SecondaryMap::with_capacity(program.id_bounds()[2]);
         methods.into_iter().zip(selected).for_each(|(method, found)| targets[method] = found);
         Self { targets }
@@ -66,7 +66,7 @@ impl Dispatch {
     }
 }
 
-fn select_below(program: &Program, reachability: &Reachability, ty: ClassId, method: MethodId) -> Targets {
+pub(crate) fn select_below(program: &Program, reachability: &Reachability, ty: ClassId, method: MethodId) -> Targets {
     if program[method].flags.contains(Flags::FINAL) {
         return Targets { known: smallvec![method], is_complete: true };
     }

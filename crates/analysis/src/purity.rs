@@ -6,11 +6,12 @@
 //! count as neither. Nor does any loop, since it may not end.
 
 use jarpress_classfile::Flags;
-use jarpress_ir::entity::SecondaryMap;
-use jarpress_ir::{Cont, Def, Function, Literal, Op, Prim, Tail, Value, ValueType};
+use jarpress_ir::entity::{EntityRef, SecondaryMap};
+use jarpress_ir::{Def, Function, Literal, Op, Prim, Tail, Value, ValueType};
 use jarpress_names::{ArrayKind, CallSite, FieldAccess, FieldRef, Proto, Signature, Symbol, Type};
-use jarpress_program::{Bodies, ClassId, MethodId, Pin, Program};
+use jarpress_program::{Balance, Bodies, ClassId, MethodId, Pin, Program};
 use rayon::prelude::*;
+use smallvec::{SmallVec, smallvec};
 
 use crate::{Dispatch, Linker, library};
 
@@ -67,20 +68,31 @@ fn require(holds: bool) -> Result<(), Doubt> {
 impl Purity {
     /// Summarizes every lifted method.
     pub fn compute(program: &Program, bodies: &Bodies, dispatch: &Dispatch) -> Self {
+        Self::among(program, bodies, dispatch, bodies.iter().map(|(method, _)| method))
+    }
+
+    /// Summarizes some lifted methods, and takes all others for impure.
+    pub(crate) fn among(
+        program: &Program,
+        bodies: &Bodies,
+        dispatch: &Dispatch,
+        methods: impl Iterator<Item = MethodId>,
+    ) -> Self {
         let mut purity = Self { methods: SecondaryMap::with_capacity(program.id_bounds()[2]) };
         let is_opaque = |method: MethodId| {
             program.pins.has(method, Pin::NO_OPTIMIZE) || program[method].flags.contains(Flags::SYNCHRONIZED)
         };
-        let mut pending: Vec<(MethodId, &Function)> = bodies.iter().filter(|&(method, _)| !is_opaque(method)).collect();
-        pending.iter().for_each(|&(method, _)| purity.methods[method] = Summary::Pending);
+        let mut pending: Vec<MethodId> = methods.collect();
+        pending.iter().for_each(|&method| purity.methods[method] = Summary::Pending);
         for _ in 0..MAX_DEPTH {
-            let summarize = |&(method, function): &(MethodId, &Function)| {
+            let summarize = |&method: &MethodId| {
+                let Some(function) = bodies.get(method).filter(|_| !is_opaque(method)) else { return Summary::Impure };
                 purity.summarize(Scope { linker: Linker::of(program, method), dispatch, function }, method)
             };
-            let summaries: Vec<Summary> = pending.par_iter().with_min_len(64).map(summarize).collect();
-            pending.iter().zip(summaries).for_each(|(&(method, _), summary)| purity.methods[method] = summary);
+            let summaries: Vec<Summary> = pending.par_iter().balanced().map(summarize).collect();
+            pending.iter().zip(summaries).for_each(|(&method, summary)| purity.methods[method] = summary);
             let before = pending.len();
-            pending.retain(|&(method, _)| purity.methods[method] == Summary::Pending);
+            pending.retain(|&method| purity.methods[method] == Summary::Pending);
             if pending.len() == before {
                 break;
             }
@@ -176,13 +188,11 @@ impl Purity {
 
 /// Whether there is neither a loop nor a throw. Handlers cannot run if all primitives turn out harmless.
 fn always_returns(function: &Function) -> bool {
-    let mut is_seen: SecondaryMap<Cont, bool> = SecondaryMap::new();
+    let mut is_seen: SmallVec<[bool; 64]> = smallvec![false; function.cont_count()];
     function.conts().iter().all(|&cont| {
         let tail = &function[cont].tail;
-        if function.conts().len() > 1 {
-            is_seen[cont] = true;
-        }
-        !matches!(tail, Tail::Throw { .. } | Tail::Unreachable) && tail.targets().all(|target| !is_seen[target])
+        is_seen[cont.index()] = true;
+        !matches!(tail, Tail::Throw { .. } | Tail::Unreachable) && tail.targets().all(|target| !is_seen[target.index()])
     })
 }
 

@@ -4,7 +4,7 @@ use jarpress_bytecode::{Bailout, lift};
 use jarpress_diagnostics::{Diagnostic, Remark};
 use jarpress_names::MethodRef;
 use jarpress_pass::Failure;
-use jarpress_program::{Bodies, MethodId, Pin, Program};
+use jarpress_program::{Balance, Bodies, MethodId, Pin, Program};
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
@@ -91,7 +91,7 @@ impl Frozen {
             Some(reason) => Err(Some(reason.clone())),
             None => lift(&program[method]).map(Box::new).map_err(|bailout| Some(bailout.into())),
         };
-        let lifted: Vec<_> = methods.par_iter().map(attempt).collect();
+        let lifted: Vec<_> = methods.par_iter().balanced().map(attempt).collect();
 
         let (mut bodies, mut bailouts) = (Bodies::default(), 0);
         for (method, outcome) in methods.into_iter().zip(lifted) {

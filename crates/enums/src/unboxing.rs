@@ -128,13 +128,13 @@ impl<'a> EnumUnboxing<'a> {
             let data = &program[method];
             let is_described = data.attributes.common.signature.is_some()
                 && !(data.is_constructor() && candidates.behind(data.reference().holder).is_some());
-            let is_exempt = is_generated_lookup(program, method) && bodies.get(method).is_some();
+            let is_exempt = is_generated_lookup(program, method) && bodies.contains(method);
             !is_exempt
                 && (is_pinned(method.into())
                     || self.analyses.reachability.has_unseen_callers(method)
                     || program.pins.assumed_value(method).is_some()
                     || program[data.holder()].flags.contains(Flags::ANNOTATION)
-                    || (bodies.get(method).is_none() && !data.is_abstract())
+                    || (!bodies.contains(method) && !data.is_abstract())
                     || is_described)
         };
         let in_fields =

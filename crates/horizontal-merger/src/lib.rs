@@ -52,6 +52,7 @@ mod shape;
 mod siblings;
 mod statics;
 
+use jarpress_analysis::merging::Census;
 use jarpress_pass::{ProgramContext, ProgramPass};
 use jarpress_program::{Bodies, Program};
 use jarpress_reachability::Reachability;
@@ -93,7 +94,12 @@ impl ProgramPass for HorizontalMerger<'_> {
 
     fn run(&mut self, program: &mut Program, bodies: &mut Bodies, context: &ProgramContext<'_>) -> bool {
         // Static members go first, since `reachability` does not describe merged siblings.
-        let changed = statics::merge(*self, program, bodies, context);
-        changed | (self.expects_renaming && siblings::merge(*self, program, bodies, context))
+        let mut census = Census::take(program, bodies);
+        let changed = statics::merge(*self, program, bodies, &census, context);
+        if !self.expects_renaming {
+            return !changed.is_empty();
+        }
+        census.update(program, bodies, |class| changed.contains(&class));
+        siblings::merge(*self, program, bodies, &census, context) | !changed.is_empty()
     }
 }

@@ -1,9 +1,10 @@
 //! What a value of type `Object` can really be, found by following it back through parameters and fields.
 
-use jarpress_ir::{Def, Op, Value, ValueType};
+use jarpress_ir::{Def, Function, Op, Value, ValueType};
 use jarpress_names::{MethodRef, Signature, Symbol, Type};
 use jarpress_program::{Bodies, MethodId, Pin, Program};
 use jarpress_reachability::Reachability;
+use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 /// How many values are followed for one question.
@@ -24,6 +25,16 @@ impl Channel {
     fn of(method: MethodRef) -> Self {
         if method.name == Symbol::INIT { Self::Constructor(method) } else { Self::Method(method.signature()) }
     }
+
+    fn fed_by(op: Op) -> Option<Self> {
+        match op {
+            Op::Field(access, field) if access.is_write() && field.ty == Type::OBJECT => Some(Self::Field(field.name)),
+            Op::Invoke(_, called) | Op::Construct(called) if called.proto.params().contains(&Type::OBJECT) => {
+                Some(Self::of(called))
+            }
+            _ => None,
+        }
+    }
 }
 
 pub(crate) struct Origins<'a> {
@@ -36,20 +47,12 @@ pub(crate) struct Origins<'a> {
 
 impl<'a> Origins<'a> {
     pub(crate) fn new(program: &'a Program, bodies: &'a Bodies, reachability: &'a Reachability) -> Self {
+        let sent_by = |(method, function): (MethodId, &'a Function)| {
+            function.prims().filter_map(move |(value, prim)| Some((Channel::fed_by(prim.op)?, (method, value))))
+        };
         let mut senders: FxHashMap<Channel, Vec<Place>> = FxHashMap::default();
-        for (method, function) in bodies.iter() {
-            for (value, prim) in function.prims() {
-                let channel = match prim.op {
-                    Op::Field(access, field) if access.is_write() && field.ty == Type::OBJECT => {
-                        Channel::Field(field.name)
-                    }
-                    Op::Invoke(_, called) | Op::Construct(called) if called.proto.params().contains(&Type::OBJECT) => {
-                        Channel::of(called)
-                    }
-                    _ => continue,
-                };
-                senders.entry(channel).or_default().push((method, value));
-            }
+        for (channel, place) in bodies.par_iter().flat_map_iter(sent_by).collect::<Vec<(Channel, Place)>>() {
+            senders.entry(channel).or_default().push(place);
         }
         Self { program, bodies, reachability, senders }
     }

@@ -57,10 +57,11 @@ pub(crate) fn merge(
     pass: HorizontalMerger<'_>,
     program: &mut Program,
     bodies: &mut Bodies,
+    census: &Census,
     context: &ProgramContext<'_>,
 ) -> bool {
     let reachability = pass.reachability;
-    let (subtypes, census) = (&Subtypes::compute(program), &Census::take(program, bodies));
+    let subtypes = &Subtypes::compute(program);
     let mut judge = Judge {
         program,
         bodies,

@@ -6,7 +6,7 @@ use jarpress_classfile::Flags;
 use jarpress_ir::entity::SecondaryMap;
 use jarpress_names::{Signature, Symbol};
 use jarpress_pass::ProgramContext;
-use jarpress_program::{Bodies, ClassId, Item, Program, Subtypes};
+use jarpress_program::{Balance, Bodies, ClassId, Item, Program, Subtypes};
 use rayon::prelude::*;
 use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 
@@ -36,14 +36,16 @@ struct Host {
     initializer_size: u32,
 }
 
+/// Returns the classes that the census must read again.
 pub(crate) fn merge(
     pass: HorizontalMerger<'_>,
     program: &mut Program,
     bodies: &mut Bodies,
+    census: &Census,
     context: &ProgramContext<'_>,
-) -> bool {
+) -> FxHashSet<ClassId> {
     let reachability = pass.reachability;
-    let (subtypes, census) = (&Subtypes::compute(program), &Census::take(program, bodies));
+    let subtypes = &Subtypes::compute(program);
     let initializers = Initializers::new(program, bodies, reachability);
     let is_static = |&class: &ClassId| {
         let data = &program[class];
@@ -116,8 +118,7 @@ pub(crate) fn merge(
         rename_taken(program, subtypes, host, guests, &mut merge);
         concatenate_initializers(program, bodies, &[&guests[..], &[host]].concat());
     }
-    merge.apply(program, bodies, subtypes, census);
-    !groups.is_empty()
+    merge.apply(program, bodies, subtypes, census)
 }
 
 fn check(program: &Program, census: &Census, initializers: &Initializers<'_>, class: ClassId) -> Result<(), Refusal> {
@@ -150,7 +151,7 @@ fn find_hosts(
     classes.sort_unstable();
     classes.dedup();
     let pool_of = |&class: &ClassId| Pool::of(program, bodies, class, pass.expects_renaming);
-    let pools: Vec<Pool> = classes.par_iter().map(pool_of).collect();
+    let pools: Vec<Pool> = classes.par_iter().balanced().map(pool_of).collect();
     let mut is_loud: FxHashMap<ClassId, bool> = FxHashMap::default();
     let mut hosts = SecondaryMap::new();
     for (class, pool) in classes.into_iter().zip(pools) {

@@ -29,7 +29,7 @@ impl CallGraph {
             let linker = Linker::of(program, caller);
             for (call, linked) in function.prims().filter_map(|(call, prim)| Some((call, linker.call(prim.op)?))) {
                 match dispatch.single_target(program, linked) {
-                    Some(callee) if bodies.get(callee).is_some() => sites.push(Site { caller, call, callee }),
+                    Some(callee) if bodies.contains(callee) => sites.push(Site { caller, call, callee }),
                     Some(_) => {}
                     None => dispatched.push(linked.0),
                 }

@@ -8,7 +8,7 @@ use jarpress_ir::entity::{EntityRef, SecondaryMap};
 use jarpress_ir::{Binding, Cont, Function, Op, Value, ValueType};
 use jarpress_names::InvokeKind;
 use jarpress_pass::ProgramContext;
-use jarpress_program::{Bodies, Cause, ClassId, MethodId, Pin, Program, Subtypes};
+use jarpress_program::{Balance, Bodies, Cause, ClassId, MethodId, Pin, Program, Subtypes};
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
@@ -71,7 +71,7 @@ pub(crate) fn run(
             Some((method, plan.inspect_err(|&refusal| run.refuse(program, method, refusal)).ok()?))
         };
         let plans: Vec<(MethodId, Plan)> =
-            wave.par_iter().filter(|&&method| is_candidate[method]).filter_map(judge).collect();
+            wave.par_iter().balanced().filter(|&&method| is_candidate[method]).filter_map(judge).collect();
         plans.into_iter().for_each(|(method, plan)| run.plans[method] = plan);
     }
     changed
@@ -167,6 +167,7 @@ impl Run<'_> {
             wave.iter().copied().filter(has_work).filter_map(|caller| Some((caller, bodies.take(caller)?))).collect();
         let inlined: Vec<Vec<MethodId>> = callers
             .par_iter_mut()
+            .balanced()
             .map(|(caller, function)| self.splice_all(program, bodies, *caller, function))
             .collect();
         for ((caller, _), callees) in callers.iter().zip(&inlined) {
@@ -177,7 +178,7 @@ impl Run<'_> {
                 .flatten()
                 .for_each(|&item| program.widen(item));
         }
-        callers.par_iter_mut().zip(&inlined).filter(|(_, callees)| !callees.is_empty()).for_each(
+        callers.par_iter_mut().zip(&inlined).balanced().filter(|(_, callees)| !callees.is_empty()).for_each(
             |((caller, function), _)| {
                 self.context.run_pipeline(self.inliner.cleanup, program, *caller, function);
             },
@@ -254,7 +255,7 @@ fn guard_receiver(
             function.as_prim_mut(user).expect("both are primitives").args[0] = guards[0];
         }
     }
-    function[cont].bindings.splice(index..index, guards.iter().map(|&guard| Binding::LetPrim(guard)));
+    function[cont].bindings.insert_many(index, guards.iter().map(|&guard| Binding::LetPrim(guard)));
     guards.len()
 }
 

@@ -6,8 +6,8 @@ use cranelift_entity::{EntityList, ListPool, PrimaryMap};
 use rustc_hash::FxHashMap;
 
 use crate::{
-    Binding, Chain, Cont, ContData, ContKind, Def, Handler, Literal, Position, PositionData, Prim, Tail, Value,
-    ValueData, ValueType, Values, Variable, VariableData,
+    Binding, Bindings, Chain, Cont, ContData, ContKind, Def, Handler, Literal, Position, PositionData, Prim, Tail,
+    Value, ValueData, ValueType, Values, Variable, VariableData,
 };
 
 /// The body of one method. Index it with a handle to get the node.
@@ -121,7 +121,8 @@ impl Function {
     /// A continuation whose body is `Unreachable`. It joins the tree once something names it.
     pub fn add_cont(&mut self, kind: ContKind, params: &[ValueType]) -> Cont {
         let (tail, tail_position) = (Tail::Unreachable, None.into());
-        let cont = self.conts.push(ContData { kind, params: Values::new(), bindings: Vec::new(), tail, tail_position });
+        let cont =
+            self.conts.push(ContData { kind, params: Values::new(), bindings: Bindings::new(), tail, tail_position });
         for &ty in params {
             self.add_param(cont, ty);
         }
@@ -207,7 +208,7 @@ impl Function {
     /// Moves the bindings from `at` on, and the tail, to a new join, and leaves `cont` ending in `Unreachable`.
     pub fn split(&mut self, cont: Cont, at: usize) -> Cont {
         let rest = self.add_cont(ContKind::Join, &[]);
-        self[rest].bindings = self[cont].bindings.split_off(at);
+        self[rest].bindings = self[cont].bindings.drain(at..).collect();
         self[rest].tail = std::mem::replace(&mut self[cont].tail, Tail::Unreachable);
         self[rest].tail_position = self[cont].tail_position;
         rest

@@ -40,6 +40,7 @@ mod integrity;
 mod nodes;
 mod normalize;
 mod op;
+mod prefetch;
 mod walk;
 
 pub use builder::Builder;
@@ -52,8 +53,8 @@ pub use function::Function;
 pub use graph::{Dominators, Groups};
 pub use integrity::{IntegrityError, Node, check};
 pub use nodes::{
-    Binding, Branch, Chain, Cont, ContData, ContKind, Def, Handler, Jump, Literal, Position, PositionData, Prim,
-    Switch, Tail, Value, ValueData, ValueType, Values, Variable, VariableData,
+    Binding, Bindings, Branch, Chain, Cont, ContData, ContKind, Def, Handler, Jump, Literal, Position, PositionData,
+    Prim, Switch, Tail, Value, ValueData, ValueType, Values, Variable, VariableData,
 };
 pub use op::Op;
 pub use walk::{Edge, Incoming, ScopeEvent, ScopeWalk};

@@ -35,6 +35,9 @@ entity_impl!(Variable, "var");
 /// Operands, arguments or parameters.
 pub type Values = SmallVec<[Value; 4]>;
 
+/// The steps of a body.
+pub type Bindings = SmallVec<[Binding; 4]>;
+
 /// The type of a value.
 #[derive(Clone, Copy, PartialEq, Eq, Hash, Debug)]
 pub enum ValueType {
@@ -224,7 +227,7 @@ pub struct ContData {
     /// Its parameters.
     pub params: Values,
     /// What the body binds, in order. Each binding is in scope for the rest of the body.
-    pub bindings: Vec<Binding>,
+    pub bindings: Bindings,
     /// Where control goes next.
     pub tail: Tail,
     /// Where the tail stands in the source.
@@ -250,7 +253,7 @@ impl ContData {
 }
 
 /// One step of a body.
-#[derive(Clone, PartialEq, Debug)]
+#[derive(Clone, Copy, PartialEq, Debug)]
 pub enum Binding {
     /// Runs a primitive.
     LetPrim(Value),

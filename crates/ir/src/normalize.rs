@@ -7,7 +7,7 @@
 use cranelift_entity::{EntityList, EntityRef};
 
 use crate::graph::Dominators;
-use crate::{Binding, Chain, Cont, Def, Function, Tail, Value, Values};
+use crate::{Binding, Bindings, Chain, Cont, Def, Function, Tail, Value, Values};
 
 impl Function {
     /// Resolves replacements, drops removed primitives and unreachable code, and binds every continuation anew.
@@ -23,7 +23,7 @@ impl Function {
             let graph = SegmentGraph::sweep(self);
             graph.bind_conts(self);
             for cont in previous.into_iter().filter(|cont| !graph.reached[cont.index()]) {
-                self[cont].bindings = Vec::new();
+                self[cont].bindings = Bindings::new();
                 self[cont].tail = Tail::Unreachable;
             }
         }
@@ -179,7 +179,7 @@ impl SegmentGraph {
 /// Weaves `LetCont`s into the primitives of one body. `homes` is in order of place.
 fn insert_groups(function: &mut Function, homes: &[((Cont, u32), Cont)]) {
     let ((owner, first_place), _) = homes[0];
-    let mut later = function[owner].bindings.split_off(first_place as usize).into_iter();
+    let mut later = function[owner].bindings.drain(first_place as usize..).collect::<Bindings>().into_iter();
     let mut place = first_place;
     for members in homes.chunk_by(|a, b| a.0 == b.0) {
         let ((_, next_place), _) = members[0];

@@ -93,14 +93,14 @@ macro_rules! raw_handle {
 }
 pub(crate) use raw_handle;
 
-/// Declares constants for the entries that an interner is filled with at its start.
+/// Declares constants for the entries that an interner is filled with at its start. `make` gets each one's place in the list.
 macro_rules! predefine {
-    ($handle:ident from $first:literal: $($name:ident = $text:literal,)*) => {
+    ($handle:ident by $make:expr; $($name:ident = $text:literal,)*) => {
         #[allow(non_camel_case_types, clippy::upper_case_acronyms)]
         enum Predefined { $($name),* }
         const PREDEFINED: &[&str] = &[$($text),*];
         impl $handle {
-            $(#[doc = concat!("`", $text, "`")] pub const $name: Self = Self($first + Predefined::$name as u32);)*
+            $(#[doc = concat!("`", $text, "`")] pub const $name: Self = $make(Predefined::$name as u32);)*
         }
     };
 }

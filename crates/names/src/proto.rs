@@ -13,7 +13,7 @@ use crate::{BadDescriptor, Type, mutf8};
 pub struct Proto(u32);
 raw_handle!(Proto);
 
-predefine! { Proto from 0:
+predefine! { Proto by Proto;
     VOID = "()V",
 }
 

@@ -12,7 +12,7 @@ use crate::mutf8;
 pub struct Symbol(u32);
 raw_handle!(Symbol);
 
-predefine! { Symbol from 0:
+predefine! { Symbol by Symbol;
     EMPTY = "",
     INIT = "<init>",
     CLINIT = "<clinit>",

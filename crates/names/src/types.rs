@@ -8,7 +8,10 @@ use crate::{Symbol, mutf8};
 
 /// A primitive type, `void`, a class or an array. It displays as in Java source, with binary class names.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub struct Type(u32);
+pub struct Type(
+    /// Twice its index in the table, plus one for an array: that is asked too often to be looked up.
+    u32,
+);
 raw_handle!(Type);
 
 /// How the JVM computes with a value (JVMS 2.11.1). `boolean`, `byte`, `char` and `short` are all `Int`.
@@ -46,18 +49,18 @@ const PRIMITIVE_NAMES: [&str; 9] = ["void", "boolean", "byte", "char", "short", 
 
 #[allow(missing_docs)]
 impl Type {
-    pub const VOID: Self = Self(0);
-    pub const BOOLEAN: Self = Self(1);
-    pub const BYTE: Self = Self(2);
-    pub const CHAR: Self = Self(3);
-    pub const SHORT: Self = Self(4);
-    pub const INT: Self = Self(5);
-    pub const LONG: Self = Self(6);
-    pub const FLOAT: Self = Self(7);
-    pub const DOUBLE: Self = Self(8);
+    pub const VOID: Self = Self::at(0);
+    pub const BOOLEAN: Self = Self::at(1);
+    pub const BYTE: Self = Self::at(2);
+    pub const CHAR: Self = Self::at(3);
+    pub const SHORT: Self = Self::at(4);
+    pub const INT: Self = Self::at(5);
+    pub const LONG: Self = Self::at(6);
+    pub const FLOAT: Self = Self::at(7);
+    pub const DOUBLE: Self = Self::at(8);
 }
 
-predefine! { Type from 9:
+predefine! { Type by predefined;
     OBJECT = "java/lang/Object",
     STRING = "java/lang/String",
     CLASS = "java/lang/Class",
@@ -81,6 +84,11 @@ predefine! { Type from 9:
     FLOAT_ARRAY = "[F",
     DOUBLE_ARRAY = "[D",
     OBJECT_ARRAY = "[Ljava/lang/Object;",
+}
+
+const fn predefined(place: u32) -> Type {
+    let index = PRIMITIVE_LETTERS.len() as u32 + place;
+    if PREDEFINED[place as usize].as_bytes()[0] == b'[' { Type::array_at(index) } else { Type::at(index) }
 }
 
 struct TypeData {
@@ -108,7 +116,7 @@ static TYPES: LazyLock<Interner<TypeData>> = LazyLock::new(|| {
     for name in PREDEFINED.iter().filter(|name| !name.starts_with('[')) {
         intern_class(&interner, name.as_bytes());
     }
-    for component in (Type::BOOLEAN.0..=Type::OBJECT.0).map(Type) {
+    for component in (Type::BOOLEAN.index()..=Type::OBJECT.index()).map(Type::at) {
         intern_array(&interner, component);
     }
     interner
@@ -120,17 +128,33 @@ fn intern_class(interner: &Interner<TypeData>, name: &[u8]) -> Type {
         component: None,
         package_length: name.iter().rposition(|&byte| byte == b'/').unwrap_or(0),
     };
-    Type(interner.intern(name, |data| data.internal_name() == name, create))
+    Type::at(interner.intern(name, |data| data.internal_name() == name, create))
 }
 
 fn intern_array(interner: &Interner<TypeData>, component: Type) -> Type {
     let mut descriptor = smallvec::SmallVec::<[u8; 128]>::from_slice(b"[");
-    descriptor.extend_from_slice(&interner.get(component.0).descriptor);
+    descriptor.extend_from_slice(&interner.get(component.index()).descriptor);
     let create = || TypeData { descriptor: descriptor[..].into(), component: Some(component), package_length: 0 };
-    Type(interner.intern(&descriptor[..], |data| data.component == Some(component), create))
+    Type::array_at(interner.intern(&descriptor[..], |data| data.component == Some(component), create))
 }
 
 impl Type {
+    const fn at(index: u32) -> Self {
+        Self(index << 1)
+    }
+
+    const fn array_at(index: u32) -> Self {
+        Self(index << 1 | 1)
+    }
+
+    fn index(self) -> u32 {
+        self.0 >> 1
+    }
+
+    fn data(self) -> &'static TypeData {
+        TYPES.get(self.index())
+    }
+
     /// The class with this internal name, such as `java/util/Map$Entry`.
     ///
     /// # Panics
@@ -176,7 +200,7 @@ impl Type {
             let end = rest.iter().position(|&byte| byte == b';')?;
             (Self::from_class_name(&rest[..end]).ok()?, &rest[end + 1..])
         } else {
-            (Self(PRIMITIVE_LETTERS.iter().position(|&known| known == letter)? as u32), rest)
+            (Self::at(PRIMITIVE_LETTERS.iter().position(|&known| known == letter)? as u32), rest)
         };
         let is_valid = dimensions <= MAX_DIMENSIONS && (dimensions == 0 || element != Self::VOID);
         is_valid.then(|| (element.with_dimensions(dimensions), rest))
@@ -194,7 +218,7 @@ impl Type {
 
     /// `int[]` for `int[][]`; `None` unless this is an array.
     pub fn component(self) -> Option<Self> {
-        if self.0 < Self::BOOLEAN_ARRAY.0 { None } else { TYPES.get(self.0).component }
+        if self.is_array() { self.data().component } else { None }
     }
 
     /// `int` for `int[][]`; the type itself unless it is an array.
@@ -208,17 +232,17 @@ impl Type {
 
     /// The pairs of brackets after the element type.
     pub fn dimensions(self) -> usize {
-        self.descriptor().iter().take_while(|&&byte| byte == b'[').count()
+        std::iter::successors(self.component(), |ty| ty.component()).count()
     }
 
     /// Whether this is a class or an array.
     pub fn is_reference(self) -> bool {
-        self.0 as usize >= PRIMITIVE_LETTERS.len()
+        self.table_index() >= PRIMITIVE_LETTERS.len()
     }
 
     /// Whether this is an array.
     pub fn is_array(self) -> bool {
-        self.component().is_some()
+        self.0 & 1 != 0
     }
 
     /// Whether this is a class or an interface.
@@ -245,12 +269,12 @@ impl Type {
 
     /// `I`, `Ljava/lang/String;` or `[I`.
     pub fn descriptor(self) -> &'static [u8] {
-        &TYPES.get(self.0).descriptor
+        &self.data().descriptor
     }
 
     /// `java/lang/String` for a class; the descriptor for any other type.
     pub fn internal_name(self) -> &'static [u8] {
-        TYPES.get(self.0).internal_name()
+        self.data().internal_name()
     }
 
     /// What `Class.getName` returns for a class or an array.
@@ -260,7 +284,7 @@ impl Type {
 
     /// The element type's package, such as `java/lang`; empty for the root package and for primitives.
     pub fn package(self) -> &'static [u8] {
-        let element = TYPES.get(self.element().0);
+        let element = self.element().data();
         &element.internal_name()[..element.package_length]
     }
 
@@ -274,7 +298,7 @@ impl Type {
     /// A small number that is unique to this type, for dense tables. It differs from run to run.
     #[doc(hidden)]
     pub fn table_index(self) -> usize {
-        self.0 as usize
+        self.index() as usize
     }
 }
 
@@ -285,7 +309,7 @@ fn replace(bytes: &[u8], from: u8, to: u8) -> Vec<u8> {
 impl fmt::Display for Type {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let element = self.element();
-        match PRIMITIVE_NAMES.get(element.0 as usize) {
+        match PRIMITIVE_NAMES.get(element.table_index()) {
             Some(name) => f.write_str(name)?,
             None => f.write_str(&mutf8::decode_lossy(element.internal_name()).replace('/', "."))?,
         }

@@ -4,7 +4,7 @@ use jarpress_ir::Function;
 use jarpress_ir::entity::EntityRef;
 use rayon::prelude::*;
 
-use crate::MethodId;
+use crate::{Balance, MethodId};
 
 /// The bodies of lifted methods. A method that has code but no entry here is frozen: it keeps its bytecode, and what
 /// that refers to may be renamed but not reshaped.
@@ -16,7 +16,12 @@ pub struct Bodies {
 impl Bodies {
     /// A method's body, if it is lifted.
     pub fn get(&self, method: MethodId) -> Option<&Function> {
-        self.functions.get(method.index())?.as_deref()
+        self.functions.get(method.index())?.as_deref().inspect(|function| function.prefetch())
+    }
+
+    /// Whether a method is lifted. Unlike [`Self::get`], this does not bring its body into the cache.
+    pub fn contains(&self, method: MethodId) -> bool {
+        self.functions.get(method.index()).is_some_and(Option::is_some)
     }
 
     /// A method's body, if it is lifted.
@@ -57,12 +62,14 @@ impl Bodies {
 
     /// Every body, in parallel. Collecting gives the order of the ids.
     pub fn par_iter(&self) -> impl ParallelIterator<Item = (MethodId, &Function)> {
-        self.functions.par_iter().enumerate().filter_map(|(index, slot)| Some((MethodId::new(index), slot.as_deref()?)))
+        let methods = (0..self.functions.len()).into_par_iter().balanced().map(MethodId::new);
+        methods.filter_map(|method| Some((method, self.get(method)?)))
     }
 
     /// Every body, in parallel. Collecting gives the order of the ids.
     pub fn par_iter_mut(&mut self) -> impl ParallelIterator<Item = (MethodId, &mut Function)> {
-        let slots = self.functions.par_iter_mut().enumerate();
-        slots.filter_map(|(index, slot)| Some((MethodId::new(index), slot.as_deref_mut()?)))
+        let slots = self.functions.par_iter_mut().enumerate().balanced();
+        let lifted = slots.filter_map(|(index, slot)| Some((MethodId::new(index), slot.as_deref_mut()?)));
+        lifted.inspect(|(_, function)| function.prefetch())
     }
 }

@@ -2,14 +2,17 @@
 //!
 //! Ids of input items ascend in input order. Ids of library items depend on thread timing, so their order must not
 //! reach an output. An id stays valid when its item is renamed, moved or removed.
+//!
+//! Attributes are large and seldom read, so they are boxed: the rest of an item then takes few cache lines.
 
-use indexmap::IndexMap;
 use jarpress_classfile::{
-    ClassAttributes, ClassFile, FieldAttributes, Flags, MethodAttributes, MethodCode, Version, Visibility,
+    ClassAttributes, ClassFile, FieldAttributes, FieldInfo, Flags, MethodAttributes, MethodCode, MethodInfo, Version,
+    Visibility,
 };
 use jarpress_ir::entity::entity_impl;
 use jarpress_names::{FieldRef, MethodRef, Proto, Signature, Symbol, Type};
-use rustc_hash::FxBuildHasher;
+
+use crate::members::Members;
 
 /// A class or an interface of the input or of a library.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -79,8 +82,8 @@ pub struct Class {
     pub(crate) variants: Vec<ClassId>,
     pub(crate) is_also_in_library: bool,
     pub(crate) is_removed: bool,
-    pub(crate) fields: IndexMap<(Symbol, Type), FieldId, FxBuildHasher>,
-    pub(crate) methods: IndexMap<Signature, MethodId, FxBuildHasher>,
+    pub(crate) fields: Members<(Symbol, Type), FieldId>,
+    pub(crate) methods: Members<Signature, MethodId>,
     /// The class file's version.
     pub version: Version,
     /// The flags that the JVM goes by. Those of a nested class's source are in `InnerClasses`.
@@ -90,10 +93,44 @@ pub struct Class {
     /// The direct superinterfaces.
     pub interfaces: Vec<Type>,
     /// Everything else.
-    pub attributes: ClassAttributes,
+    pub attributes: Box<ClassAttributes>,
 }
 
 impl Class {
+    /// `store_field` and `store_method` give each member its id. Of several with one key, the first is found.
+    pub(crate) fn new(
+        id: ClassId,
+        file: ClassFile,
+        origin: Option<Origin>,
+        mut store_field: impl FnMut(Field) -> FieldId,
+        mut store_method: impl FnMut(Method) -> MethodId,
+    ) -> Self {
+        let ClassFile { version, flags, ty, superclass, interfaces, attributes, .. } = file;
+        let (mut fields, mut methods) =
+            (Members::with_capacity(file.fields.len()), Members::with_capacity(file.methods.len()));
+        for field in file.fields.into_iter().map(|info| Field::new(id, ty, info)) {
+            fields.push((field.name(), field.ty()), store_field(field));
+        }
+        for method in file.methods.into_iter().map(|info| Method::new(id, ty, info)) {
+            methods.push(method.signature(), store_method(method));
+        }
+        Self {
+            ty,
+            original: ty,
+            origin,
+            variants: Vec::new(),
+            is_also_in_library: false,
+            is_removed: false,
+            fields,
+            methods,
+            version,
+            flags,
+            superclass,
+            interfaces,
+            attributes: Box::new(attributes),
+        }
+    }
+
     /// The current name.
     pub fn ty(&self) -> Type {
         self.ty
@@ -155,22 +192,22 @@ impl Class {
 
     /// The declared fields, in order.
     pub fn fields(&self) -> impl ExactSizeIterator<Item = FieldId> + Clone {
-        self.fields.values().copied()
+        self.fields.ids()
     }
 
     /// The declared methods, in order.
     pub fn methods(&self) -> impl ExactSizeIterator<Item = MethodId> + Clone {
-        self.methods.values().copied()
+        self.methods.ids()
     }
 
     /// The declared field with this name and type.
     pub fn field(&self, name: Symbol, ty: Type) -> Option<FieldId> {
-        self.fields.get(&(name, ty)).copied()
+        self.fields.get((name, ty))
     }
 
     /// The declared method with this name and descriptor.
     pub fn method(&self, signature: Signature) -> Option<MethodId> {
-        self.methods.get(&signature).copied()
+        self.methods.get(signature)
     }
 }
 
@@ -183,10 +220,19 @@ pub struct Field {
     /// Its flags.
     pub flags: Flags,
     /// Its attributes.
-    pub attributes: FieldAttributes,
+    pub attributes: Box<FieldAttributes>,
 }
 
 impl Field {
+    pub(crate) fn new(
+        holder: ClassId,
+        holder_type: Type,
+        FieldInfo { flags, name, ty, attributes }: FieldInfo,
+    ) -> Self {
+        let reference = FieldRef { holder: holder_type, name, ty };
+        Self { holder, reference, original: reference, flags, attributes: Box::new(attributes) }
+    }
+
     /// The class that declares it.
     pub fn holder(&self) -> ClassId {
         self.holder
@@ -229,10 +275,16 @@ pub struct Method {
     /// Its bytecode. `None` if it is abstract, native, in a library, or lifted into [`Bodies`](crate::Bodies).
     pub code: Option<MethodCode>,
     /// Its other attributes.
-    pub attributes: MethodAttributes,
+    pub attributes: Box<MethodAttributes>,
 }
 
 impl Method {
+    pub(crate) fn new(holder: ClassId, holder_type: Type, info: MethodInfo) -> Self {
+        let MethodInfo { flags, name, proto, code, attributes } = info;
+        let reference = MethodRef { holder: holder_type, name, proto };
+        Self { holder, reference, original: reference, flags, code, attributes: Box::new(attributes) }
+    }
+
     /// The class that declares it.
     pub fn holder(&self) -> ClassId {
         self.holder

@@ -21,14 +21,14 @@ impl Program {
     }
 
     /// Removes the fields of a class for which `keep` is false.
-    pub fn retain_fields(&mut self, class: ClassId, mut keep: impl FnMut(FieldId) -> bool) {
-        self[class].fields.retain(|_, &mut field| keep(field));
+    pub fn retain_fields(&mut self, class: ClassId, keep: impl FnMut(FieldId) -> bool) {
+        self[class].fields.retain(keep);
     }
 
     /// Removes the methods of a class for which `keep` is false.
     pub fn retain_methods(&mut self, class: ClassId, mut keep: impl FnMut(MethodId) -> bool) {
         self.epoch = Epoch::new();
-        self.classes[class].methods.retain(|_, &mut method| {
+        self.classes[class].methods.retain(|method| {
             let is_kept = keep(method);
             if !is_kept {
                 self.methods[method].code = None;
@@ -44,8 +44,8 @@ impl Program {
         field_key: impl Fn(&Field) -> K,
         method_key: impl Fn(&Method) -> K,
     ) {
-        self.classes[class].fields.sort_by_cached_key(|_, &field| field_key(&self.fields[field]));
-        self.classes[class].methods.sort_by_cached_key(|_, &method| method_key(&self.methods[method]));
+        self.classes[class].fields.sort_by_cached_key(|field| field_key(&self.fields[field]));
+        self.classes[class].methods.sort_by_cached_key(|method| method_key(&self.methods[method]));
     }
 
     /// Whether a field is still declared by a class of the program or of a library.
@@ -65,7 +65,7 @@ impl Program {
     /// # Panics
     /// If the class has one with that name and type.
     pub fn add_field(&mut self, class: ClassId, info: FieldInfo) -> FieldId {
-        let field = self.allocate_field(class, self[class].ty, info);
+        let field = self.fields.push(Field::new(class, self[class].ty, info));
         self.attach_field(field);
         field
     }
@@ -75,7 +75,7 @@ impl Program {
     /// # Panics
     /// If the class has one with that signature.
     pub fn add_method(&mut self, class: ClassId, info: MethodInfo) -> MethodId {
-        let method = self.allocate_method(class, self[class].ty, info);
+        let method = self.methods.push(Method::new(class, self[class].ty, info));
         self.attach_method(method);
         method
     }
@@ -86,7 +86,7 @@ impl Program {
     /// If the class has another with that name and type.
     pub fn move_field(&mut self, field: FieldId, class: ClassId, name: Symbol, ty: Type) {
         let (holder, old) = (self[field].holder, self[field].reference);
-        self[holder].fields.shift_remove(&(old.name, old.ty));
+        self[holder].fields.remove((old.name, old.ty));
         self[field].reference = FieldRef { holder: self[class].ty, name, ty };
         self[field].holder = class;
         self.attach_field(field);
@@ -98,7 +98,7 @@ impl Program {
     /// If the class has another with that signature.
     pub fn move_method(&mut self, method: MethodId, class: ClassId, signature: Signature) {
         let (holder, old) = (self[method].holder, self[method].signature());
-        self[holder].methods.shift_remove(&old);
+        self[holder].methods.remove(old);
         self[method].reference = signature.on(self[class].ty);
         self[method].holder = class;
         self.attach_method(method);
@@ -106,13 +106,13 @@ impl Program {
 
     pub(crate) fn attach_field(&mut self, field: FieldId) {
         let (holder, reference) = (self[field].holder, self[field].reference);
-        let previous = self[holder].fields.insert((reference.name, reference.ty), field);
-        assert!(previous.is_none(), "{reference} is declared twice");
+        let is_new = self[holder].fields.push((reference.name, reference.ty), field);
+        assert!(is_new, "{reference} is declared twice");
     }
 
     pub(crate) fn attach_method(&mut self, method: MethodId) {
         let (holder, reference) = (self[method].holder, self[method].reference);
-        let previous = self[holder].methods.insert(reference.signature(), method);
-        assert!(previous.is_none(), "{reference} is declared twice");
+        let is_new = self[holder].methods.push(reference.signature(), method);
+        assert!(is_new, "{reference} is declared twice");
     }
 }

@@ -12,7 +12,7 @@ use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
 use crate::rewrite::remap_variables;
-use crate::{Bodies, ClassId, FieldId, Item, MethodId, Program, remap_function};
+use crate::{Balance, Bodies, ClassId, FieldId, Item, MethodId, Program, remap_function};
 
 /// New names for classes and members, and classes that are folded into others.
 #[derive(Clone, Debug, Default)]
@@ -84,7 +84,7 @@ impl Lens {
     ) -> Result<(), ReadError> {
         let view = View { lens: self, program };
         let rewritten: Vec<Rewritten> =
-            program.classes().par_iter().map(|&class| view.rewrite(class)).collect::<Result<_, _>>()?;
+            program.classes().par_iter().balanced().map(|&class| view.rewrite(class)).collect::<Result<_, _>>()?;
         bodies.par_iter_mut().for_each(|(method, function)| {
             if is_affected(program[method].holder()) {
                 remap_function(function, &mut { view });
@@ -114,7 +114,7 @@ impl Lens {
             let class = &mut program[*id];
             (class.ty, class.superclass) = (*ty, *superclass);
             class.interfaces = std::mem::take(interfaces);
-            class.attributes = std::mem::take(attributes);
+            std::mem::swap(&mut class.attributes, attributes);
             class.fields.clear();
             class.methods.clear();
         }
@@ -141,9 +141,9 @@ struct Rewritten {
     ty: Type,
     superclass: Option<Type>,
     interfaces: Vec<Type>,
-    attributes: ClassAttributes,
-    fields: Vec<(FieldId, FieldRef, FieldAttributes)>,
-    methods: Vec<(MethodId, MethodRef, MethodAttributes, Option<MethodCode>)>,
+    attributes: Box<ClassAttributes>,
+    fields: Vec<(FieldId, FieldRef, Box<FieldAttributes>)>,
+    methods: Vec<(MethodId, MethodRef, Box<MethodAttributes>, Option<MethodCode>)>,
 }
 
 #[derive(Clone, Copy)]
@@ -165,8 +165,8 @@ impl View<'_> {
             superclass: class.superclass.map(|ty| self.class(ty)),
             interfaces: class.interfaces.iter().map(|&ty| self.class(ty)).collect(),
             attributes,
-            fields: Vec::with_capacity(class.fields.len()),
-            methods: Vec::with_capacity(class.methods.len()),
+            fields: Vec::with_capacity(class.fields().len()),
+            methods: Vec::with_capacity(class.methods().len()),
         };
         for (id, field) in class.fields().map(|id| (id, &program[id])) {
             let name = lens.fields.get(&id).copied().unwrap_or(field.name());

@@ -19,12 +19,14 @@
 
 mod access;
 mod arena;
+mod balance;
 mod bodies;
 mod boundaries;
 mod class;
 mod edit;
 mod hierarchy;
 mod lens;
+mod members;
 mod memo;
 mod pins;
 mod program;
@@ -32,6 +34,7 @@ mod resolution;
 mod rewrite;
 mod widening;
 
+pub use balance::Balance;
 pub use bodies::Bodies;
 pub use class::{Class, ClassId, Field, FieldId, InputClass, Item, Method, MethodId, Origin};
 pub use hierarchy::Subtypes;

@@ -3,6 +3,7 @@
 
 use std::cell::Cell;
 use std::hash::{BuildHasher, Hash};
+use std::num::NonZeroU64;
 use std::sync::atomic::{AtomicU64, Ordering};
 
 use jarpress_names::{FieldRef, MethodRef};
@@ -14,12 +15,12 @@ const SLOTS: usize = 1 << 13;
 
 /// One state of one program's declarations. No two are equal, so a change outdates all that was remembered.
 #[derive(Clone, Copy, PartialEq)]
-pub(crate) struct Epoch(u64);
+pub(crate) struct Epoch(NonZeroU64);
 
 impl Epoch {
     pub(crate) fn new() -> Self {
         static NEXT: AtomicU64 = AtomicU64::new(0);
-        Self(NEXT.fetch_add(1, Ordering::Relaxed))
+        Self(NonZeroU64::MIN.saturating_add(NEXT.fetch_add(1, Ordering::Relaxed)))
     }
 }
 

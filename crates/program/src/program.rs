@@ -5,12 +5,15 @@ use std::sync::{Mutex, PoisonError};
 
 use jarpress_archive::ClassPath;
 use jarpress_classfile::{ClassFile, FieldInfo, Flags, MethodCode, MethodInfo};
-use jarpress_names::{FieldRef, MethodRef, Type};
+use jarpress_ir::entity::EntityRef;
+use jarpress_names::Type;
+use rayon::prelude::*;
+use rustc_hash::FxHashSet;
 
 use crate::arena::{Arena, TypeTable};
 use crate::boundaries::Boundaries;
 use crate::memo::Epoch;
-use crate::{Class, ClassId, Field, FieldId, InputClass, Item, Method, MethodId, Origin, Pins};
+use crate::{Balance, Class, ClassId, Field, FieldId, InputClass, Item, Method, MethodId, Origin, Pins};
 
 /// Input that no JVM would load.
 #[derive(Clone, PartialEq, Eq, Debug, thiserror::Error)]
@@ -79,10 +82,10 @@ impl Program {
             pins: Pins::default(),
             services: Vec::new(),
         };
-        let (base, versioned): (Vec<InputClass>, Vec<InputClass>) =
-            inputs.into_iter().partition(|input| input.origin.release.is_none());
-        for input in base.into_iter().chain(versioned) {
-            program.define(input)?;
+        let placed = place(inputs).into_par_iter().balanced();
+        let declared: Vec<_> = placed.map(|(input, first)| program.declare(input, first)).collect();
+        for outcome in declared {
+            program.define(outcome?);
         }
         match program.find_cycle() {
             Some(id) => Err(ProgramError::CyclicHierarchy { class: program[id].ty, origin: program[id].origin }),
@@ -90,65 +93,35 @@ impl Program {
         }
     }
 
-    fn define(&mut self, InputClass { file, origin }: InputClass) -> Result<(), ProgramError> {
-        let (ty, members) = (file.ty, file.fields.len() + file.methods.len());
-        let first = self.by_type.cell(ty).get().copied().flatten();
-        let is_rival = |other: Origin| other.input == origin.input || !file.flags.contains(Flags::MODULE);
-        let has_release =
-            |id: &ClassId| self[*id].origin.is_some_and(|it| it.release == origin.release && is_rival(it));
-        if first.is_some_and(|first| has_release(&first) || self[first].variants.iter().any(has_release)) {
-            return Ok(());
+    /// Makes a class and its members, with the ids from `first` on.
+    fn declare(&self, InputClass { file, origin }: InputClass, first: FirstIds) -> Result<Declared, ProgramError> {
+        let (mut fields, mut methods) = (Vec::with_capacity(file.fields.len()), Vec::with_capacity(file.methods.len()));
+        let store_field = |field: Field| {
+            fields.push(field);
+            FieldId::new(first.field + fields.len() - 1)
+        };
+        let store_method = |method: Method| {
+            methods.push(method);
+            MethodId::new(first.method + methods.len() - 1)
+        };
+        let mut class = Class::new(ClassId::new(first.class), file, Some(origin), store_field, store_method);
+        if class.fields().len() + class.methods().len() != fields.len() + methods.len() {
+            return Err(ProgramError::DuplicateMember { class: class.ty, origin });
         }
-        let is_also_in_library =
-            !file.flags.contains(Flags::MODULE) && matches!(self.class_path.find(ty.internal_name()), Ok(Some(_)));
-        let id = self.allocate(file, Some(origin));
-        if self[id].fields.len() + self[id].methods.len() != members {
-            return Err(ProgramError::DuplicateMember { class: ty, origin });
-        }
-        self[id].is_also_in_library = is_also_in_library;
+        class.is_also_in_library = !class.flags.contains(Flags::MODULE)
+            && matches!(self.class_path.find(class.ty.internal_name()), Ok(Some(_)));
+        Ok(Declared { class, fields, methods })
+    }
+
+    fn define(&mut self, Declared { class, fields, methods }: Declared) {
+        let (ty, id) = (class.ty, self.classes.push(class));
+        fields.into_iter().for_each(|field| _ = self.fields.push(field));
+        methods.into_iter().for_each(|method| _ = self.methods.push(method));
         self.defined.push(id);
-        match first {
+        match self.by_type.cell(ty).get().copied().flatten() {
             Some(first) => self[first].variants.push(id),
             None => self.by_type.set(ty, Some(Some(id))),
         }
-        Ok(())
-    }
-
-    pub(crate) fn allocate(&self, file: ClassFile, origin: Option<Origin>) -> ClassId {
-        let ClassFile { version, flags, ty, superclass, interfaces, fields, methods, attributes } = file;
-        self.classes.push_with(|holder| Class {
-            ty,
-            original: ty,
-            origin,
-            variants: Vec::new(),
-            is_also_in_library: false,
-            is_removed: false,
-            fields: fields
-                .into_iter()
-                .map(|info| ((info.name, info.ty), self.allocate_field(holder, ty, info)))
-                .collect(),
-            methods: (methods.into_iter())
-                .map(|info| self.allocate_method(holder, ty, info))
-                .map(|id| (self[id].signature(), id))
-                .collect(),
-            version,
-            flags,
-            superclass,
-            interfaces,
-            attributes,
-        })
-    }
-
-    pub(crate) fn allocate_field(&self, holder: ClassId, holder_type: Type, info: FieldInfo) -> FieldId {
-        let FieldInfo { flags, name, ty, attributes } = info;
-        let reference = FieldRef { holder: holder_type, name, ty };
-        self.fields.push(Field { holder, reference, original: reference, flags, attributes })
-    }
-
-    pub(crate) fn allocate_method(&self, holder: ClassId, holder_type: Type, info: MethodInfo) -> MethodId {
-        let MethodInfo { flags, name, proto, code, attributes } = info;
-        let reference = MethodRef { holder: holder_type, name, proto };
-        self.methods.push(Method { holder, reference, original: reference, flags, code, attributes })
     }
 
     /// The class of this name, from the input or else a library. `None` if it is missing, an array or a primitive.
@@ -170,7 +143,10 @@ impl Program {
             Err(error) => Err(error.to_string()),
         };
         match parsed {
-            Ok(file) => (file.ty == ty).then(|| self.allocate(file, None)),
+            Ok(file) => (file.ty == ty).then(|| {
+                let (store_field, store_method) = (|field| self.fields.push(field), |method| self.methods.push(method));
+                self.classes.push_with(|id| Class::new(id, file, None, store_field, store_method))
+            }),
             Err(fault) => {
                 self.library_faults.lock().unwrap_or_else(PoisonError::into_inner).push(fault);
                 None
@@ -245,14 +221,14 @@ impl Program {
             flags: field.flags,
             name: field.name(),
             ty: field.ty(),
-            attributes: field.attributes.clone(),
+            attributes: (*field.attributes).clone(),
         };
         let method_info = |id: MethodId| MethodInfo {
             flags: self[id].flags,
             name: self[id].name(),
             proto: self[id].proto(),
             code: code_of(id),
-            attributes: self[id].attributes.clone(),
+            attributes: (*self[id].attributes).clone(),
         };
         ClassFile {
             version: class.version,
@@ -262,9 +238,42 @@ impl Program {
             interfaces: class.interfaces.clone(),
             fields: class.fields().map(|field| field_info(&self[field])).collect(),
             methods: class.methods().map(method_info).collect(),
-            attributes: class.attributes.clone(),
+            attributes: (*class.attributes).clone(),
         }
     }
+}
+
+/// The indices of an input class, and of its first field and method.
+#[derive(Clone, Copy, Default)]
+struct FirstIds {
+    class: usize,
+    field: usize,
+    method: usize,
+}
+
+struct Declared {
+    class: Class,
+    fields: Vec<Field>,
+    methods: Vec<Method>,
+}
+
+/// Drops the duplicates, puts versioned classes last, and numbers all that is left, so that the rest can be parallel.
+fn place(inputs: Vec<InputClass>) -> Vec<(InputClass, FirstIds)> {
+    let (base, versioned): (Vec<InputClass>, Vec<InputClass>) =
+        inputs.into_iter().partition(|input| input.origin.release.is_none());
+    let (mut seen, mut next) = (FxHashSet::default(), FirstIds::default());
+    let is_new = |InputClass { file, origin }: &InputClass| {
+        seen.insert((file.ty, origin.release, file.flags.contains(Flags::MODULE).then_some(origin.input)))
+    };
+    let distinct = base.into_iter().chain(versioned).filter(is_new);
+    let number = |input: InputClass| {
+        let first = next;
+        next.class += 1;
+        next.field += input.file.fields.len();
+        next.method += input.file.methods.len();
+        (input, first)
+    };
+    distinct.map(number).collect()
 }
 
 macro_rules! index_by {

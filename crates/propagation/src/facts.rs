@@ -76,19 +76,22 @@ pub struct Facts<'a> {
 impl<'a> Facts<'a> {
     /// For the program that `analyses` describes.
     pub fn compute(program: &Program, bodies: &Bodies, analyses: &'a Analyses<'a>) -> Self {
-        let (reachability, dispatch, purity) =
-            (analyses.reachability, analyses.dispatch(program), analyses.purity(program, bodies));
-        let (nodes, guards) = rayon::join(|| Nodes::new(program), || guards::find(program, bodies));
-        let summarize = |(method, function)| flows::summarize(program, &nodes, &guards, method, function);
-        let summaries: Vec<Summary> = bodies.par_iter().map(summarize).collect();
-        let assigned = assignment::assigned_before_use(program, bodies, reachability, purity);
-
-        let mut is_read = SecondaryMap::with_capacity(program.id_bounds()[1]);
-        summaries.iter().flat_map(|summary| &summary.reads).for_each(|&field| is_read[field] = true);
-        let watches_collection = summaries.iter().any(|summary| summary.watches_collection);
+        let (reachability, dispatch) = (analyses.reachability, analyses.dispatch(program));
+        // What is serial runs beside what is parallel.
+        let ((nodes, guards), purity) =
+            rayon::join(|| (Nodes::new(program), guards::find(program, bodies)), || analyses.purity(program, bodies));
+        let (values, is_read) = (Vec::new(), SecondaryMap::with_capacity(program.id_bounds()[1]));
         let mut facts =
-            Self { reachability, dispatch, purity, guards, watches_collection, nodes, values: Vec::new(), is_read };
-        let outer = facts.outer_flows(program, bodies, &assigned);
+            Self { reachability, dispatch, purity, guards, watches_collection: false, nodes, values, is_read };
+        let assigned = assignment::assigned_before_use(program, bodies, reachability, purity);
+        let summarize = |(method, function)| flows::summarize(program, &facts.nodes, &facts.guards, method, function);
+        let (outer, summaries): (Vec<Flow>, Vec<Summary>) = rayon::join(
+            || facts.outer_flows(program, bodies, &assigned),
+            || bodies.par_iter().map(summarize).collect(),
+        );
+
+        summaries.iter().flat_map(|summary| &summary.reads).for_each(|&field| facts.is_read[field] = true);
+        facts.watches_collection = summaries.iter().any(|summary| summary.watches_collection);
         facts.solve(program, summaries.iter().flat_map(|summary| &summary.flows).chain(&outer));
         facts
     }
@@ -110,7 +113,7 @@ impl<'a> Facts<'a> {
             let params = 1..=program[method].proto().params().len() as Node;
             let is_pinned = program.pins.has(method, Pin::NO_OPTIMIZE);
             let is_called_unseen = is_pinned || self.reachability.has_unseen_callers(method);
-            flows.extend((is_pinned || bodies.get(method).is_none()).then(|| anything(own)));
+            flows.extend((is_pinned || !bodies.contains(method)).then(|| anything(own)));
             flows.extend(params.clone().filter(|_| is_called_unseen).map(|index| anything(own + index)));
             let Some(call) = self.nodes.calls[method] else { continue };
             let targets = self.dispatch.targets(method);
@@ -129,13 +132,13 @@ impl<'a> Facts<'a> {
         flows
     }
 
-    fn solve<'f>(&mut self, program: &Program, flows: impl DoubleEndedIterator<Item = &'f Flow> + Clone) {
-        let edges: Vec<(Node, &Flow)> = flows.clone().filter_map(|flow| Some((flow.from.node()?, flow))).collect();
-        let outgoing = Groups::new(self.nodes.types.len(), edges.iter().copied());
+    fn solve<'f>(&mut self, program: &Program, flows: impl DoubleEndedIterator<Item = &'f Flow> + Clone + Send) {
         self.values = vec![Fact::Never; self.nodes.types.len()];
-        for flow in flows.filter(|flow| flow.from.node().is_none()) {
-            self.absorb(program, flow);
-        }
+        let (nodes, constants) = (self.values.len(), flows.clone().filter(|flow| flow.from.node().is_none()));
+        let (outgoing, ()) = rayon::join(
+            || Groups::new(nodes, flows.filter_map(|flow| Some((flow.from.node()?, flow)))),
+            || constants.for_each(|flow| _ = self.absorb(program, flow)),
+        );
         let mut is_queued: Vec<bool> = self.values.iter().map(|&fact| fact != Fact::Never).collect();
         let mut queue: std::collections::VecDeque<Node> =
             (0..).zip(&is_queued).filter(|(_, queued)| **queued).map(|(node, _)| node).collect();
@@ -152,7 +155,7 @@ impl<'a> Facts<'a> {
     /// Returns whether the node that `flow` leads to has changed.
     fn absorb(&mut self, program: &Program, flow: &Flow) -> bool {
         let (current, declared) = (self.values[flow.to as usize], self.nodes.types[flow.to as usize]);
-        if current == Fact::Unknown {
+        if current == Fact::Unknown || matches!(flow.from, Source::Fact(fact) if fact == current) {
             return false;
         }
         let mut incoming = match flow.from {

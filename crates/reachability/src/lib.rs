@@ -29,6 +29,7 @@
 //! ```
 
 mod attributes;
+mod batch;
 mod dispatch;
 mod facts;
 mod platform;

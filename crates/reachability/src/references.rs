@@ -17,7 +17,9 @@ const LAMBDA_BRIDGES: i32 = 4;
 
 /// A reference with the members that it means. There are several only if its holder has versions.
 pub(crate) struct Resolved {
-    reference: Reference,
+    pub(crate) reference: Reference,
+    /// Whether the same reference in another class could have other consequences.
+    pub(crate) depends_on_referrer: bool,
     members: SmallVec<[Item; 1]>,
     /// What an `invokespecial` runs, if that is not what it resolves to.
     special_target: Option<MethodId>,
@@ -29,7 +31,6 @@ impl Resolved {
         let (mut members, mut special_target) = (SmallVec::new(), None);
         let variants = |holder: Type| program.input_class(holder).map_or(&[][..], |class| program[class].variants());
         match reference {
-            Reference::Type(ty) | Reference::Exposed(ty) | Reference::New(ty) => _ = program.class(ty.element()),
             Reference::Field(_, field) => {
                 let declared = |class: ClassId| program[class].field(field.name, field.ty);
                 let in_variants =
@@ -40,15 +41,32 @@ impl Resolved {
                 let in_variants =
                     variants(method.holder).iter().flat_map(|&it| program.resolve_method_in(it, method.signature()));
                 members.extend(program.resolve_method(method).into_iter().chain(in_variants).map(Item::from));
-                if kind.has_receiver() && !kind.dispatches() && method.name != Symbol::INIT {
+                if is_special(kind, method) {
                     special_target =
                         program.select_special(from, method).ok().filter(|&it| !members.contains(&it.into()));
                 }
             }
-            Reference::CallSite(_) | Reference::Constant(_) => {}
+            _ => {}
         }
-        Self { reference, members, special_target }
+        let is_missing = |ty: Type| ty.element().is_reference() && program.class(ty.element()).is_none();
+        let needs_nest = |&member: &Item| {
+            program.flags_of(member).visibility() == Visibility::Private
+                && program[program.holder_of(member)].attributes.nest_host.is_some()
+        };
+        // Asking `is_missing` loads the class.
+        let depends_on_referrer = match reference {
+            Reference::Type(ty) | Reference::Exposed(ty) | Reference::New(ty) => is_missing(ty),
+            Reference::Invoke(kind, method) if is_special(kind, method) => true,
+            Reference::Field(..) | Reference::Invoke(..) => members.is_empty() || members.iter().any(needs_nest),
+            Reference::CallSite(_) | Reference::Constant(_) => true,
+        };
+        Self { reference, depends_on_referrer, members, special_target }
     }
+}
+
+/// Whether the caller's class has a say in which method runs.
+fn is_special(kind: InvokeKind, method: MethodRef) -> bool {
+    kind.has_receiver() && !kind.dispatches() && method.name != Symbol::INIT
 }
 
 /// The class that a call site or a dynamic constant is linked by, and the name of its method.

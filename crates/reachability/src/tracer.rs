@@ -1,25 +1,24 @@
 //! The fixed point: facts are taken in the order of their discovery, and each gives rise to more.
 //!
-//! That order is breadth first, so the first reason found for a fact is on a shortest chain. For each batch of facts,
-//! the bodies among them are summarized and their references resolved in parallel. Only the marking is serial, so the
-//! outcome does not depend on threads.
+//! That order is breadth first, so the first reason found for a fact is on a shortest chain. Only the marking is
+//! serial, so the outcome does not depend on threads. While one batch of facts is marked, the bodies of the next are
+//! summarized in parallel, and their references resolved.
 
 use std::sync::OnceLock;
 
 use jarpress_classfile::Flags;
 use jarpress_names::{Signature, Type};
 use jarpress_program::{Bodies, ClassId, FieldId, Item, MethodId, Pins, Program, Subtypes};
-use rayon::prelude::*;
 
+use crate::batch::{Batch, Body, Followed, Reader};
 use crate::dispatch::Calls;
-use crate::platform::{Habits, Platform};
+use crate::platform::Platform;
 use crate::references::Resolved;
-use crate::reflection::{self, Scan};
 use crate::roots::Conditions;
-use crate::{Extension, Fact, Reachability, Reference, Step, TraceError, summary};
+use crate::{Extension, Fact, Reachability, Reference, Step, TraceError};
 
-/// Bounds the summaries that are held at once, when rules keep nearly everything.
-const MAX_BATCH: usize = 8192;
+/// Small enough that another batch is mostly waiting, and large enough to be worth waking threads for.
+const MAX_BATCH: usize = 1024;
 
 /// A trace in progress, as an [`Extension`] sees it.
 pub struct Tracer<'a> {
@@ -34,13 +33,6 @@ pub struct Tracer<'a> {
     pub(crate) conditions: Conditions,
     pub(crate) platform: Platform,
     pub(crate) subtypes: OnceLock<Subtypes>,
-}
-
-/// What can be known of a body without the tracer's state.
-struct Body {
-    references: Vec<Resolved>,
-    habits: Habits,
-    reflection: Scan,
 }
 
 impl<'a> Tracer<'a> {
@@ -113,11 +105,9 @@ impl<'a> Tracer<'a> {
     pub(crate) fn run(&mut self, extensions: &mut [&mut dyn Extension]) -> Result<(), TraceError> {
         self.keep_roots();
         self.keep_platform_roots();
-        let mut done = 0;
+        let (mut done, mut followed) = (0, Followed::default());
         loop {
-            while done < self.steps().len() {
-                done += self.run_batch(done, extensions)?;
-            }
+            done = self.drain(done, &mut followed, extensions)?;
             self.current = None;
             self.apply_habits();
             if done == self.steps().len() {
@@ -129,29 +119,41 @@ impl<'a> Tracer<'a> {
         }
     }
 
-    /// Draws the consequences of a batch of facts from `start` on, and returns how many they were.
-    fn run_batch(&mut self, start: usize, extensions: &[&mut dyn Extension]) -> Result<usize, TraceError> {
-        let facts: Vec<Fact> = self.steps()[start..].iter().take(MAX_BATCH).map(|step| step.fact).collect();
-        let methods: Vec<MethodId> =
-            facts.iter().filter_map(|fact| if let Fact::Runs(method) = *fact { Some(method) } else { None }).collect();
-        let (program, lifted) = (self.program, self.bodies);
-        let summarize = |&method: &MethodId| summarize(program, lifted, method, extensions);
-        let mut bodies = methods.par_iter().with_min_len(8).map(summarize).collect::<Vec<_>>().into_iter();
-        for &fact in &facts {
+    /// Draws the consequences of the facts from `next` on until there are no more, and returns how many there are.
+    fn drain(
+        &mut self,
+        mut next: usize,
+        followed: &mut Followed,
+        extensions: &[&mut dyn Extension],
+    ) -> Result<usize, TraceError> {
+        let mut ready = Batch::default();
+        while next < self.steps().len() || !ready.facts.is_empty() {
+            let facts: Vec<Fact> = self.steps()[next..].iter().take(MAX_BATCH).map(|step| step.fact).collect();
+            next += facts.len();
+            let reader = Reader { program: self.program, bodies: self.bodies, extensions, followed };
+            let ((), read) = rayon::join(|| self.mark(ready), || reader.read(facts));
+            ready = read?;
+            followed.add(&mut ready);
+        }
+        Ok(next)
+    }
+
+    fn mark(&mut self, Batch { facts, bodies }: Batch) {
+        let mut bodies = bodies.into_iter();
+        for fact in facts {
             self.current = Some(fact);
             match fact {
                 Fact::Live(Item::Class(class)) => self.on_live_class(class),
                 Fact::Live(Item::Field(field)) => self.on_live_field(field),
                 Fact::Live(Item::Method(method)) => self.on_live_method(method),
                 Fact::Kept(item) => self.on_kept(item),
-                Fact::Runs(method) => self.on_runs(method, bodies.next().expect("there is a body for each method")?),
+                Fact::Runs(method) => self.on_runs(method, bodies.next().expect("there is a body for each method")),
                 Fact::Initialized(class) => self.on_initialized(class),
                 Fact::Instantiated(class) => self.on_instantiated(class),
                 Fact::Exposed(class) => self.on_exposed(class),
             }
             self.release_conditional_pins(fact);
         }
-        Ok(facts.len())
     }
 
     fn on_live_class(&mut self, class: ClassId) {
@@ -246,27 +248,4 @@ impl<'a> Tracer<'a> {
             None => {}
         }
     }
-}
-
-fn summarize(
-    program: &Program,
-    bodies: &Bodies,
-    method: MethodId,
-    extensions: &[&mut dyn Extension],
-) -> Result<Body, TraceError> {
-    let data = &program[method];
-    let (mut references, reflection) = match (bodies.get(method), &data.code) {
-        (Some(function), _) => (summary::of_function(function), Scan::default()),
-        (None, Some(code)) => {
-            let code = code.decode().map_err(|source| TraceError { method: data.original(), source })?;
-            let references = summary::of_bytecode(&code);
-            let reflection = reflection::scan(program, method, &code, &references);
-            (references, reflection)
-        }
-        (None, None) => Default::default(),
-    };
-    extensions.iter().for_each(|extension| extension.revise(program, bodies, method, &mut references));
-    let habits = references.iter().map(|&reference| Habits::shown_by(reference)).collect();
-    let references = references.into_iter().map(|it| Resolved::new(program, data.holder(), it)).collect();
-    Ok(Body { references, habits, reflection })
 }

@@ -3,7 +3,7 @@
 
 use jarpress_classfile::{Flags, Visibility};
 use jarpress_names::{Symbol, Type};
-use jarpress_program::{ClassId, Item, Pin, Program};
+use jarpress_program::{Balance, ClassId, Item, Pin, Program};
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
@@ -26,7 +26,7 @@ impl Needs {
     pub(crate) fn find(program: &Program, survey: &Survey, families: &Families) -> Self {
         let mut needs = Self::default();
         let of_class = |(class, uses): &(ClassId, Uses)| Self::of_class(program, *class, uses);
-        for part in survey.classes.par_iter().map(of_class).collect::<Vec<Self>>() {
+        for part in survey.classes.par_iter().balanced().map(of_class).collect::<Vec<Self>>() {
             needs.widenings.extend(part.widenings);
             needs.ties.extend(part.ties);
             needs.stuck.extend(part.stuck);

@@ -6,7 +6,7 @@
 use indexmap::{IndexMap, IndexSet};
 use jarpress_classfile::Visibility;
 use jarpress_names::{CallSite, Constant, Signature, Symbol};
-use jarpress_program::{Cause, ClassId, Item, MethodId, Pin, Program};
+use jarpress_program::{Balance, Cause, ClassId, Item, MethodId, Pin, Program};
 use rayon::prelude::*;
 use rustc_hash::{FxBuildHasher, FxHashMap};
 use smallvec::{SmallVec, smallvec};
@@ -51,7 +51,7 @@ struct Links {
 impl Families {
     pub(crate) fn find(program: &Program, survey: &Survey) -> Self {
         let mut links: Vec<Links> =
-            program.classes().par_iter().map(|&class| Links::of_class(program, class)).collect();
+            program.classes().par_iter().balanced().map(|&class| Links::of_class(program, class)).collect();
         let mut families = Self {
             all: Vec::new(),
             package_overrides: Vec::new(),

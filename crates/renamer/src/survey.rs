@@ -7,7 +7,7 @@ use jarpress_ir::{Function, Literal, Op, Value, ValueType};
 use jarpress_names::{
     CallSite, Constant, FieldAccess, FieldRef, Handle, HandleData, InvokeKind, MethodRef, Symbol, Type,
 };
-use jarpress_program::{Bodies, ClassId, Item, Pin, Program, remap_op};
+use jarpress_program::{Balance, Bodies, ClassId, Item, Pin, Program, remap_op};
 use rayon::prelude::*;
 use rustc_hash::FxBuildHasher;
 
@@ -134,7 +134,8 @@ pub(crate) struct Survey {
 impl Survey {
     pub(crate) fn take(program: &Program, bodies: &Bodies) -> Result<Self, ReadError> {
         let visit = |&class: &ClassId| Visitor::default().visit(program, bodies, class).map(|uses| (class, uses));
-        let classes: Vec<(ClassId, Uses)> = program.classes().par_iter().map(visit).collect::<Result<_, _>>()?;
+        let classes: Vec<(ClassId, Uses)> =
+            program.classes().par_iter().balanced().map(visit).collect::<Result<_, _>>()?;
         let is_framework =
             |&ty: &Type| !ty.is_in_jdk_package() && program.class(ty).is_some_and(|class| program[class].is_library());
         Ok(Self {

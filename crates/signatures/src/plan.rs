@@ -35,7 +35,7 @@ pub(crate) fn changes(
         program.pins.has(method, Pin::NO_OPTIMIZE | Pin::NO_RENAME | Pin::NO_SIDE_EFFECTS)
             || program.pins.assumed_value(method).is_some()
             || reachability.has_unseen_callers(method)
-            || (bodies.get(method).is_none() && !data.is_abstract())
+            || (!bodies.contains(method) && !data.is_abstract())
             || (data.is_virtual() && !dispatch.targets(method).is_complete)
             || program[data.holder()].is_library()
             || program[data.holder()].flags.contains(Flags::ANNOTATION)

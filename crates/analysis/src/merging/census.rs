@@ -3,7 +3,7 @@
 use jarpress_classfile::Version;
 use jarpress_ir::entity::SecondaryMap;
 use jarpress_names::{FieldAccess, FieldRef, InvokeKind, MethodRef, Type};
-use jarpress_program::{Bodies, ClassId, Item, MethodId, Pin, Program};
+use jarpress_program::{Balance, Bodies, ClassId, Item, MethodId, Pin, Program};
 use rayon::prelude::*;
 
 use super::scan::scan;
@@ -136,7 +136,7 @@ impl Census {
     /// Reads again the classes that have changed.
     pub fn update(&mut self, program: &Program, bodies: &Bodies, has_changed: impl Fn(ClassId) -> bool) {
         let changed: Vec<ClassId> = program.classes().iter().copied().filter(|&class| has_changed(class)).collect();
-        let scanned: Vec<Findings> = changed.par_iter().map(|&class| scan(program, bodies, class)).collect();
+        let scanned: Vec<Findings> = changed.par_iter().balanced().map(|&class| scan(program, bodies, class)).collect();
         changed.into_iter().zip(scanned).for_each(|(class, findings)| self.findings[class] = findings);
 
         let entries = &mut self.entries;

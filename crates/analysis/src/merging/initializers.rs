@@ -9,10 +9,12 @@ use std::sync::OnceLock;
 use jarpress_classfile::Flags;
 use jarpress_ir::{Builder, Op, ValueType};
 use jarpress_names::{InvokeKind, Signature, Type};
-use jarpress_program::{Bodies, ClassId, MethodId, Program};
+use jarpress_program::{Balance, Bodies, ClassId, MethodId, Program};
 use jarpress_reachability::Reachability;
+use rayon::prelude::*;
 use rustc_hash::FxHashSet;
 
+use crate::dispatch::{Targets, select_below};
 use crate::{Dispatch, Linker, Purity, code_size, splice};
 
 /// How many methods are followed from one initializer.
@@ -25,8 +27,15 @@ pub struct Initializers<'a> {
     program: &'a Program,
     bodies: &'a Bodies,
     reachability: &'a Reachability,
-    dispatch: OnceLock<Dispatch>,
-    purity: OnceLock<Purity>,
+    self_contained: OnceLock<FxHashSet<ClassId>>,
+}
+
+/// What one static initializer does by itself.
+struct Reach {
+    /// The methods of the program that it can run.
+    methods: Vec<MethodId>,
+    /// The other classes of the program whose initialization it can start.
+    started: Vec<ClassId>,
 }
 
 impl<'a> Initializers<'a> {
@@ -35,11 +44,7 @@ impl<'a> Initializers<'a> {
 
     /// For a program as it is now.
     pub fn new(program: &'a Program, bodies: &'a Bodies, reachability: &'a Reachability) -> Self {
-        Self { program, bodies, reachability, dispatch: OnceLock::new(), purity: OnceLock::new() }
-    }
-
-    fn dispatch(&self) -> &Dispatch {
-        self.dispatch.get_or_init(|| Dispatch::compute(self.program, self.reachability))
+        Self { program, bodies, reachability, self_contained: OnceLock::new() }
     }
 
     /// The estimated size of a class's initializer; `None` if that is frozen.
@@ -50,37 +55,52 @@ impl<'a> Initializers<'a> {
     /// Whether a class's own initializer, if it has one, is self-contained. The JDK's count as such.
     pub fn is_self_contained(&self, class: ClassId) -> bool {
         let program = self.program;
-        let Some(initializer) = program[class].method(Signature::CLINIT) else { return true };
-        if program[class].is_library() {
-            return crate::library::is_platform(program[class].ty());
+        match program[class].method(Signature::CLINIT) {
+            None => true,
+            Some(_) if program[class].is_library() => crate::library::is_platform(program[class].ty()),
+            Some(_) => self.self_contained.get_or_init(|| self.find_self_contained()).contains(&class),
         }
-        let purity = || self.purity.get_or_init(|| Purity::compute(program, self.bodies, self.dispatch()));
-        self.started_by(class).is_some_and(|started| started.is_empty()) && purity().is_silent(initializer)
+    }
+
+    fn find_self_contained(&self) -> FxHashSet<ClassId> {
+        let program = self.program;
+        let loner = |&class: &ClassId| {
+            let initializer = program[class].method(Signature::CLINIT)?;
+            Some((initializer, self.reach(class, 0)?.methods))
+        };
+        let loners: Vec<(MethodId, Vec<MethodId>)> =
+            program.classes().par_iter().balanced().filter_map(loner).collect();
+        let methods = loners.iter().flat_map(|(_, methods)| methods).copied();
+        let purity = Purity::among(program, self.bodies, &Dispatch::default(), methods);
+        let silent = loners.iter().filter(|&&(initializer, _)| purity.is_silent(initializer));
+        silent.map(|&(initializer, _)| program[initializer].holder()).collect()
     }
 
     /// All classes of the program whose initialization a class's initializer may lead to; `None` if that is unknown.
     pub fn all_started_by(&self, class: ClassId) -> Option<FxHashSet<ClassId>> {
         let (mut pending, mut started) = (vec![class], FxHashSet::default());
         while let Some(next) = pending.pop().filter(|_| started.len() <= MAX_CLASSES) {
-            let direct = if self.program[next].is_library() { Vec::new() } else { self.started_by(next)? };
+            let direct =
+                if self.program[next].is_library() { Vec::new() } else { self.reach(next, usize::MAX)?.started };
             let ancestors = direct.into_iter().flat_map(|it| self.program.ancestors(it));
             pending.extend(ancestors.filter(|&it| started.insert(it)));
         }
         (started.len() <= MAX_CLASSES).then_some(started)
     }
 
-    /// The other classes of the program whose initialization a class's initializer can start by itself; `None` if it
-    /// runs too much code to tell. What libraries call back is not followed.
-    fn started_by(&self, class: ClassId) -> Option<Vec<ClassId>> {
+    /// `None` if a class's initializer runs too much code to tell, or starts other classes in more than `max_starts`
+    /// places. What libraries call back is not followed.
+    fn reach(&self, class: ClassId, max_starts: usize) -> Option<Reach> {
         let program = self.program;
         let mut pending: Vec<MethodId> = program[class].method(Signature::CLINIT).into_iter().collect();
-        let (mut seen, mut started) = (FxHashSet::default(), Vec::new());
+        let (mut methods, mut started) = (Vec::new(), Vec::new());
         while let Some(method) = pending.pop() {
-            if program.is_library(method) || !seen.insert(method) {
+            if program.is_library(method) || methods.contains(&method) {
                 continue;
             }
+            methods.push(method);
             let linker = Linker::of(program, method);
-            for (_, prim) in self.bodies.get(method).filter(|_| seen.len() <= MAX_METHODS)?.prims() {
+            for (_, prim) in self.bodies.get(method).filter(|_| methods.len() <= MAX_METHODS)?.prims() {
                 let touched = match prim.op {
                     Op::New(ty) => program.class(ty),
                     Op::Field(access, field) if access.is_static() => {
@@ -91,7 +111,7 @@ impl<'a> Initializers<'a> {
                         if !dispatches {
                             pending.push(called);
                         } else if !program.is_library(called) {
-                            pending.extend(&Some(self.dispatch().targets(called)).filter(|it| it.is_complete)?.known);
+                            pending.extend(self.targets(called)?.known);
                         }
                         program[called].is_static().then(|| program[called].holder())
                     }
@@ -99,11 +119,21 @@ impl<'a> Initializers<'a> {
                     _ => None,
                 };
                 started.extend(touched.filter(|&it| it != class && !program[it].is_library()));
+                if started.len() > max_starts {
+                    return None;
+                }
             }
         }
         started.sort_unstable();
         started.dedup();
-        Some(started)
+        Some(Reach { methods, started })
+    }
+
+    /// All that a virtual call can run, if that is known and there are few receivers.
+    fn targets(&self, called: MethodId) -> Option<Targets> {
+        let holder = self.program[called].holder();
+        let is_few = self.reachability.instantiated_subtypes(holder).len() <= MAX_CLASSES;
+        is_few.then(|| select_below(self.program, self.reachability, holder, called)).filter(|it| it.is_complete)
     }
 
     /// The classes whose initializers run, if they have not yet, when `class` is initialized. It comes first itself.

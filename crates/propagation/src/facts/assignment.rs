@@ -7,7 +7,7 @@ use jarpress_analysis::{Purity, is_pure_library_method};
 use jarpress_ir::entity::SecondaryMap;
 use jarpress_ir::{Cont, ContKind, Effects, Function, Op, Prim, Value};
 use jarpress_names::{FieldRef, MethodRef, Proto, Signature, Symbol};
-use jarpress_program::{Bodies, ClassId, FieldId, Program};
+use jarpress_program::{Balance, Bodies, ClassId, FieldId, Program};
 use jarpress_reachability::{Instantiation, Reachability};
 use rayon::prelude::*;
 
@@ -30,7 +30,7 @@ pub(super) fn assigned_before_use(
         let instance = if has(false) { analysis.instance_fields(reachability) } else { 0 };
         (statics, instance)
     };
-    let sets: Vec<(FieldSet, FieldSet)> = program.classes().par_iter().map(analyze).collect();
+    let sets: Vec<(FieldSet, FieldSet)> = program.classes().par_iter().balanced().map(analyze).collect();
     let mut assigned = SecondaryMap::with_capacity(program.id_bounds()[1]);
     for (&class, (statics, instance)) in program.classes().iter().zip(sets) {
         for (index, field) in (0..FieldSet::BITS).zip(program[class].fields()) {

@@ -15,14 +15,12 @@ pub(crate) struct Guard {
 }
 
 pub(super) fn find(program: &Program, bodies: &Bodies) -> SecondaryMap<MethodId, Option<Guard>> {
-    let mut guards = SecondaryMap::new();
-    for (method, function) in bodies.iter() {
-        let is_plain = program[method].flags & (Flags::STATIC | Flags::SYNCHRONIZED) == Flags::STATIC;
-        if let Some(guard) = is_plain.then(|| as_guard(function)).flatten() {
-            guards[method] = Some(guard).filter(|_| !program.pins.has(method, Pin::NO_OPTIMIZE));
-        }
-    }
-    guards
+    let is_plain = |&(method, _): &(MethodId, &Function)| {
+        program[method].flags & (Flags::STATIC | Flags::SYNCHRONIZED) == Flags::STATIC
+            && !program.pins.has(method, Pin::NO_OPTIMIZE)
+    };
+    let plain = bodies.iter().filter(is_plain);
+    plain.filter_map(|(method, function)| Some((method, Some(as_guard(function)?)))).collect()
 }
 
 fn as_guard(function: &Function) -> Option<Guard> {

@@ -1,0 +1,74 @@
+//! What can be known of a batch of facts without the tracer's state, and so in parallel.
+
+use jarpress_program::{Balance, Bodies, MethodId, Program};
+use rayon::prelude::*;
+use rustc_hash::FxHashSet;
+
+use crate::platform::Habits;
+use crate::references::Resolved;
+use crate::reflection::{self, Scan};
+use crate::{Extension, Fact, Reference, TraceError, summary};
+
+#[derive(Default)]
+pub(crate) struct Batch {
+    pub(crate) facts: Vec<Fact>,
+    /// One for each [`Fact::Runs`].
+    pub(crate) bodies: Vec<Body>,
+}
+
+pub(crate) struct Body {
+    /// Without those that an earlier body has settled.
+    pub(crate) references: Vec<Resolved>,
+    pub(crate) habits: Habits,
+    pub(crate) reflection: Scan,
+}
+
+/// The references that would establish nothing new a second time. Most references are repeats.
+#[derive(Default)]
+pub(crate) struct Followed(FxHashSet<Reference>);
+
+impl Followed {
+    /// Takes in the references of the next batch to be marked, and drops the repeats within it.
+    pub(crate) fn add(&mut self, batch: &mut Batch) {
+        for body in &mut batch.bodies {
+            body.references.retain(|resolved| resolved.depends_on_referrer || self.0.insert(resolved.reference));
+        }
+    }
+}
+
+pub(crate) struct Reader<'a, 'e> {
+    pub(crate) program: &'a Program,
+    pub(crate) bodies: &'a Bodies,
+    pub(crate) extensions: &'a [&'e mut dyn Extension],
+    pub(crate) followed: &'a Followed,
+}
+
+impl Reader<'_, '_> {
+    pub(crate) fn read(&self, facts: Vec<Fact>) -> Result<Batch, TraceError> {
+        let methods: Vec<MethodId> =
+            facts.iter().filter_map(|fact| if let Fact::Runs(method) = *fact { Some(method) } else { None }).collect();
+        let bodies: Vec<Result<Body, TraceError>> =
+            methods.par_iter().balanced().with_min_len(4).map(|&method| self.summarize(method)).collect();
+        Ok(Batch { facts, bodies: bodies.into_iter().collect::<Result<_, _>>()? })
+    }
+
+    fn summarize(&self, method: MethodId) -> Result<Body, TraceError> {
+        let Self { program, bodies, .. } = *self;
+        let data = &program[method];
+        let (mut references, reflection) = match (bodies.get(method), &data.code) {
+            (Some(function), _) => (summary::of_function(function), Scan::default()),
+            (None, Some(code)) => {
+                let code = code.decode().map_err(|source| TraceError { method: data.original(), source })?;
+                let references = summary::of_bytecode(&code);
+                let reflection = reflection::scan(program, method, &code, &references);
+                (references, reflection)
+            }
+            (None, None) => Default::default(),
+        };
+        self.extensions.iter().for_each(|extension| extension.revise(program, bodies, method, &mut references));
+        references.retain(|reference| !self.followed.0.contains(reference));
+        let habits = references.iter().map(|&reference| Habits::shown_by(reference)).collect();
+        let references = references.into_iter().map(|it| Resolved::new(program, data.holder(), it)).collect();
+        Ok(Body { references, habits, reflection })
+    }
+}
