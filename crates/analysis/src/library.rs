@@ -3,7 +3,7 @@
 use std::sync::LazyLock;
 
 use jarpress_names::{MethodRef, Symbol, Type};
-use jarpress_program::{MethodId, Program};
+use jarpress_program::{Pin, MethodId, Program};
 use rustc_hash::FxHashSet;
 
 /// Methods that, given no null, return without an effect, and whose outcome depends on no mutable state. Each line has
@@ -87,11 +87,14 @@ pub(crate) fn is_platform(class: Type) -> bool {
     class.internal_name().starts_with(b"java/")
 }
 
-/// Whether what a library method does depends on the class that calls it, as with `MethodHandles.lookup`.
+/// Whether what a method does depends on the class that calls it, as with `MethodHandles.lookup`.
 pub fn is_caller_sensitive(program: &Program, method: MethodId) -> bool {
     static MARKERS: LazyLock<[Type; 2]> =
         LazyLock::new(|| ["jdk/internal/reflect/CallerSensitive", "sun/reflect/CallerSensitive"].map(Type::class));
     static STACK_TRACE: LazyLock<Symbol> = LazyLock::new(|| Symbol::new("getStackTrace"));
+    if !program.is_library(method) {
+        return program.pins.has(method, Pin::ASKS_FOR_CALLER);
+    }
     let method = &program[method];
     method.name() == *STACK_TRACE
         || method.attributes.common.annotations.visible.iter().any(|annotation| MARKERS.contains(&annotation.ty))

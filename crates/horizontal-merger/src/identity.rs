@@ -1,5 +1,7 @@
 //! The classes that the program may tell apart by what `getClass()` returns.
 
+mod names;
+
 use std::cell::LazyCell;
 
 use jarpress_classfile::Flags;
@@ -36,7 +38,7 @@ pub(crate) struct Identities(FxHashMap<Type, Fate>);
 
 impl Identities {
     pub(crate) fn find(program: &Program, bodies: &Bodies, reachability: &Reachability) -> Self {
-        let in_body = |(method, function)| fates(program, function).into_iter().map(move |found| (method, found));
+        let in_body = |(method, function)| fates(program, method, function).into_iter().map(move |found| (method, found));
         let found: Vec<(MethodId, (Object, Fate))> = bodies.par_iter().flat_map_iter(in_body).collect();
         let origins = LazyCell::new(|| Origins::new(program, bodies, reachability));
         let mut worst: FxHashMap<Type, Fate> = FxHashMap::default();
@@ -81,7 +83,7 @@ fn referenced_by(op: Op) -> Option<Type> {
     site.proto.params().iter().chain(exact.params()).next().copied()
 }
 
-fn fates(program: &Program, function: &Function) -> Vec<(Object, Fate)> {
+fn fates(program: &Program, method: MethodId, function: &Function) -> Vec<(Object, Fate)> {
     let calls =
         |prim: &Prim| matches!(prim.op, Op::Invoke(kind, method) if kind.has_receiver() && is_get_class(method));
     if !function.prims().any(|(_, prim)| calls(prim) || referenced_by(prim.op).is_some()) {
@@ -90,10 +92,6 @@ fn fates(program: &Program, function: &Function) -> Vec<(Object, Fate)> {
     let object_behind = |class: Value| {
         let value = function.as_prim(class).filter(|prim| calls(prim))?.args[0];
         if let ValueType::Ref(ty) = function[value].ty { Some(Object { ty, value: Some(value) }) } else { None }
-    };
-    let object_named = |name: Value| {
-        let Prim { op: Op::Invoke(_, method), args, .. } = function.as_prim(name)? else { return None };
-        (method.proto.result() == Type::STRING).then(|| object_behind(*args.first()?)).flatten()
     };
     let compare = |left: Value, right: Value| match (object_behind(left), object_behind(right)) {
         // Only objects of both types can turn out to have one class.
@@ -115,7 +113,6 @@ fn fates(program: &Program, function: &Function) -> Vec<(Object, Fate)> {
         }
         for (index, &arg) in prim.args.iter().enumerate() {
             found.extend(object_behind(arg).map(|it| (it, fate_of_class(prim.op, index))));
-            found.extend(object_named(arg).map(|it| (it, fate_of_name(prim.op))));
         }
     }
     for &cont in function.conts() {
@@ -126,6 +123,7 @@ fn fates(program: &Program, function: &Function) -> Vec<(Object, Fate)> {
     }
     let passed = function.chains().iter().flat_map(|&chain| &function[chain].jump.args);
     found.extend(passed.filter_map(|&it| Some((object_behind(it)?, Fate::Escapes))));
+    found.extend(names::fates(program, method, function, object_behind));
     found.retain(|&(_, fate)| fate != Fate::Harmless);
     found
 }
@@ -156,18 +154,5 @@ fn fate_of_class(op: Op, index: usize) -> Fate {
             _ => Fate::Escapes,
         },
         _ => Fate::Escapes,
-    }
-}
-
-/// Renaming changes a name anyway, but leaves it unique, and may rename resources to match.
-fn fate_of_name(op: Op) -> Fate {
-    match op {
-        Op::Invoke(_, method) if stores_in_collection(method) => Fate::Compared,
-        Op::Invoke(_, method)
-            if method.holder == Type::STRING && !matches!(method.name.as_bytes(), b"concat" | b"valueOf") =>
-        {
-            Fate::Escapes
-        }
-        _ => Fate::Harmless,
     }
 }

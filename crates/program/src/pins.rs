@@ -38,6 +38,8 @@ bitflags::bitflags! {
         const EXPOSED = 1 << 16;
         /// A constant string names the class to `Class.forName` or its kin. It keeps its name unless that string follows.
         const LOOKED_UP = 1 << 23;
+        /// A method asks which class has called it, so its calls must stay in their classes.
+        const ASKS_FOR_CALLER = 1 << 24;
 
         /// What a `-keep` rule without modifiers asks for.
         const KEEP = Self::NO_SHRINK.bits() | Self::NO_RENAME.bits() | Self::NO_OPTIMIZE.bits()

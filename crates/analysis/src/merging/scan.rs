@@ -272,11 +272,9 @@ impl<'a> Scan<'a> {
 
     fn note_call(&mut self, called: MethodId) {
         let program = self.linker.program;
-        if !program.is_library(called) {
-            return;
-        }
         self.own_marks |= match program[called].name().as_bytes() {
             _ if !is_caller_sensitive(program, called) => Marks::empty(),
+            _ if !program.is_library(called) => Marks::KNOWS_ITS_CLASS,
             b"lookup" | b"getCallerClass" | b"registerAsParallelCapable" | b"walk" | b"forEach" => {
                 Marks::KNOWS_ITS_CLASS
             }
