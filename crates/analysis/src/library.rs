@@ -3,7 +3,7 @@
 use std::sync::LazyLock;
 
 use jarpress_names::{MethodRef, Symbol, Type};
-use jarpress_program::{Pin, MethodId, Program};
+use jarpress_program::{MethodId, Pin, Program};
 use rustc_hash::FxHashSet;
 
 /// Methods that, given no null, return without an effect, and whose outcome depends on no mutable state. Each line has

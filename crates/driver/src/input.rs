@@ -4,7 +4,7 @@ use jarpress_archive::{Archive, ClassPath, Entry, Layout};
 use jarpress_classfile::{ClassFile, Flags};
 use jarpress_diagnostics::Diagnostic;
 use jarpress_names::Type;
-use jarpress_program::{InputClass, Origin, Program, ProgramError};
+use jarpress_program::{Balance, InputClass, Origin, Program, ProgramError};
 use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -28,7 +28,7 @@ pub(crate) fn read<'a>(
     let (inputs, candidates) = (&packaging.inputs, candidates(packaging));
     let jars: Vec<usize> = packaging.roles.iter().map(|role| role.bundle).collect();
     let has_boundaries = packaging.bundles.len() > 1;
-    let parsed: Vec<_> = candidates.par_iter().map(|candidate| candidate.parse(has_boundaries)).collect();
+    let parsed: Vec<_> = candidates.par_iter().balanced().map(|candidate| candidate.parse(has_boundaries)).collect();
     let mut named = vec![FxHashSet::default(); inputs.len()];
     let mut classes = Vec::with_capacity(parsed.len());
     let (mut class_entries, mut misplaced) = (FxHashSet::default(), Vec::new());

@@ -23,6 +23,9 @@ use crate::schedule::{self, AFTER_FIRST_ROUND, AFTER_INLINING, CLOSING, OPENING,
 use crate::session::Session;
 use crate::tracing;
 
+/// A second round saves about a hundredth of the size, for a quarter more time. With up to this many classes and
+/// members, that time is too short to notice.
+const SMALL_PROGRAM: usize = 2000;
 const MAX_ROUNDS: usize = 6;
 /// Another round follows if this one removed more than one in so many of the classes and members.
 const WORTHWHILE_SHARE: usize = 12;
@@ -55,10 +58,11 @@ impl Optimizer<'_> {
             let traced = |name| schedule::needs_trace(name).then_some(TRACE).into_iter().chain([name]);
             self.run_in_order(&names.iter().map(String::as_str).flat_map(traced).collect::<Vec<&str>>())?;
         } else {
-            self.run_in_order(&[OPENING, ROUND, AFTER_FIRST_ROUND].concat())?;
-            for _ in 1..MAX_ROUNDS {
+            let rounds = if self.declarations() <= SMALL_PROGRAM { MAX_ROUNDS } else { 1 };
+            self.run_in_order(&[OPENING, ROUND, AFTER_FIRST_ROUND, &[TRACE]].concat())?;
+            for _ in 1..rounds {
                 let before = self.declarations();
-                self.run_in_order(ROUND)?;
+                self.run_in_order(&[ROUND, &[TRACE]].concat())?;
                 if before.saturating_sub(self.declarations()) <= before / WORTHWHILE_SHARE {
                     break;
                 }

@@ -6,7 +6,7 @@ use jarpress_archive::{Batch, JarEntry, Manifest, Resource, Resources, ServiceFi
 use jarpress_diagnostics::Remark;
 use jarpress_mapping::ClassMapping;
 use jarpress_names::Type;
-use jarpress_program::{Bodies, ClassId, Program};
+use jarpress_program::{Balance, Bodies, ClassId, Program};
 use jarpress_renamer::{DebugInfo, ResourceAdapter};
 use jarpress_rules::Configuration;
 use rayon::prelude::*;
@@ -100,7 +100,7 @@ fn add_resources<'a>(
     let kept_by_rule: Vec<_> = kept_by_rule.collect();
     resources.remove_emptied_directories(entries.iter().map(JarEntry::name).chain(kept_by_rule));
     let others: Vec<_> = resources.iter().collect();
-    let others: Vec<_> = others.par_iter().map(|resource| resource_entry(rules, resource)).collect();
+    let others: Vec<_> = others.par_iter().balanced().map(|resource| resource_entry(rules, resource)).collect();
     entries.extend(others.into_iter().collect::<Result<Vec<_>, _>>()?);
     entries.extend(resources.manifest().map(|manifest| pack(rules, Manifest::PATH.into(), &manifest.to_bytes())));
     Ok(())
@@ -119,7 +119,7 @@ pub(crate) fn class_entries(
         Ok((pack(rules, name, &bytes), mapping))
     };
     let (mut entries, mut mappings, mut failures) = (Vec::new(), Vec::new(), Vec::new());
-    for outcome in program.classes().par_iter().map(entry).collect::<Vec<Result<_, Halt>>>() {
+    for outcome in program.classes().par_iter().balanced().map(entry).collect::<Vec<Result<_, Halt>>>() {
         match outcome {
             Ok((entry, mapping)) => {
                 entries.push(entry);

@@ -39,7 +39,7 @@ pub(crate) const TRACE: &str = "trace";
 /// What runs first, unless `--passes` says otherwise.
 pub(crate) const OPENING: &[&str] = &["shrinking"];
 
-/// What is repeated until it gains next to nothing.
+/// What may be repeated. A trace follows each time.
 pub(crate) const ROUND: &[&str] = &[
     "propagation",
     "redundant-join",
@@ -50,11 +50,10 @@ pub(crate) const ROUND: &[&str] = &[
     "static-initializers",
     "signatures",
     "enum-unboxing",
-    TRACE,
 ];
 
-/// What runs once, after the first round has cleared the way. Later rounds make use of what it merges.
-pub(crate) const AFTER_FIRST_ROUND: &[&str] = &["vertical-merger", TRACE];
+/// What runs once, after the first round has cleared the way. What follows makes use of what it merges.
+pub(crate) const AFTER_FIRST_ROUND: &[&str] = &["vertical-merger"];
 
 /// What the inliner runs on a method that has taken in others.
 pub(crate) const AFTER_INLINING: &[&str] =
@@ -67,7 +66,6 @@ pub(crate) const CLOSING: &[&str] = &[
     "redundant-phi",
     "string-building",
     "value-numbering",
-    TRACE,
     "horizontal-merger",
     "shrinking",
     "tail-merging",

@@ -38,7 +38,8 @@ pub(crate) struct Identities(FxHashMap<Type, Fate>);
 
 impl Identities {
     pub(crate) fn find(program: &Program, bodies: &Bodies, reachability: &Reachability) -> Self {
-        let in_body = |(method, function)| fates(program, method, function).into_iter().map(move |found| (method, found));
+        let in_body =
+            |(method, function)| fates(program, method, function).into_iter().map(move |found| (method, found));
         let found: Vec<(MethodId, (Object, Fate))> = bodies.par_iter().flat_map_iter(in_body).collect();
         let origins = LazyCell::new(|| Origins::new(program, bodies, reachability));
         let mut worst: FxHashMap<Type, Fate> = FxHashMap::default();

@@ -1,5 +1,7 @@
 //! Graph algorithms over nodes that are plain numbers.
 
+use smallvec::{SmallVec, smallvec};
+
 /// Lists of items under dense keys, in two allocations.
 #[derive(Clone, Debug)]
 pub struct Groups<T> {
@@ -38,7 +40,7 @@ impl Groups<u32> {
     pub fn reverse_postorder(&self, root: u32) -> Vec<u32> {
         let mut seen = vec![false; self.starts.len()];
         let mut order = Vec::with_capacity(self.starts.len());
-        let mut stack = vec![(root, self.get(root))];
+        let mut stack: SmallVec<[(u32, &[u32]); 32]> = smallvec![(root, self.get(root))];
         seen[root as usize] = true;
         while let Some((node, unvisited)) = stack.last_mut() {
             if let Some(&successor) = unvisited.split_off_last() {

@@ -181,7 +181,7 @@ pub enum Def {
 }
 
 /// An operation applied to operands.
-#[derive(Clone, PartialEq, Debug)]
+#[derive(PartialEq, Debug)]
 pub struct Prim {
     /// The operation.
     pub op: Op,
@@ -191,6 +191,13 @@ pub struct Prim {
     pub handlers: PackedOption<Chain>,
     /// Where it stands in the source.
     pub position: PackedOption<Position>,
+}
+
+impl Clone for Prim {
+    /// `SmallVec` clones item by item, which shows in profiles.
+    fn clone(&self) -> Self {
+        Self { args: Values::from_slice(&self.args), ..*self }
+    }
 }
 
 impl Prim {

@@ -158,6 +158,7 @@ impl SegmentGraph {
 
     fn bind_conts(&self, function: &mut Function) {
         let mut ends = self.ends.clone();
+        function.cont_order.reserve(function.cont_count());
         let mut homes: Vec<((Cont, u32), Cont)> = Vec::with_capacity(function.cont_count());
         for (node, dominator) in Dominators::compute(ends.len(), &self.edges, function.entry().as_u32()).iter() {
             let home = ends[dominator as usize].expect("a dominator precedes what it dominates");
@@ -178,15 +179,15 @@ impl SegmentGraph {
 
 /// Weaves `LetCont`s into the primitives of one body. `homes` is in order of place.
 fn insert_groups(function: &mut Function, homes: &[((Cont, u32), Cont)]) {
-    let ((owner, first_place), _) = homes[0];
-    let mut later = function[owner].bindings.drain(first_place as usize..).collect::<Bindings>().into_iter();
-    let mut place = first_place;
+    let ((owner, _), _) = homes[0];
+    let prims = std::mem::take(&mut function[owner].bindings);
+    let (mut woven, mut done) = (Bindings::with_capacity(prims.len() + 1), 0);
     for members in homes.chunk_by(|a, b| a.0 == b.0) {
-        let ((_, next_place), _) = members[0];
-        let group = EntityList::from_iter(members.iter().map(|&(_, cont)| cont), &mut function.groups);
-        function[owner].bindings.extend(later.by_ref().take((next_place - place) as usize));
-        function[owner].bindings.push(Binding::LetCont(group));
-        place = next_place;
+        let ((_, place), _) = members[0];
+        woven.extend_from_slice(&prims[std::mem::replace(&mut done, place as usize)..done]);
+        woven
+            .push(Binding::LetCont(EntityList::from_iter(members.iter().map(|&(_, cont)| cont), &mut function.groups)));
     }
-    function[owner].bindings.extend(later);
+    woven.extend_from_slice(&prims[done..]);
+    function[owner].bindings = woven;
 }

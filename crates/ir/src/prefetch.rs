@@ -6,7 +6,7 @@
 use crate::Function;
 
 /// Past this much of an arena, the processor has noticed the pattern by itself.
-const MAX_BYTES: usize = 8192;
+const MAX_BYTES: usize = 32 * 1024;
 const CACHE_LINE: usize = 64;
 
 impl Function {

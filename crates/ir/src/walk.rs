@@ -1,6 +1,7 @@
 //! Ways to visit a function. None of them recurses.
 
 use cranelift_entity::{EntityRef, SecondaryMap};
+use smallvec::{SmallVec, smallvec};
 
 use crate::graph::Groups;
 use crate::{Binding, Chain, Cont, Function, Handler, Jump, Op, Prim, Tail, Value};
@@ -124,13 +125,13 @@ pub enum ScopeEvent {
 #[derive(Clone, Debug)]
 pub struct ScopeWalk {
     /// Continuations with the index of their next binding; `None` before they are entered.
-    stack: Vec<(Cont, Option<usize>)>,
+    stack: SmallVec<[(Cont, Option<usize>); 16]>,
 }
 
 impl ScopeWalk {
     /// Starts at the entry.
     pub fn new() -> Self {
-        Self { stack: vec![(Cont::new(0), None)] }
+        Self { stack: smallvec![(Cont::new(0), None)] }
     }
 
     /// The next event; `None` after the entry is left.

@@ -7,27 +7,30 @@ use std::sync::OnceLock;
 use jarpress_ir::entity::EntityRef;
 use jarpress_names::Type;
 
+/// The input's items are in a plain vector, which is faster to index than one that grows.
 pub(crate) struct Arena<Id, T> {
-    items: boxcar::Vec<T>,
+    initial: Vec<T>,
+    later: boxcar::Vec<T>,
     id: PhantomData<Id>,
 }
 
 impl<Id: EntityRef, T> Arena<Id, T> {
-    pub(crate) fn new() -> Self {
-        Self { items: boxcar::Vec::new(), id: PhantomData }
+    pub(crate) fn new(initial: Vec<T>) -> Self {
+        Self { initial, later: boxcar::Vec::new(), id: PhantomData }
     }
 
     pub(crate) fn push(&self, item: T) -> Id {
-        Id::new(self.items.push(item))
+        self.push_with(|_| item)
     }
 
     /// For an item that needs to know its own id.
     pub(crate) fn push_with(&self, make: impl FnOnce(Id) -> T) -> Id {
-        Id::new(self.items.push_with(|index| make(Id::new(index))))
+        let id_at = |place: usize| Id::new(self.initial.len() + place);
+        id_at(self.later.push_with(|place| make(id_at(place))))
     }
 
     pub(crate) fn len(&self) -> usize {
-        self.items.count()
+        self.initial.len() + self.later.count()
     }
 }
 
@@ -35,37 +38,44 @@ impl<Id: EntityRef, T> Index<Id> for Arena<Id, T> {
     type Output = T;
 
     fn index(&self, id: Id) -> &T {
-        &self.items[id.index()]
+        self.initial.get(id.index()).unwrap_or_else(|| &self.later[id.index() - self.initial.len()])
     }
 }
 
 impl<Id: EntityRef, T> IndexMut<Id> for Arena<Id, T> {
     fn index_mut(&mut self, id: Id) -> &mut T {
-        self.items.get_mut(id.index()).expect("ids come from this arena")
+        match id.index().checked_sub(self.initial.len()) {
+            None => &mut self.initial[id.index()],
+            Some(place) => self.later.get_mut(place).expect("ids come from this arena"),
+        }
     }
 }
 
 /// A value for each type, computed on first use.
-pub(crate) struct TypeTable<T>(boxcar::Vec<OnceLock<T>>);
+pub(crate) struct TypeTable<T> {
+    initial: Box<[OnceLock<T>]>,
+    later: boxcar::Vec<OnceLock<T>>,
+}
 
 impl<T> TypeTable<T> {
-    pub(crate) fn new() -> Self {
-        Self(boxcar::Vec::new())
+    /// The types with an index below `bound` are the fastest to look up.
+    pub(crate) fn new(bound: usize) -> Self {
+        Self { initial: std::iter::repeat_with(OnceLock::new).take(bound).collect(), later: boxcar::Vec::new() }
     }
 
     #[inline]
     pub(crate) fn cell(&self, ty: Type) -> &OnceLock<T> {
-        self.0.get(ty.table_index()).unwrap_or_else(|| self.grow_to(ty))
+        self.initial.get(ty.table_index()).unwrap_or_else(|| self.later_cell(ty.table_index() - self.initial.len()))
     }
 
-    #[cold]
-    fn grow_to(&self, ty: Type) -> &OnceLock<T> {
+    #[inline(never)]
+    fn later_cell(&self, place: usize) -> &OnceLock<T> {
         loop {
-            if let Some(cell) = self.0.get(ty.table_index()) {
+            if let Some(cell) = self.later.get(place) {
                 return cell;
             }
-            if self.0.push(OnceLock::new()) > ty.table_index() {
-                // Another thread has claimed the index, and is about to fill it.
+            if self.later.push(OnceLock::new()) > place {
+                // Another thread has claimed the place, and is about to fill it.
                 std::thread::yield_now();
             }
         }
@@ -74,6 +84,10 @@ impl<T> TypeTable<T> {
     /// Sets the value, or with `None` has it computed again.
     pub(crate) fn set(&mut self, ty: Type, value: Option<T>) {
         self.cell(ty);
-        *self.0.get_mut(ty.table_index()).expect("the cell exists") = value.map_or_else(OnceLock::new, OnceLock::from);
+        let cell = match ty.table_index().checked_sub(self.initial.len()) {
+            None => &mut self.initial[ty.table_index()],
+            Some(place) => self.later.get_mut(place).expect("the cell exists"),
+        };
+        *cell = value.map_or_else(OnceLock::new, OnceLock::from);
     }
 }

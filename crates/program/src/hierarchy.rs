@@ -6,7 +6,7 @@ use jarpress_names::Type;
 use rustc_hash::FxHashSet;
 use smallvec::SmallVec;
 
-use crate::{ClassId, Program};
+use crate::{ClassId, Program, memo};
 
 /// Bounds a walk up the superclasses. The input is checked for cycles, but libraries are read on demand.
 const MAX_DEPTH: usize = 1 << 20;
@@ -53,7 +53,8 @@ impl Program {
 
     /// Whether none of a class's supertypes is missing.
     pub fn is_complete(&self, class: ClassId) -> bool {
-        self.ancestors(class).all(|ancestor| self[ancestor].supertypes().all(|ty| self.class(ty).is_some()))
+        let has_parents = |ancestor: ClassId| self[ancestor].supertypes().all(|ty| self.class(ty).is_some());
+        memo::COMPLETENESS.with(|memo| memo.get_or(self.epoch, class, || self.ancestors(class).all(has_parents)))
     }
 
     /// Whether the JVM can load a type: its class and all of that one's supertypes are there.

@@ -23,6 +23,7 @@ mod balance;
 mod bodies;
 mod boundaries;
 mod class;
+mod declaring;
 mod edit;
 mod hierarchy;
 mod lens;

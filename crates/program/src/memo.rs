@@ -2,6 +2,7 @@
 //! takes several cache misses where this takes one.
 
 use std::cell::Cell;
+use std::convert::Infallible;
 use std::hash::{BuildHasher, Hash};
 use std::num::NonZeroU64;
 use std::sync::atomic::{AtomicU64, Ordering};
@@ -9,7 +10,7 @@ use std::sync::atomic::{AtomicU64, Ordering};
 use jarpress_names::{FieldRef, MethodRef};
 use rustc_hash::FxBuildHasher;
 
-use crate::{FieldId, MethodId};
+use crate::{ClassId, FieldId, MethodId};
 
 const SLOTS: usize = 1 << 13;
 
@@ -34,6 +35,11 @@ impl<K: Copy + Eq + Hash, V: Copy> Memo<K, V> {
         Self(vec![Cell::new(None); SLOTS].into())
     }
 
+    pub(crate) fn get_or(&self, epoch: Epoch, key: K, find: impl FnOnce() -> V) -> V {
+        let Ok(value) = self.get_or_try(epoch, key, || Ok::<V, Infallible>(find()));
+        value
+    }
+
     pub(crate) fn get_or_try<E>(&self, epoch: Epoch, key: K, find: impl FnOnce() -> Result<V, E>) -> Result<V, E> {
         let slot = &self.0[FxBuildHasher.hash_one(key) as usize % SLOTS];
         match slot.get() {
@@ -44,6 +50,7 @@ impl<K: Copy + Eq + Hash, V: Copy> Memo<K, V> {
 }
 
 thread_local! {
+    pub(crate) static COMPLETENESS: Memo<ClassId, bool> = Memo::new();
     pub(crate) static FIELDS: Memo<FieldRef, FieldId> = Memo::new();
     pub(crate) static METHODS: Memo<MethodRef, MethodId> = Memo::new();
 }

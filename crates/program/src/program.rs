@@ -1,4 +1,4 @@
-//! The program's tables: how they are filled from class files, and turned back into them.
+//! The program's tables: how library classes come into them, and how they turn back into class files.
 
 use std::ops::{Index, IndexMut};
 use std::sync::{Mutex, PoisonError};
@@ -7,13 +7,12 @@ use jarpress_archive::ClassPath;
 use jarpress_classfile::{ClassFile, FieldInfo, Flags, MethodCode, MethodInfo};
 use jarpress_ir::entity::EntityRef;
 use jarpress_names::Type;
-use rayon::prelude::*;
-use rustc_hash::FxHashSet;
 
 use crate::arena::{Arena, TypeTable};
 use crate::boundaries::Boundaries;
+use crate::declaring::{Declared, declare_all};
 use crate::memo::Epoch;
-use crate::{Balance, Class, ClassId, Field, FieldId, InputClass, Item, Method, MethodId, Origin, Pins};
+use crate::{Class, ClassId, Field, FieldId, InputClass, Item, Method, MethodId, Origin, Pins};
 
 /// Input that no JVM would load.
 #[derive(Clone, PartialEq, Eq, Debug, thiserror::Error)]
@@ -69,12 +68,15 @@ impl Program {
     /// A program of these classes. Of several with one name and one release, the first is taken. Each input may
     /// have a module descriptor, though.
     pub fn new(inputs: Vec<InputClass>, class_path: ClassPath) -> Result<Self, ProgramError> {
+        let Declared { classes, fields, methods } = declare_all(inputs, &class_path)?;
+        let types = classes.iter().map(|class| class.ty.table_index()).max().unwrap_or(0);
         let mut program = Self {
-            classes: Arena::new(),
-            fields: Arena::new(),
-            methods: Arena::new(),
-            by_type: TypeTable::new(),
-            defined: Vec::with_capacity(inputs.len()),
+            defined: (0..classes.len()).map(ClassId::new).collect(),
+            classes: Arena::new(classes),
+            fields: Arena::new(fields),
+            methods: Arena::new(methods),
+            // Code and libraries name more types, and renaming makes as many again.
+            by_type: TypeTable::new(2 * types + 4096),
             epoch: Epoch::new(),
             boundaries: Boundaries::default(),
             class_path,
@@ -82,45 +84,15 @@ impl Program {
             pins: Pins::default(),
             services: Vec::new(),
         };
-        let placed = place(inputs).into_par_iter().balanced();
-        let declared: Vec<_> = placed.map(|(input, first)| program.declare(input, first)).collect();
-        for outcome in declared {
-            program.define(outcome?);
+        for id in program.defined.clone() {
+            match program.input_class(program[id].ty) {
+                Some(first) => program[first].variants.push(id),
+                None => program.by_type.set(program[id].ty, Some(Some(id))),
+            }
         }
         match program.find_cycle() {
             Some(id) => Err(ProgramError::CyclicHierarchy { class: program[id].ty, origin: program[id].origin }),
             None => Ok(program),
-        }
-    }
-
-    /// Makes a class and its members, with the ids from `first` on.
-    fn declare(&self, InputClass { file, origin }: InputClass, first: FirstIds) -> Result<Declared, ProgramError> {
-        let (mut fields, mut methods) = (Vec::with_capacity(file.fields.len()), Vec::with_capacity(file.methods.len()));
-        let store_field = |field: Field| {
-            fields.push(field);
-            FieldId::new(first.field + fields.len() - 1)
-        };
-        let store_method = |method: Method| {
-            methods.push(method);
-            MethodId::new(first.method + methods.len() - 1)
-        };
-        let mut class = Class::new(ClassId::new(first.class), file, Some(origin), store_field, store_method);
-        if class.fields().len() + class.methods().len() != fields.len() + methods.len() {
-            return Err(ProgramError::DuplicateMember { class: class.ty, origin });
-        }
-        class.is_also_in_library = !class.flags.contains(Flags::MODULE)
-            && matches!(self.class_path.find(class.ty.internal_name()), Ok(Some(_)));
-        Ok(Declared { class, fields, methods })
-    }
-
-    fn define(&mut self, Declared { class, fields, methods }: Declared) {
-        let (ty, id) = (class.ty, self.classes.push(class));
-        fields.into_iter().for_each(|field| _ = self.fields.push(field));
-        methods.into_iter().for_each(|method| _ = self.methods.push(method));
-        self.defined.push(id);
-        match self.by_type.cell(ty).get().copied().flatten() {
-            Some(first) => self[first].variants.push(id),
-            None => self.by_type.set(ty, Some(Some(id))),
         }
     }
 
@@ -241,39 +213,6 @@ impl Program {
             attributes: (*class.attributes).clone(),
         }
     }
-}
-
-/// The indices of an input class, and of its first field and method.
-#[derive(Clone, Copy, Default)]
-struct FirstIds {
-    class: usize,
-    field: usize,
-    method: usize,
-}
-
-struct Declared {
-    class: Class,
-    fields: Vec<Field>,
-    methods: Vec<Method>,
-}
-
-/// Drops the duplicates, puts versioned classes last, and numbers all that is left, so that the rest can be parallel.
-fn place(inputs: Vec<InputClass>) -> Vec<(InputClass, FirstIds)> {
-    let (base, versioned): (Vec<InputClass>, Vec<InputClass>) =
-        inputs.into_iter().partition(|input| input.origin.release.is_none());
-    let (mut seen, mut next) = (FxHashSet::default(), FirstIds::default());
-    let is_new = |InputClass { file, origin }: &InputClass| {
-        seen.insert((file.ty, origin.release, file.flags.contains(Flags::MODULE).then_some(origin.input)))
-    };
-    let distinct = base.into_iter().chain(versioned).filter(is_new);
-    let number = |input: InputClass| {
-        let first = next;
-        next.class += 1;
-        next.field += input.file.fields.len();
-        next.method += input.file.methods.len();
-        (input, first)
-    };
-    distinct.map(number).collect()
 }
 
 macro_rules! index_by {

@@ -34,6 +34,7 @@ pub(crate) fn find(function: &Function, context: &Context<'_>) -> Vec<Bypass> {
     }
     let incoming = function.incoming();
     let mut ranks: SecondaryMap<Cont, usize> = SecondaryMap::new();
+    ranks.resize(function.cont_count());
     function.conts().iter().enumerate().for_each(|(rank, &cont)| ranks[cont] = rank);
     let mut use_counts: Option<SecondaryMap<Value, u32>> = None;
     // These are about to get more parameters, so they wait for the next run.

@@ -60,7 +60,7 @@ pub use reason::AbortReason;
 
 const NAME: &str = "vertical-merger";
 
-/// The pass. It takes a program that is shaken, and whose methods are either lifted or
+/// The pass. It takes a program that was shaken, perhaps optimized since, and whose methods are either lifted or
 /// [frozen](jarpress_program::Program::freeze).
 #[derive(Debug)]
 pub struct VerticalMerger<'a> {

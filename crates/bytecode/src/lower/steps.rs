@@ -17,7 +17,7 @@ pub(super) fn build(function: &Function, types: Types) -> Body {
     let mut body = Body {
         blocks: PrimaryMap::with_capacity(function.conts().len()),
         vars: PrimaryMap::new(),
-        block_of: SecondaryMap::new(),
+        block_of: SecondaryMap::with_capacity(function.cont_count()),
         var_of: SecondaryMap::with_capacity(function.value_count()),
     };
     for (index, &cont) in (0..).zip(function.conts()) {

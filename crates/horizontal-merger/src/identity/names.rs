@@ -25,7 +25,8 @@ pub(super) fn fates(
         builders.note(value, prim);
         let in_text = prim.args.iter().filter_map(|&arg| named.get(&builders.root(arg))).flatten().copied();
         if makes_text(prim.op) {
-            let mut objects: SmallVec<[Object; 1]> = prim.args.iter().filter_map(|&it| object_behind(it)).chain(in_text).collect();
+            let mut objects: SmallVec<[Object; 1]> =
+                prim.args.iter().filter_map(|&it| object_behind(it)).chain(in_text).collect();
             objects.sort_unstable_by_key(|object| object.value);
             objects.dedup_by_key(|object| object.value);
             named.insert(builders.root(value), objects);
@@ -34,8 +35,9 @@ pub(super) fn fates(
         }
     }
     let describes = matches!(program[method].name().as_bytes(), b"toString" | b"getMessage");
-    let is_description =
-        |tail: &Tail| describes && matches!(tail, Tail::InvokeContinuation(jump) if jump.target == function.return_cont());
+    let is_description = |tail: &Tail| {
+        describes && matches!(tail, Tail::InvokeContinuation(jump) if jump.target == function.return_cont())
+    };
     let tails = function.conts().iter().map(|&cont| &function[cont].tail);
     let jumps = tails.filter(|tail| !is_description(tail) && !matches!(tail, Tail::Branch(_)));
     let handlers = function.chains().iter().flat_map(|&chain| &function[chain].jump.args);

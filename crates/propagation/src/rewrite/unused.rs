@@ -15,7 +15,7 @@ impl Rewriter<'_> {
     pub(super) fn remove_unused(&mut self) {
         let before = self.changes;
         let mut stores: FxHashMap<Value, SmallVec<[Value; 4]>> = FxHashMap::default();
-        let mut candidates: Vec<Value> = Vec::new();
+        let mut candidates: SmallVec<[Value; 32]> = SmallVec::new();
         for (value, prim) in self.function.prims() {
             match prim.op {
                 Op::ArrayStore(_) | Op::Field(FieldAccess::PutField, _)
@@ -26,10 +26,13 @@ impl Rewriter<'_> {
                 }
                 Op::ArrayStore(_) | Op::Field(FieldAccess::PutField | FieldAccess::PutStatic, _) => {}
                 Op::Construct(_) if !is_allocated_here(self.function, value) => {}
-                _ => candidates.push(value),
+                // Only an allocation's count can still go down.
+                Op::Construct(_) | Op::NewArray { .. } => candidates.push(value),
+                _ if self.uses[value] == 0 => candidates.push(value),
+                _ => {}
             }
         }
-        candidates.retain(|&value| self.uses[value] == 0);
+        candidates.retain(|&mut value| self.uses[value] == 0);
         while let Some(value) = candidates.pop() {
             let own_stores = stores.get(&value).map_or(&[][..], |stores| stores);
             let Some(prim) = self.function.as_prim(value) else { continue };
@@ -48,7 +51,7 @@ impl Rewriter<'_> {
             {
                 for &arg in &self.function.as_prim(removed).expect("it was just judged").args[skipped..] {
                     self.uses[arg] -= 1;
-                    if self.uses[arg] == 0 && !is_this(self.function, arg) {
+                    if self.uses[arg] == 0 && !is_own_object(self.function, arg) {
                         candidates.push(arg);
                     }
                 }
@@ -88,7 +91,7 @@ fn is_allocated_here(function: &Function, object: Value) -> bool {
 }
 
 /// Whether `value` is the result of a constructor's call of another.
-fn is_this(function: &Function, value: Value) -> bool {
+fn is_own_object(function: &Function, value: Value) -> bool {
     function.as_prim(value).is_some_and(|prim| matches!(prim.op, Op::Construct(_)))
         && !is_allocated_here(function, value)
 }
