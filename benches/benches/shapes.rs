@@ -80,7 +80,9 @@ const SHAPES: [Shape; 9] = [
             ),
             classes: "class C0 { int get(int n) { return n; } }".to_owned()
                 + &repeat(size, |i| {
-                    format!("class C{} extends C{i} {{ int get(int n) {{ return super.get(n) ^ {i}; }} }}\n", i + 1)
+                    // javac takes many minutes if every class overrides.
+                    let method = if i % 25 == 0 { "int get(int n) { return super.get(n) * 3; }" } else { "" };
+                    format!("class C{} extends C{i} {{ {method} }}\n", i + 1)
                 }),
             ..Program::default()
         },

@@ -14,6 +14,8 @@ pub enum Refusal {
     TooLarge,
     /// The caller would grow past what HotSpot compiles.
     CallerTooLarge,
+    /// It has taken in a long chain of calls already.
+    TooDeep,
     /// It is a constructor that does more than delegate to another of its class.
     Constructor,
     /// It names something that the caller cannot reach, and that cannot be widened.
@@ -52,6 +54,7 @@ impl Refusal {
             Self::Recursive => ("RECURSIVE", "it is recursive"),
             Self::TooLarge => ("TOO_LARGE", "that would make the program larger"),
             Self::CallerTooLarge => ("CALLER_TOO_LARGE", "its caller would be too large for HotSpot to compile"),
+            Self::TooDeep => ("TOO_DEEP", "a long chain of calls is inlined into it already"),
             Self::Constructor => ("CONSTRUCTOR", "it is a constructor that does not just delegate"),
             Self::IllegalAccess => ("ILLEGAL_ACCESS", "its caller cannot access all that it names"),
             Self::SuperCall => ("SUPER_CALL", "it calls a method of a supertype directly"),

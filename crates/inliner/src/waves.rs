@@ -20,6 +20,8 @@ use crate::{Inliner, Refusal};
 
 /// HotSpot compiles no method of more than 8000 bytes. The margin is for the error of the estimate.
 const MAX_CALLER_SIZE: u32 = 5000;
+/// Each link of a chain of calls is copied once for every link above it, and lengthens the mapping's inline stacks.
+const MAX_DEPTH: u8 = 12;
 /// A method of more primitives than this never pays for a second copy.
 const MAX_COPIED_PRIMS: usize = 24;
 
@@ -40,6 +42,8 @@ struct Run<'a> {
     /// Each is made when a plan first needs it, which is in the same wave on any number of threads.
     pools: Vec<OnceLock<Pool>>,
     plans: SecondaryMap<MethodId, Plan>,
+    /// The longest chain of calls that each method has taken in.
+    depths: SecondaryMap<MethodId, u8>,
 }
 
 pub(crate) fn run(
@@ -58,6 +62,7 @@ pub(crate) fn run(
         subtypes: Subtypes::compute(program),
         pools: vec![OnceLock::new(); program.id_bounds()[0]],
         plans: SecondaryMap::new(),
+        depths: SecondaryMap::new(),
     };
     let mut is_candidate = SecondaryMap::new();
     let candidates = bodies.par_iter().filter(|&(method, function)| run.is_candidate(program, method, function));
@@ -105,7 +110,8 @@ impl Run<'_> {
 
     /// A method is inlined everywhere if removing it pays for that, and else only where a copy costs nothing.
     fn plan(&self, program: &Program, bodies: &Bodies, method: MethodId, function: &Function) -> Result<Plan, Refusal> {
-        if let Some(refusal) = obstacle(program, method, function) {
+        let is_too_deep = self.depths[method] >= MAX_DEPTH;
+        if let Some(refusal) = obstacle(program, method, function).or(is_too_deep.then_some(Refusal::TooDeep)) {
             return Err(refusal);
         }
         let (sites, home) = (self.graph.sites_of(method), program[method].holder());
@@ -159,7 +165,7 @@ impl Run<'_> {
         Some(&classes[classes.binary_search_by_key(&class, |&(class, _)| class).ok()?].1)
     }
 
-    fn take_in_callees(&self, program: &mut Program, bodies: &mut Bodies, wave: &[MethodId]) -> bool {
+    fn take_in_callees(&mut self, program: &mut Program, bodies: &mut Bodies, wave: &[MethodId]) -> bool {
         let has_work = |&caller: &MethodId| {
             self.graph.sites_in(caller).iter().any(|site| self.planned(site.callee, program[caller].holder()).is_some())
         };
@@ -171,6 +177,7 @@ impl Run<'_> {
             .map(|(caller, function)| self.splice_all(program, bodies, *caller, function))
             .collect();
         for ((caller, _), callees) in callers.iter().zip(&inlined) {
+            self.depths[*caller] = callees.iter().map(|&callee| self.depths[callee] + 1).max().unwrap_or(0);
             let class = program[*caller].holder();
             callees
                 .iter()

@@ -11,10 +11,11 @@ use crate::{ClassId, Program, memo};
 /// Bounds a walk up the superclasses. The input is checked for cycles, but libraries are read on demand.
 const MAX_DEPTH: usize = 1 << 20;
 
-/// A set in order of insertion that hashes only once it is large, which a class's supertypes hardly ever are.
+/// The queue of a breadth-first walk. It hashes only once it is large, which a class's supertypes hardly ever are.
 #[derive(Default)]
 struct Visited {
     order: SmallVec<[ClassId; Self::SMALL]>,
+    small: SmallVec<[ClassId; Self::SMALL]>,
     large: FxHashSet<ClassId>,
 }
 
@@ -22,10 +23,15 @@ impl Visited {
     const SMALL: usize = 24;
 
     fn insert(&mut self, class: ClassId) {
-        let is_among_first = self.order.iter().take(Self::SMALL).any(|&seen| seen == class);
-        if !is_among_first && (self.order.len() < Self::SMALL || self.large.insert(class)) {
-            self.order.push(class);
+        if self.small.contains(&class) {
+            return;
         }
+        if self.small.len() < Self::SMALL {
+            self.small.push(class);
+        } else if !self.large.insert(class) {
+            return;
+        }
+        self.order.push(class);
     }
 }
 
@@ -43,10 +49,15 @@ impl Program {
     /// A class and all of its known supertypes, each once, the nearest first.
     pub fn ancestors(&self, class: ClassId) -> impl Iterator<Item = ClassId> {
         let mut visited = Visited::default();
-        visited.insert(class);
-        (0..).map_while(move |index| {
+        visited.order.push(class);
+        (0..MAX_DEPTH).map_while(move |index| {
             let next = *visited.order.get(index)?;
-            self[next].supertypes().filter_map(|ty| self.class(ty)).for_each(|parent| visited.insert(parent));
+            // Only interfaces and `Object` can be reached in several ways.
+            match self.superclass(next) {
+                Some(parent) if self[parent].superclass.is_some() => visited.order.push(parent),
+                root => root.into_iter().for_each(|root| visited.insert(root)),
+            }
+            self[next].interfaces.iter().filter_map(|&ty| self.class(ty)).for_each(|parent| visited.insert(parent));
             Some(next)
         })
     }

@@ -9,6 +9,7 @@ use jarpress_ir::entity::SecondaryMap;
 use jarpress_names::DynamicConstant;
 use jarpress_program::{Cause, ClassId, MethodId, Pin};
 use rustc_hash::FxHashSet;
+use smallvec::{SmallVec, smallvec};
 
 use crate::{Fact, Instantiation, Tracer};
 
@@ -43,8 +44,12 @@ impl Tracer<'_> {
             return;
         }
         self.result.instantiation[class] |= how;
-        for ancestor in self.program.ancestors(class) {
-            self.result.instantiation_below[ancestor] |= how;
+        let mut pending: SmallVec<[ClassId; 8]> = smallvec![class];
+        while let Some(next) = pending.pop() {
+            if !self.result.instantiation_below[next].contains(how) {
+                self.result.instantiation_below[next] |= how;
+                pending.extend(self.program[next].supertypes().filter_map(|ty| self.program.class(ty)));
+            }
         }
         self.establish(Fact::Instantiated(class), link);
     }
@@ -90,9 +95,10 @@ impl Tracer<'_> {
             self.add_receiver(program.class(data.ty()).unwrap_or(ancestor), class);
         }
         // Another version of a supertype may have supertypes of its own.
-        let mut known: FxHashSet<ClassId> = program.ancestors(class).filter(|_| !versioned.is_empty()).collect();
-        for ancestor in versioned.into_iter().flat_map(|variant| program.ancestors(variant).skip(1)) {
-            supertypes_in_doubt |= known.insert(ancestor);
+        if !versioned.is_empty() {
+            let known: FxHashSet<ClassId> = program.ancestors(class).collect();
+            let mut others = versioned.into_iter().flat_map(|variant| program.ancestors(variant).skip(1));
+            supertypes_in_doubt |= others.any(|ancestor| !known.contains(&ancestor));
         }
         for &variant in program[class].variants() {
             self.instantiate(variant, self.result.instantiation[class], "is another version of");

@@ -144,6 +144,15 @@ impl Pattern {
         (prefix, true)
     }
 
+    /// Texts that every match contains, given the captures of earlier patterns.
+    pub(crate) fn literals<'a>(&'a self, captures: &'a Captures) -> impl Iterator<Item = &'a [u8]> {
+        self.pieces.iter().filter_map(|piece| match piece {
+            Piece::Literal(literal) => Some(&literal[..]),
+            Piece::Reference(number) => Some(captures.get(*number)),
+            Piece::Wildcard(..) => None,
+        })
+    }
+
     pub(crate) fn matches(&self, text: &[u8], captures: &mut Captures) -> bool {
         self.search(text, false, captures)
     }

@@ -8,6 +8,7 @@ mod assume;
 mod each;
 mod keep;
 mod selection;
+mod trigrams;
 
 use jarpress_diagnostics::{Diagnostic, Span};
 use jarpress_program::{AssumedValue, Cause, ConditionalPins, Item, Pin, Program, Trigger};

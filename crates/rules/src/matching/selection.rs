@@ -1,24 +1,32 @@
 //! Finds the classes and members that a specification describes.
 
+use std::ops::Range;
 use std::sync::OnceLock;
+use std::sync::atomic::{AtomicUsize, Ordering};
 
 use jarpress_classfile::{Annotation, CommonAttributes, Flags};
 use jarpress_names::{Symbol, Type};
 use jarpress_program::{ClassId, Item, Program, Subtypes};
 use rayon::prelude::*;
 
+use super::trigrams::Trigrams;
 use crate::filter::NameList;
-use crate::pattern::Captures;
+use crate::pattern::{Captures, Pattern};
 use crate::spec::{ClassSpec, MemberSpec, ParamSpec};
 
 /// Fewer candidates than this are not worth a task of their own.
 const CLASSES_PER_TASK: usize = 128;
+/// Trying every class this often costs about as much as indexing their names.
+const SEARCHES_WORTH_AN_INDEX: usize = 8;
 
 /// The input's classes, indexed so that a rule looks only at those that its names can match.
 pub(super) struct Selector<'a> {
     pub(super) program: &'a Program,
     by_name: Vec<(&'static [u8], ClassId)>,
+    in_name_order: Vec<ClassId>,
     subtypes: OnceLock<Subtypes>,
+    trigrams: OnceLock<Trigrams>,
+    wide_searches: AtomicUsize,
 }
 
 impl<'a> Selector<'a> {
@@ -26,7 +34,9 @@ impl<'a> Selector<'a> {
         let classes = program.classes().iter().filter(|&&class| !program[class].flags.contains(Flags::MODULE));
         let mut by_name: Vec<_> = classes.map(|&class| (program[class].ty().internal_name(), class)).collect();
         by_name.sort_unstable();
-        Self { program, by_name, subtypes: OnceLock::new() }
+        let in_name_order = by_name.iter().map(|&(_, class)| class).collect();
+        let (subtypes, trigrams) = (OnceLock::new(), OnceLock::new());
+        Self { program, by_name, in_name_order, subtypes, trigrams, wide_searches: AtomicUsize::new(0) }
     }
 
     pub(super) fn subtypes(&self) -> &Subtypes {
@@ -51,25 +61,38 @@ impl<'a> Selector<'a> {
     }
 
     fn candidates(&self, spec: &ClassSpec, captures: &Captures) -> Vec<ClassId> {
-        let ranges: Vec<&[(&[u8], ClassId)]> = if spec.names.accepts_by_default() {
-            vec![&self.by_name]
+        let lists: Vec<&[ClassId]> = if spec.names.accepts_by_default() {
+            vec![&self.in_name_order]
         } else {
             let accepting = spec.names.0.iter().filter(|item| !item.is_negated);
-            accepting.map(|item| self.name_range(item.pattern.literal_prefix(captures))).collect()
+            accepting.map(|item| self.candidates_for(&item.pattern, captures)).collect()
         };
-        let is_narrow = ranges.iter().map(|range| range.len()).sum::<usize>() < CLASSES_PER_TASK;
+        let is_narrow = lists.iter().map(|list| list.len()).sum::<usize>() < CLASSES_PER_TASK;
         let mut candidates: Vec<ClassId> = match self.named_input_supertype(spec, captures).filter(|_| !is_narrow) {
             Some(supertype) => self.subtypes().descendants(supertype).collect(),
-            None => ranges.into_iter().flatten().map(|&(_, class)| class).collect(),
+            None => lists.concat(),
         };
         candidates.sort_unstable();
         candidates.dedup();
         candidates
     }
 
-    fn name_range(&self, (prefix, is_whole): (Vec<u8>, bool)) -> &[(&'static [u8], ClassId)] {
-        let rest = &self.by_name[self.by_name.partition_point(|&(name, _)| name < &prefix[..])..];
-        &rest[..rest.partition_point(|&(name, _)| if is_whole { name == prefix } else { name.starts_with(&prefix) })]
+    /// At least the classes that match. Which others are among them depends on thread timing.
+    fn candidates_for(&self, pattern: &Pattern, captures: &Captures) -> &[ClassId] {
+        let by_prefix = &self.in_name_order[self.name_range(pattern.literal_prefix(captures))];
+        if by_prefix.len() < CLASSES_PER_TASK
+            || self.wide_searches.fetch_add(1, Ordering::Relaxed) < SEARCHES_WORTH_AN_INDEX
+        {
+            return by_prefix;
+        }
+        let trigrams = self.trigrams.get_or_init(|| Trigrams::new(&self.by_name));
+        trigrams.containing(pattern.literals(captures)).filter(|it| it.len() < by_prefix.len()).unwrap_or(by_prefix)
+    }
+
+    fn name_range(&self, (prefix, is_whole): (Vec<u8>, bool)) -> Range<usize> {
+        let start = self.by_name.partition_point(|&(name, _)| name < &prefix[..]);
+        let fits = |&(name, _): &(&[u8], ClassId)| if is_whole { name == prefix } else { name.starts_with(&prefix) };
+        start..start + self.by_name[start..].partition_point(fits)
     }
 
     fn named_input_supertype(&self, spec: &ClassSpec, captures: &Captures) -> Option<ClassId> {

@@ -30,8 +30,12 @@ class ItemAdapter {}
 enum Colour {}";
 
 fn apply(rules: &str) -> (Program, Matches) {
+    apply_to(SOURCE, rules)
+}
+
+fn apply_to(source: &str, rules: &str) -> (Program, Matches) {
     let jdk = Jdk::get(17);
-    let files = jdk.compile(&[("shop/Cart.java", SOURCE)]);
+    let files = jdk.compile(&[("shop/Cart.java", source)]);
     let parse =
         |bytes: &[u8]| InputClass { file: ClassFile::parse(bytes.to_vec()).unwrap(), origin: Origin::default() };
     let classes = files.classes().map(|(_, bytes)| parse(bytes)).collect();
@@ -171,4 +175,15 @@ fn a_query_lists_its_items_and_pins_nothing() {
     assert_eq!(matches.queries[0].query, Query::CheckDiscarded);
     assert_eq!(names(&program, matches.queries[0].items.clone()), "Base#log(String)");
     assert!(program.pins.get(matches.queries[0].items[0]).is_empty());
+}
+
+#[test]
+fn many_rules_that_start_with_a_wildcard_find_their_classes() {
+    let source: String = (100..300).map(|number| format!("class Job{number}Runner {{}}")).collect();
+    let rules: String = (100..300).step_by(5).map(|number| format!("-keep class **b{number}R*\n")).collect();
+    let (program, _) = apply_to(&format!("package shop; {source}"), &(rules + "-keep class **99*"));
+    for number in 100..300 {
+        let class = program.class(Type::class(&format!("shop/Job{number}Runner"))).unwrap();
+        assert_eq!(program.pins.has(class, Pin::NO_SHRINK), number % 5 == 0 || number % 100 == 99, "{number}");
+    }
 }
