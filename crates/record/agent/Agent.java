@@ -1,5 +1,6 @@
 package jarpress.agent;
 
+import java.io.File;
 import java.io.IOException;
 import java.lang.instrument.ClassFileTransformer;
 import java.lang.instrument.Instrumentation;
@@ -9,8 +10,9 @@ import java.security.ProtectionDomain;
 /** Puts the hooks into the JDK, and watches for classes that are defined at run time. */
 public final class Agent implements ClassFileTransformer {
     public static void premain(String folder, Instrumentation jvm) throws IOException, UnmodifiableClassException {
-        Log.open(folder);
+        Log.open(new File(folder, "logs"));
         Hooks.prepare();
+        Jni.watch(new File(folder, "jni.library"), jvm);
         jvm.addTransformer(new Agent(), true);
         for (Class<?> loaded : jvm.getAllLoadedClasses()) {
             if (Hook.isIn(loaded.getName().replace('.', '/'))) jvm.retransformClasses(loaded);

@@ -34,7 +34,9 @@ enum Hook {
             "findStaticSetter", "findVarHandle", "findStaticVarHandle"),
     HIDDEN_CLASS("java/lang/invoke/MethodHandles$Lookup", "defineHiddenClass", "defineHiddenClassWithClassData"),
     ALLOCATION("sun/misc/Unsafe", "allocateInstance"),
-    SERIALIZATION("java/io/ObjectStreamClass", "lookup");
+    SERIALIZATION("java/io/ObjectStreamClass", "lookup"),
+    /** No method of the JDK has this hook: {@link Jni} calls it. */
+    JNI("");
 
     static final Hook[] ALL = values();
 

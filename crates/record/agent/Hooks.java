@@ -102,6 +102,7 @@ public final class Hooks {
                 ClassLoader loader = ((Lookup) a).lookupClass().getClassLoader();
                 if (b instanceof byte[] bytes && isCalledByProgram()) Program.keepLinks(loader, new ClassBytes(bytes));
             }
+            case JNI -> Jni.keep((Class<?>) a, (String) b, (String) c);
             case ALLOCATION -> {
                 if (b instanceof Class<?> type) keep(Log.LOOKED_UP, INSTANCES, type, "");
             }

@@ -20,6 +20,7 @@ enum Log {
     SERIALIZED("Serialized classes"),
     RESOURCES("Classes that resources are relative to"),
     NAMES("Class names asked for"),
+    JNI("Looked up through JNI"),
     LINKED("What classes defined at run time link against");
 
     private static final Set<String> WRITTEN = ConcurrentHashMap.newKeySet();
@@ -31,7 +32,7 @@ enum Log {
         this.heading = heading;
     }
 
-    static void open(String folder) throws IOException {
+    static void open(File folder) throws IOException {
         // A process id may be used again, or in another namespace. Each line is one appending write.
         file = new FileOutputStream(new File(folder, ProcessHandle.current().pid() + ".log"), true);
     }

@@ -71,7 +71,7 @@ final class Program {
         }
     }
 
-    private static void keepTypes(Log log, ClassLoader loader, String descriptor) {
+    static void keepTypes(Log log, ClassLoader loader, String descriptor) {
         for (String type : Syntax.types(descriptor)) keep(log, loader, "[" + type, "");
     }
 

@@ -9,6 +9,9 @@ use jarpress_archive::{Archive, JarEntry, write_jar};
 
 use crate::{JVM_OPTIONS, RecordError, failed_to};
 
+/// The folder in which each JVM leaves a log.
+pub(crate) const LOGS: &str = "logs";
+
 macro_rules! sources {
     ($($name:literal),*) => { [$(($name, include_str!(concat!("../agent/", $name)))),*] };
 }
@@ -18,21 +21,27 @@ const SOURCES: &[(&str, &str)] = &sources![
     "ClassBytes.java",
     "Hook.java",
     "Hooks.java",
+    "Jni.java",
     "Log.java",
     "Patcher.java",
     "Program.java",
     "Syntax.java"
 ];
 
+/// What `build.rs` made of `agent/jni.rs`.
+const JNI_LIBRARY: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/jni.library"));
+
 /// The JDK's own classes call the hooks, so those must be on the boot class path.
 const MANIFEST: &str = "Manifest-Version: 1.0\nPremain-Class: jarpress.agent.Agent\n\
                         Boot-Class-Path: jarpress-agent.jar\nCan-Retransform-Classes: true\n";
 
-/// Builds the agent in `folder`. Returns the JVM option that loads it and has it write to the folder `logs`.
-pub(crate) fn build(jdk: &Path, folder: &Path, logs: &Path) -> Result<OsString, RecordError> {
+/// Builds the agent in `folder`. Returns the JVM option that loads it, and has it write to [`LOGS`] in `folder`.
+pub(crate) fn build(jdk: &Path, folder: &Path) -> Result<OsString, RecordError> {
     if folder.to_string_lossy().contains(['=', '"']) {
         return Err(RecordError::TemporaryFolder(folder.into()));
     }
+    fs::create_dir(folder.join(LOGS)).map_err(failed_to("write to", folder))?;
+    fs::write(folder.join("jni.library"), JNI_LIBRARY).map_err(failed_to("write to", folder))?;
     let mut javac = Command::new(jdk.join("bin/javac"));
     // Concatenation by `invokedynamic` would use reflection, from inside a hook.
     javac.args(["--release", "17", "-XDstringConcat=inline", "-proc:none", "-J-XX:TieredStopAtLevel=1"]);
@@ -53,5 +62,7 @@ pub(crate) fn build(jdk: &Path, folder: &Path, logs: &Path) -> Result<OsString, 
     }
     let jar = folder.join("jarpress-agent.jar");
     write_jar(&jar, &[], &entries)?;
-    Ok(["\"-javaagent:".as_ref(), jar.as_os_str(), "=".as_ref(), logs.as_os_str(), "\"".as_ref()].into_iter().collect())
+    Ok(["\"-javaagent:".as_ref(), jar.as_os_str(), "=".as_ref(), folder.as_os_str(), "\"".as_ref()]
+        .into_iter()
+        .collect())
 }

@@ -1,7 +1,7 @@
 //! Turns what a running JVM program does by reflection into keep rules.
 //!
 //! [`record`] compiles the Java agent in `agent/`, whose source is part of this crate, and hands it to every JVM that a
-//! command starts. The agent hooks the JDK's entry points to reflection, and logs a rule for each use.
+//! command starts. The agent hooks the JDK's entry points to reflection and the look-ups of JNI, and logs a rule for each use.
 //!
 //! ```
 //! # use jarpress_testkit::{Jdk, TempDir};
@@ -62,7 +62,7 @@ pub enum RecordError {
     #[error("cannot compile the recording agent, which needs JDK 17 or later: {0}")]
     Javac(String),
     /// The JVM's options have no way to spell the folder for temporary files.
-    #[error("a JVM cannot load an agent from {}: set TMPDIR to a folder without `=` or `\"` in its name", .0.display())]
+    #[error("a JVM cannot load an agent from {}: set TMPDIR, or TMP on Windows, to a folder without `=` or `\"` in its name", .0.display())]
     TemporaryFolder(PathBuf),
 }
 
@@ -78,9 +78,8 @@ pub fn record(jdk: &Path, command: &mut Command, rules: &Path) -> Result<Recordi
     tempfile::tempfile_in(parent).map_err(failed_to("write", rules))?;
 
     let folder = tempfile::tempdir().map_err(failed_to("write to", env::temp_dir()))?;
-    let logs = folder.path().join("logs");
-    fs::create_dir(&logs).map_err(failed_to("create", &logs))?;
-    let mut options = agent::build(jdk, folder.path(), &logs)?;
+    let logs = folder.path().join(agent::LOGS);
+    let mut options = agent::build(jdk, folder.path())?;
     let own_options = command.get_envs().find(|(name, _)| *name == JVM_OPTIONS).map(|(_, value)| value.map(Into::into));
     if let Some(others) = own_options.unwrap_or_else(|| env::var_os(JVM_OPTIONS)) {
         options.extend([" ".as_ref(), others.as_os_str()]);

@@ -17,6 +17,8 @@ mod packaging;
 mod peers;
 mod protobuf;
 mod recording;
+#[cfg(unix)]
+mod recording_on_unix;
 mod renaming;
 mod report;
 
