@@ -45,6 +45,8 @@ function size(bytes) {
 const sizes = ({ before, after }) => `${size(before)} → ${size(after)}`;
 
 function change({ before, after }) {
-  return before ? `${after > before ? "+" : "−"}${Math.abs(100 * (after / before - 1)).toFixed(0)}%` : "";
+  if (after === before || !before) return "";
+  const percent = Math.abs(100 * (after / before - 1));
+  return `${after > before ? "+" : "−"}${percent.toFixed(percent < 9.5 ? 1 : 0)}%`;
 }
 

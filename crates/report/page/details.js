@@ -10,17 +10,17 @@ function largestClasses(group, measure) {
 
 function describeGroup(group, measure) {
   const children = group.children.toSorted((a, b) => b[measure] - a[measure] || b.before - a.before);
-  const largest = children.reduce((most, child) => Math.max(most, child.before, child.after), 0);
-  const row = (node) =>
+  const row = (largest) => (node) =>
     link(node.target, "row",
       element("span", node.after ? "name" : "name removed", node.label + (node.children && group !== root ? ".*" : "")),
       element("span", "size faint", sizes(node)),
       bar(largest, node.before, node.after));
+  const list = (heading, nodes) => section(heading, nodes, row(nodes.reduce((most, it) => Math.max(most, it.before, it.after), 0)));
   return [
     element("h2", "", group.name),
-    element("p", "faint", `${sizes(group)} of class files (${change(group)})`),
-    ...section("Contents", children, row),
-    ...section("Largest classes", children.some((child) => child.children) ? largestClasses(group, measure) : [], row),
+    element("p", "faint", `${sizes(group)} of class files ${change(group)}`),
+    ...list("Contents", children),
+    ...list("Largest classes", children.some((child) => child.children) ? largestClasses(group, measure) : []),
   ];
 }
 
