@@ -9,7 +9,7 @@ use jarpress_diagnostics::Diagnostic;
 
 use crate::packaging::Packaging;
 use crate::session::Session;
-use crate::{Error, Event, Options, input, rule_files, run};
+use crate::{Error, Event, Options, input, pipeline, rule_files};
 
 const PLACEHOLDER: &str = "{}";
 
@@ -27,14 +27,20 @@ pub fn bisect(options: &Options, test: &str, on_event: impl Fn(Event) + Sync) ->
 
     let folder = tempfile::tempdir().map_err(|cause| Error::Dump { path: std::env::temp_dir(), cause })?;
     let rule_file = folder.path().join("candidate.pro");
-    let mut candidate = Options { output: folder.path().join("candidate.jar"), ..options.clone() };
+    // A container goes by the extension of a war.
+    let is_war = matches!(&options.inputs[..], [only] if only.extension().is_some_and(|it| it == "war"));
+    let output = folder.path().join(if is_war { "candidate.war" } else { "candidate.jar" });
+    let mut candidate = Options { output, ..options.clone() };
     candidate.rule_files.push(rule_file.clone());
     let command = test.replace(PLACEHOLDER, &shell_word(&candidate.output));
     let mut tries = 0;
     let found = jarpress_bisect::bisect(&classes, |rules| {
         std::fs::write(&rule_file, rules).map_err(|cause| Error::Dump { path: rule_file.clone(), cause })?;
-        run(&candidate, drop)?;
-        let passes = succeeds(&command)?;
+        let passes = match pipeline::run_trial(&candidate) {
+            // The missing rule may be the one that names the entry point.
+            Err(Error::NothingKept) => false,
+            outcome => outcome.and_then(|_| succeeds(&command))?,
+        };
         tries += 1;
         let (count, verdict) = (rules.lines().count(), if passes { "passes" } else { "fails" });
         session.report(Diagnostic::note(format!("try {tries}: the test {verdict}; added rules: {count}")));
@@ -51,15 +57,36 @@ pub fn bisect(options: &Options, test: &str, on_event: impl Fn(Event) + Sync) ->
 }
 
 fn succeeds(command: &str) -> Result<bool, Error> {
+    let mut shell = shell(command);
+    let status = shell.stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::null()).status();
+    let program = shell.get_program().display();
+    Ok(status.map_err(|cause| Diagnostic::error(format!("cannot run `{program}`: {cause}")))?.success())
+}
+
+#[cfg(not(windows))]
+fn shell(command: &str) -> Command {
     let mut shell = Command::new("sh");
-    shell.args(["-c", command]).stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::null());
-    let status = shell.status().map_err(|cause| Diagnostic::error(format!("cannot run `sh`: {cause}")))?;
-    Ok(status.success())
+    shell.args(["-c", command]);
+    shell
+}
+
+/// `cmd` does not read the quoting that `arg` writes. With `/S`, it takes all between the outer quotes as it is.
+#[cfg(windows)]
+fn shell(command: &str) -> Command {
+    let mut shell = Command::new("cmd");
+    std::os::windows::process::CommandExt::raw_arg(&mut shell, format!("/D /S /C \"{command}\""));
+    shell
 }
 
 /// A plain path stays bare, so that it also works inside the user's own quotes.
 fn shell_word(path: &Path) -> String {
     let path = path.display().to_string();
-    let is_plain = path.chars().all(|c| c.is_alphanumeric() || "/._-".contains(c));
-    if is_plain { path } else { format!("'{}'", path.replace('\'', r"'\''")) }
+    let plain_signs = if cfg!(windows) { r"\:~._-" } else { "/._-" };
+    if path.chars().all(|c| c.is_alphanumeric() || plain_signs.contains(c)) {
+        path
+    } else if cfg!(windows) {
+        format!("\"{path}\"")
+    } else {
+        format!("'{}'", path.replace('\'', r"'\''"))
+    }
 }

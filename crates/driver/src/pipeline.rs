@@ -41,6 +41,14 @@ pub fn why(name: &str, options: &Options, on_event: impl Fn(Event) + Sync) -> Re
     on_worker_threads(options, || press(&session)).map(drop)
 }
 
+/// Writes the output and nothing else, and says nothing.
+pub(crate) fn run_trial(options: &Options) -> Result<Summary, Error> {
+    schedule::check_names(options)?;
+    let mut session = Session::new(options, &drop);
+    session.is_trial = true;
+    on_worker_threads(options, || press(&session))
+}
+
 fn on_worker_threads(
     options: &Options,
     work: impl FnOnce() -> Result<Summary, Error> + Send,

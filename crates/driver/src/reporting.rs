@@ -55,6 +55,7 @@ fn describe_run(
     // A second copy of the input has the same ids, and nothing that is done to it can reach the output.
     let (mut original, contents) = input::read(session, packaging, libraries::open(session, rules, packaging)?)?;
     tracing::pin_roots(session, &rules.without_rules(), &contents, &mut original);
+    crate::frameworks::pin(&contents, &mut original)?;
     settle_kotlin_metadata(&mut original, rules, session.options.rename);
 
     let sizes_after: FxHashMap<ClassId, u64> =

@@ -28,6 +28,9 @@ pub(crate) fn with_shipped(
     mut rules: Configuration,
     packaging: &Packaging<'_>,
 ) -> Result<Configuration, Error> {
+    if session.is_trial {
+        rules.reports = Default::default();
+    }
     for (input, role) in packaging.inputs.iter().zip(&packaging.roles) {
         let mut names = embedded_rule_files(input.entries().iter().map(Entry::name));
         names.extend((role.layout == Layout::Aar).then_some(AAR_RULES));

@@ -29,6 +29,8 @@ pub(crate) struct Session<'a> {
     pub(crate) remarks: Remarks,
     /// The name that `jarpress why` asks about.
     pub(crate) question: Option<&'a str>,
+    /// Whether this is one of the builds of `jarpress bisect`, which write no report and answer no question.
+    pub(crate) is_trial: bool,
     on_event: &'a (dyn Fn(Event) + Sync),
     timings: Mutex<Vec<(&'static str, Duration)>>,
     /// What has been reported, so that a second attempt does not repeat it.
@@ -41,7 +43,7 @@ impl<'a> Session<'a> {
         let wants_remarks = options.record_remarks || options.verbose || options.remarks_file.is_some();
         let remarks = if wants_remarks { Remarks::recording() } else { Remarks::default() };
         let (timings, reported, files) = Default::default();
-        Self { options, remarks, question: None, on_event, timings, reported, files }
+        Self { options, remarks, question: None, is_trial: false, on_event, timings, reported, files }
     }
 
     /// Announces and times `work`. The times of stages with one name add up.

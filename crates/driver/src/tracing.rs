@@ -29,6 +29,9 @@ pub(crate) fn pin_roots(
             session.report(Diagnostic::warning(format!("the manifest's {attribute}, {name}, is not in the input")));
         }
     }
+    if session.is_trial {
+        matches.queries.clear();
+    }
     matches
 }
 

@@ -41,3 +41,15 @@ fn a_test_that_rules_cannot_change_is_reported() {
     assert_contains(&messages_of(&mut bisect(&project, "test -d {}"), 1), "fails even if every class is kept");
     assert_contains(&messages_of(&mut bisect(&project, "true"), 1), "does not use the candidate jar");
 }
+
+#[test]
+fn the_search_finds_a_first_root_and_leaves_reports_and_checks_alone() {
+    let mut files = hello();
+    files.remove("META-INF/MANIFEST.MF");
+    let project = Project::new(&files).with("app.pro", "-printmapping app.map\n-checkdiscard class Unused");
+    let project = project.with("app.map", "of the last release");
+    let output = output_of(bisect(&project, "java -cp {} Main").args(["--rules", "app.pro"]));
+    assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
+    assert_contains(&String::from_utf8(output.stdout).unwrap(), "class Main { void main(java.lang.String[]); }");
+    assert_eq!(project.read("app.map"), b"of the last release");
+}
