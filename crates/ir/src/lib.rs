@@ -52,6 +52,8 @@ pub use function::Function;
 #[doc(hidden)]
 pub use graph::{Dominators, Groups};
 pub use integrity::{IntegrityError, Node, check};
+/// The names, types and operators that nodes hold.
+pub use jarpress_names as names;
 pub use nodes::{
     Binding, Bindings, Branch, Chain, Cont, ContData, ContKind, Def, Handler, Jump, Literal, Position, PositionData,
     Prim, Switch, Tail, Value, ValueData, ValueType, Values, Variable, VariableData,

@@ -1,8 +1,7 @@
 //! Text and graph forms of the IR. Every printer accepts broken IR, since that is when it is needed most.
 //!
 //! ```
-//! use jarpress_diagnostics::Source;
-//! use jarpress_printers::sexpr;
+//! use jarpress_printers::{Source, sexpr};
 //!
 //! let text = "(Function twice ((n int)) int (LetPrim sum (Add int n n)) (InvokeContinuation return sum))";
 //! let (name, function) = sexpr::parse(&Source::new("twice.cps", text))?.remove(0);
@@ -14,7 +13,7 @@
 //!   (InvokeContinuation return v1))
 //! "
 //! );
-//! # Ok::<(), jarpress_diagnostics::Diagnostic>(())
+//! # Ok::<(), jarpress_printers::Diagnostic>(())
 //! ```
 
 pub mod cfg;
@@ -25,6 +24,8 @@ mod listing;
 pub mod rpo;
 pub mod sexpr;
 pub mod turbolizer;
+
+pub use jarpress_diagnostics::{Diagnostic, Source};
 
 /// The name of a pass, and a function as that pass left it.
 pub type Phase<'a> = (&'a str, &'a jarpress_ir::Function);

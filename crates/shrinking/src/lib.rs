@@ -22,9 +22,8 @@
 //! (a counter that only feeds itself, a dead irreducible loop) takes one more sweep whenever the queue runs dry.
 //!
 //! ```
+//! use jarpress_ir::names::Condition;
 //! use jarpress_ir::{Builder, Literal, ValueType};
-//! use jarpress_names::Condition;
-//! use jarpress_pass::{Context, FunctionPass, Subject};
 //! use jarpress_shrinking::Reducer;
 //!
 //! // int pick(int n) { return n == n ? 1 : 2; }
@@ -37,7 +36,7 @@
 //! }
 //! let mut function = builder.finish();
 //!
-//! assert!(Reducer.run(&mut function, &Context::detached(Subject::Text("pick"))));
+//! assert!(Reducer.reduce(&mut function));
 //! assert_eq!(function.as_literal(function[function.entry()].tail.operands()[0]), Some(Literal::Int(1)));
 //! ```
 
@@ -60,6 +59,13 @@ const NAME: &str = "shrinking";
 /// The pass `shrinking`.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Reducer;
+
+impl Reducer {
+    /// Reduces a function that belongs to no program. Returns whether it changed.
+    pub fn reduce(self, function: &mut Function) -> bool {
+        self.run(function, &Context::detached(jarpress_pass::Subject::Text("function")))
+    }
+}
 
 impl FunctionPass for Reducer {
     fn name(&self) -> &'static str {
