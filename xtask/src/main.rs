@@ -3,6 +3,7 @@
 #![allow(clippy::print_stdout, reason = "this is a program, not a library")]
 
 mod demo;
+mod dist;
 mod launcher;
 mod tidy;
 
@@ -16,6 +17,18 @@ use xshell::{Shell, cmd};
 enum Task {
     /// Build jarpress, shrink a sample application, and run it before and after
     Demo,
+    /// Build the release archive and the wheel for this platform, in target/dist
+    Dist {
+        /// The Cargo profile to build with
+        #[arg(long, default_value = "release")]
+        profile: String,
+    },
+    /// Package the crates that are published, in target/package
+    Package {
+        /// Passed on to `cargo package`, such as `--no-verify`
+        #[arg(allow_hyphen_values = true)]
+        arguments: Vec<String>,
+    },
     /// Compare generated programs with what jarpress makes of them
     #[command(disable_help_flag = true)]
     Fuzz {
@@ -37,7 +50,7 @@ enum Task {
         #[arg(allow_hyphen_values = true)]
         arguments: Vec<String>,
     },
-    /// Check that the crates keep to their layers, and that each file says what it is for
+    /// Check that the crates keep to their layers, that each file says what it is for, and that packages are whole
     Tidy,
 }
 
@@ -46,6 +59,8 @@ fn main() -> anyhow::Result<()> {
     shell.change_dir(workspace_root());
     match Task::parse() {
         Task::Demo => demo::run(&shell),
+        Task::Dist { profile } => dist::run(&shell, &profile),
+        Task::Package { arguments } => dist::package(&shell, &arguments),
         Task::Fuzz { arguments } => {
             Ok(cmd!(shell, "cargo run --profile quick -p jarpress-fuzz -- {arguments...}").run()?)
         }

@@ -8,6 +8,8 @@ use serde_json::Value;
 use xshell::{Shell, cmd};
 
 const PREFIX: &str = "jarpress-";
+/// A package holds only what is in its crate's folder.
+const LICENCES: [&str; 2] = ["LICENSE-APACHE", "LICENSE-MIT"];
 
 /// A crate may depend on those of earlier layers.
 #[derive(Clone, Copy, PartialEq, PartialOrd, Debug)]
@@ -59,6 +61,10 @@ pub(crate) fn run(shell: &Shell) -> anyhow::Result<()> {
             let name = folder.file_name().unwrap_or_default().to_string_lossy();
             faults.extend(manifest_faults(&name, package));
             faults.extend(source_faults(&name, &Files::read_folder(&folder.join("src"))));
+            if package["publish"].is_null() {
+                let absent = LICENCES.iter().filter(|licence| !folder.join(licence).exists());
+                faults.extend(absent.map(|licence| format!("crates/{name} lacks a link to ../../{licence}")));
+            }
         }
     }
     ensure!(faults.is_empty(), "the workspace is not tidy:\n{}", faults.join("\n"));
@@ -86,11 +92,20 @@ fn source_faults(name: &str, sources: &Files) -> Vec<String> {
         if !text.starts_with("//!") {
             faults.push(format!("crates/{name}/src/{path} does not open with a `//!` comment that gives its job"));
         }
+        if text.split("include_").skip(1).any(|rest| leaves_crate(path, rest)) {
+            faults.push(format!("crates/{name}/src/{path} includes a file that its package would lack"));
+        }
         if path == "lib.rs" && !text.lines().any(|line| line == "//! ```") {
             faults.push(format!("crates/{name}/src/lib.rs has no example"));
         }
     }
     faults
+}
+
+/// Whether `call`, which follows `include_` in the file at `path` under `src`, names a file outside the crate.
+fn leaves_crate(path: &str, call: &str) -> bool {
+    let is_macro = call.starts_with("str!") || call.starts_with("bytes!");
+    is_macro && call.split('"').nth(1).is_some_and(|file| file.matches("../").count() > path.split('/').count())
 }
 
 #[cfg(test)]
@@ -114,6 +129,13 @@ mod tests {
         };
         assert_eq!(manifest_faults("inliner", &package(Value::Null)).len(), 2);
         assert_eq!(manifest_faults("inliner", &package(json!("dev"))).len(), 0);
+    }
+
+    #[test]
+    fn an_included_file_must_be_in_the_crate() {
+        let faults =
+            |path| source_faults("a", &Files::default().with(path, r#"//! include_str!("../../a.css")"#)).len();
+        assert_eq!((faults("page.rs"), faults("html/page.rs")), (1, 0));
     }
 
     #[test]

@@ -144,6 +144,12 @@ pub enum Command {
         #[arg(value_name = "TRACE")]
         trace: Option<PathBuf>,
     },
+    /// Print the script that completes this command in a shell
+    Completions {
+        /// The shell that will read it
+        #[arg(value_name = "SHELL")]
+        shell: clap_complete::Shell,
+    },
     /// Run function passes on text IR, and print the result
     Opt {
         /// Functions as S-expressions, such as `--trace` prints

@@ -45,6 +45,17 @@ fn main() -> ExitCode {
             });
         }
         Some(Command::Bisect { test, program }) => jarpress_driver::bisect(&program.to_options(), &test, show),
+        Some(Command::Completions { shell }) => {
+            let mut script = Vec::new();
+            clap_complete::generate(
+                shell,
+                &mut <Arguments as clap::CommandFactory>::command(),
+                "jarpress",
+                &mut script,
+            );
+            show(Event::Output(String::from_utf8_lossy(&script).into_owned()));
+            Ok(())
+        }
         Some(Command::Retrace { mapping, trace }) => jarpress_driver::retrace(&mapping, trace.as_deref(), show),
     };
     let Err(error) = outcome else { return ExitCode::SUCCESS };

@@ -2,6 +2,8 @@
 
 mod bisecting;
 mod boundaries;
+#[cfg(unix)]
+mod completions;
 mod debugging;
 mod explanations;
 mod failures;
