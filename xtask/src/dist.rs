@@ -8,6 +8,8 @@ use jarpress_testkit::{TempDir, cache_folder};
 use serde_json::Value;
 use xshell::{Shell, cmd};
 
+use crate::launcher;
+
 const MATURIN: &str = "maturin==1.16.*";
 
 /// Each shell, and the file name that it looks for.
@@ -32,6 +34,7 @@ pub(crate) fn run(shell: &Shell, profile: &str) -> anyhow::Result<()> {
     for file in ["README.md", "LICENSE-APACHE", "LICENSE-MIT"] {
         shell.copy_file(file, &top)?;
     }
+    launcher::build(&top)?;
     let docs = shell.create_dir(top.join("docs"))?;
     shell.read_dir("docs")?.iter().try_for_each(|page| shell.copy_file(page, &docs))?;
     for (kind, file) in COMPLETIONS {
