@@ -1,8 +1,8 @@
 //! The Gradle plugin, in a real Gradle. Its builds share one daemon, since a start takes long.
 
-use std::fs;
 use std::io::Write;
 use std::process::Command;
+use std::{env, fs, iter};
 
 use jarpress_testkit::{Jdk, TempDir, cache_folder, gradle, gradle_plugin, output_of};
 
@@ -58,11 +58,17 @@ impl Team {
         command
     }
 
-    /// What the build prints.
+    /// What the build prints. One checkout names its binary, and the other has it on `PATH`.
     #[track_caller]
     fn build(&self, checkout: &str, succeeds: bool) -> String {
         let mut command = self.gradle(checkout);
-        command.env("JARPRESS", self.0.path(checkout).join(BINARY));
+        if checkout == "first" {
+            command.env("JARPRESS", self.0.path(checkout).join(BINARY));
+        } else {
+            let path = env::var_os("PATH").unwrap_or_default();
+            let folders = iter::once(self.0.path(checkout)).chain(env::split_paths(&path));
+            command.env_remove("JARPRESS").env("PATH", env::join_paths(folders).unwrap());
+        }
         let output =
             output_of(command.args(["--build-cache", "--configuration-cache", "--warning-mode=fail", "jarpress"]));
         let log = String::from_utf8_lossy(&[output.stdout, output.stderr].concat()).replace("\r\n", "\n");
@@ -102,6 +108,7 @@ fn the_task_shrinks_and_is_cached_wherever_the_project_is() {
     assert_contains(&team.build("second one", true), "> Task :jarpress\n");
     assert_eq!(outputs("second one"), expected);
 
+    fs::write(project.path("first/build.gradle"), BUILD.replace("rename = true", "")).unwrap();
     fs::write(project.path("first/common.pro"), "-include unknown.pro").unwrap();
     fs::write(project.path("first/unknown.pro"), "").unwrap();
     assert_contains(&team.build("first", false), "unknown.pro, which is no input of this task");

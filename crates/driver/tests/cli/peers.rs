@@ -176,3 +176,11 @@ fn a_printed_configuration_repeats_the_run_and_never_replaces_a_rule_file() {
     }
     assert_eq!(text(&project, "app.pro"), KEEP_MAIN);
 }
+
+#[test]
+fn a_mapping_that_windows_has_saved_is_applied() {
+    let saved: Vec<u8> = "\u{feff}shop.Cart -> shop.Wägelchen:\r\n".encode_utf16().flat_map(u16::to_le_bytes).collect();
+    let project = shop().with("maps/old one.txt", saved).with("apply.pro", r"-applymapping maps\old one.txt");
+    project.press(&format!("{PROGUARD} @apply.pro"));
+    assert!(project.output().contains_key("shop/Wägelchen.class"));
+}

@@ -20,6 +20,7 @@ const REFLECTIVE: &str = r#"
             p(plugin.getClass().getDeclaredField(s("size")).get(plugin));
             p(Main.class.getClassLoader().loadClass(s("app.Loaded")) != null);
             p(Arrays.toString(c("Listed").getDeclaredFields()));
+            p(c("Loaded").getConstructors().length + c("Loaded").getFields().length);
             p(MethodHandles.lookup().findStatic(c("Plugin"), s("handled"), MethodType.methodType(long.class)).invoke());
             p(Arrays.toString(c("Listed").getAnnotations()));
             p(c("Listed").getGenericSuperclass());
@@ -87,7 +88,8 @@ fn recorded_rules_are_enough_for_a_renamed_program() {
             assert_contains(&rules, part);
         }
         assert!(!rules.contains("neverUsed") && !rules.contains("Unused") && !rules.contains("class java."), "{rules}");
-        project.press("app.jar -o out.jar --rules app.pro --rename");
+        let messages = project.press("app.jar -o out.jar --rules app.pro --rename");
+        assert!(!messages.contains("matches nothing"), "{messages}");
         assert_eq!(jdk.run_jar(&project.path("out.jar")), expected, "{rules}");
     }
 }
