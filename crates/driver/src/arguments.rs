@@ -19,7 +19,7 @@ pub struct Arguments {
     #[command(flatten)]
     program: ProgramArguments,
 
-    /// The jar to write
+    /// The jar to write; or a folder, as in `out/`, for one jar per input
     #[arg(short, long, value_name = "OUT", required = true)]
     output: Option<PathBuf>,
 
@@ -55,7 +55,7 @@ pub struct Arguments {
 #[derive(clap::Args, Debug)]
 #[group(skip)]
 pub struct ProgramArguments {
-    /// Jars, jmods, class folders or class files; of two classes with one name, the first wins
+    /// Jars, wars, aars, jmods, class folders or class files; of two classes with one name, the first wins
     #[arg(value_name = "IN", required = true)]
     inputs: Vec<PathBuf>,
 
