@@ -206,7 +206,8 @@ mod tests {
 
     #[test]
     fn the_manual_says_what_becomes_of_each_option() {
-        let (_, chapter) = include_str!("../../../../docs/switching.md").split_once("\n## R8\n").unwrap();
+        let manual = std::fs::read_to_string(jarpress_testkit::workspace_root().join("docs/switching.md")).unwrap();
+        let (_, chapter) = manual.split_once("\n## R8\n").unwrap();
         let mut listed = Vec::new();
         for section in chapter.split("### ").skip(1) {
             let (heading, rows) = section.split_once('\n').unwrap();

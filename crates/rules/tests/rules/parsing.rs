@@ -194,7 +194,7 @@ fn an_ignored_option_says_why() {
 
 #[test]
 fn the_manual_says_what_becomes_of_each_option() {
-    let manual = include_str!("../../../../docs/rules.md");
+    let manual = fs::read_to_string(jarpress_testkit::workspace_root().join("docs/rules.md")).unwrap();
     let (_, tables) = manual.split_once("## Every option").unwrap();
     let mut listed: Vec<(&str, &str)> = Vec::new();
     for section in tables.split("### ").skip(1) {
