@@ -58,7 +58,8 @@ impl Optimizer<'_> {
             let traced = |name| schedule::needs_trace(name).then_some(TRACE).into_iter().chain([name]);
             self.run_in_order(&names.iter().map(String::as_str).flat_map(traced).collect::<Vec<&str>>())?;
         } else {
-            let rounds = if self.declarations() <= SMALL_PROGRAM { MAX_ROUNDS } else { 1 };
+            let usual = if self.declarations() <= SMALL_PROGRAM { MAX_ROUNDS } else { 1 };
+            let rounds = self.rules.optimization_passes.map_or(usual, usize::from);
             self.run_in_order(&[OPENING, ROUND, AFTER_FIRST_ROUND, &[TRACE]].concat())?;
             for _ in 1..rounds {
                 let before = self.declarations();

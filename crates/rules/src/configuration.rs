@@ -1,6 +1,7 @@
 //! Everything that a set of rule files says, as data.
 
 use std::collections::BTreeMap;
+use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
 
 use jarpress_diagnostics::{Diagnostic, Source, Span};
@@ -31,6 +32,8 @@ pub struct Configuration {
     pub dont_shrink: bool,
     /// `-dontoptimize`
     pub dont_optimize: bool,
+    /// `-optimizationpasses`: the most rounds that the optimizers may run.
+    pub optimization_passes: Option<NonZeroUsize>,
     /// `-dontobfuscate`
     pub dont_obfuscate: bool,
     /// `-allowaccessmodification`

@@ -49,6 +49,7 @@ pub(crate) enum Syntax {
     OutJars,
     LibraryJars,
     Target,
+    OptimizationPasses,
     KotlinNullChecks,
     Skip(Skipped),
 }
@@ -180,6 +181,7 @@ static OPTIONS: &[OptionInfo] = {
         global("shrinkunusedprotofields", Flag(|c| c.shrink_unused_proto_fields = true)),
         // Optimizing
         global("dontoptimize", Flag(|c| c.dont_optimize = true)),
+        global("optimizationpasses", Syntax::OptimizationPasses),
         global("allowaccessmodification", Flag(|c| c.allow_access_modification = true)),
         global("processkotlinnullchecks", Syntax::KotlinNullChecks),
         embeddable("assumenosideeffects", Spec(Action::AssumeNoSideEffects)),
@@ -204,7 +206,6 @@ static OPTIONS: &[OptionInfo] = {
         never("noredundantfieldloadelimination"),
         never("assumemayhavesideeffects"),
         ignored("optimizations", Skipped::Filter, "it names ProGuard's optimizations; `--disable` names ours"),
-        ignored("optimizationpasses", Word, "rounds go on for as long as they gain"),
         ignored("optimizeaggressively", Nothing, PERMISSION),
         ignored("mergeinterfacesaggressively", Nothing, PERMISSION),
         ignored("assumenoexternalsideeffects", Skipped::Spec, UNUSED_PROMISE),

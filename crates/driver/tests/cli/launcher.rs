@@ -33,9 +33,9 @@ fn as_proguard_maven_plugin_calls_it() {
     java.args(["-include", &path("<rules.name>.pro")]);
     java.args(["-libraryjars", &format!("'{}'", Jdk::get(17).home().join("jmods").display())]);
     java.args(["-printmapping", &path("proguard_map.txt"), "-printseeds", &path("proguard_seed.txt"), "-verbose"]);
-    java.args(["-keep class Main {\n    public static void main(java.lang.String[]);\n}", "-optimizationpasses 3"]);
+    java.args(["-keep class Main {\n    public static void main(java.lang.String[]);\n}", "-dontpreverify"]);
 
-    assert_contains(&messages_of(&mut java, 0), "`-optimizationpasses` is ignored");
+    assert_contains(&messages_of(&mut java, 0), "`-dontpreverify` is ignored");
     assert_eq!(project.run_output(), "hi");
     assert!(project.output().keys().all(|name| !name.contains("Unused") && !name.contains("maven")));
     assert!(project.read("proguard_seed.txt").starts_with(b"Main\n"));

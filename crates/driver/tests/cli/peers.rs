@@ -184,3 +184,14 @@ fn a_mapping_that_windows_has_saved_is_applied() {
     project.press(&format!("{PROGUARD} @apply.pro"));
     assert!(project.output().contains_key("shop/Wägelchen.class"));
 }
+
+#[test]
+fn optimizationpasses_limits_the_rounds() {
+    let project = shop();
+    let runs_of_inliner = |rounds: u32| -> u32 {
+        let messages = project.press(&format!("{PROGUARD} -optimizationpasses {rounds} --timings"));
+        let line = messages.lines().find(|line| line.starts_with("pass inliner")).unwrap();
+        line.split_once(" of ").unwrap().1.split(' ').next().unwrap().parse().unwrap()
+    };
+    assert!(runs_of_inliner(1) < runs_of_inliner(2));
+}

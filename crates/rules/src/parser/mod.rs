@@ -180,6 +180,11 @@ impl<'a> Parser<'a> {
                 configuration.target =
                     Some(release.map_err(|_| word.error("expected a release such as `1.8` or `17`"))?);
             }
+            Syntax::OptimizationPasses => {
+                let word = self.scanner.word("a number")?;
+                let count = word.text.parse().map_err(|_| word.error("expected a number of rounds, from 1 up"))?;
+                configuration.optimization_passes = Some(count);
+            }
             Syntax::KotlinNullChecks => {
                 use KotlinNullChecks::{Keep, Remove, RemoveMessage};
                 let mode =

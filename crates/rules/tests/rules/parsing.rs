@@ -47,6 +47,7 @@ fn mistakes_are_named() {
         ("-injars <nowhere>/a.jar", "`nowhere` is not defined"),
         ("-outjars a.jar", "must follow an `-injars`"),
         ("-microedition", "`-microedition` is not supported"),
+        ("-optimizationpasses 0", "from 1 up"),
         ("-target latest", "expected a release"),
         ("-repackageclasses ‘’", "typographic quote"),
         ("\u{fffd}\u{fffd}-\0k\0", "not UTF-8"),
@@ -188,7 +189,7 @@ fn rules_in_a_jar_cannot_touch_files_or_phases() {
 
 #[test]
 fn an_ignored_option_says_why() {
-    let configuration = parse("-optimizations !code/simplification/*,field/* -optimizationpasses 5 -verbose");
+    let configuration = parse("-optimizations !code/simplification/*,field/* -dontpreverify -verbose");
     assert_eq!(configuration.uses().iter().filter_map(|it| it.ignored_note()).count(), 2);
 }
 
