@@ -92,7 +92,8 @@ fn source_faults(name: &str, sources: &Files) -> Vec<String> {
         if !text.starts_with("//!") {
             faults.push(format!("crates/{name}/src/{path} does not open with a `//!` comment that gives its job"));
         }
-        if text.split("include_").skip(1).any(|rest| leaves_crate(path, rest)) {
+        let shipped = text.split("\n#[cfg(test)]\nmod tests {").next().unwrap_or_default();
+        if shipped.split("include_").skip(1).any(|rest| leaves_crate(path, rest)) {
             faults.push(format!("crates/{name}/src/{path} includes a file that its package would lack"));
         }
         if path == "lib.rs" && !text.lines().any(|line| line == "//! ```") {
