@@ -8,7 +8,7 @@
 use jarpress_classfile::Flags;
 use jarpress_ir::entity::{EntityRef, SecondaryMap};
 use jarpress_ir::{Def, Function, Literal, Op, Prim, Tail, Value, ValueType};
-use jarpress_names::{ArrayKind, CallSite, FieldAccess, FieldRef, Proto, Signature, Symbol, Type};
+use jarpress_names::{ArrayKind, CallSite, FieldAccess, FieldRef, Signature, Symbol, Type};
 use jarpress_program::{Balance, Bodies, ClassId, MethodId, Pin, Program};
 use rayon::prelude::*;
 use smallvec::{SmallVec, smallvec};
@@ -309,9 +309,7 @@ impl Judge<'_> {
             .filter(|_| linker.program.can_access_type(linker.from, ty))
             .ok_or(Doubt::Harmful)?;
         require(!linker.program[class].flags.intersects(Flags::ABSTRACT | Flags::INTERFACE))?;
-        let finalize = Signature { name: Symbol::new("finalize"), proto: Proto::VOID };
-        let finalizer =
-            linker.program.resolve_method_in(class, finalize).map(|method| linker.program[method].reference().holder);
+        let finalizer = linker.program.finalizer(class).map(|method| linker.program[method].reference().holder);
         require(matches!(finalizer, Ok(Type::OBJECT | Type::ENUM)))?;
         self.initialization(class)
     }

@@ -76,6 +76,20 @@ pub enum StackOp {
     Swap,
 }
 
+impl StackOp {
+    /// How many slots it takes from the top of the stack, and how many below those it passes over.
+    pub fn reach(self) -> (usize, usize) {
+        match self {
+            Self::Pop | Self::Dup => (1, 0),
+            Self::Pop2 | Self::Dup2 => (2, 0),
+            Self::DupX1 | Self::Swap => (1, 1),
+            Self::DupX2 => (1, 2),
+            Self::Dup2X1 => (2, 1),
+            Self::Dup2X2 => (2, 2),
+        }
+    }
+}
+
 /// The targets of a `tableswitch` or a `lookupswitch`.
 #[derive(Clone, PartialEq, Debug)]
 pub struct SwitchTable {

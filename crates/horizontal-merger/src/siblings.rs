@@ -4,7 +4,7 @@ use indexmap::IndexMap;
 use jarpress_analysis::code_size;
 use jarpress_analysis::merging::{Census, Initializers, Marks, Merge, Relocation, direct_call};
 use jarpress_classfile::{Flags, Version, Visibility};
-use jarpress_names::{Signature, Type};
+use jarpress_names::{Signature, Symbol, Type};
 use jarpress_pass::ProgramContext;
 use jarpress_program::{Bodies, ClassId, MethodId, Program, Subtypes};
 use jarpress_reachability::Instantiation;
@@ -167,7 +167,7 @@ impl Judge<'_> {
         let is_internal = self.check_initialization(class)?;
 
         let overriding: Vec<MethodId> = data.methods().filter(|&it| dispatchers::overrides_any(program, it)).collect();
-        Refusal::Supertype.when(overriding.iter().any(|&it| program[it].name() == "finalize"))?;
+        Refusal::Supertype.when(overriding.iter().any(|&it| program[it].name() == Symbol::FINALIZE))?;
         let sizes = overriding.iter().map(|&it| self.bodies.get(it).map(|function| code_size(function).code));
         Refusal::TooLarge.when(sizes.sum::<Option<u32>>().is_none_or(|size| size > MAX_OVERRIDING_SIZE))?;
         let is_required = |&signature: &Signature| {

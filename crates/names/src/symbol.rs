@@ -16,6 +16,7 @@ predefine! { Symbol by Symbol;
     EMPTY = "",
     INIT = "<init>",
     CLINIT = "<clinit>",
+    FINALIZE = "finalize",
 }
 
 static SYMBOLS: LazyLock<Interner<Box<[u8]>>> = LazyLock::new(|| {

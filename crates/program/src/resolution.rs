@@ -2,7 +2,7 @@
 //! that a call runs (JVMS 5.4.6). Neither checks access.
 
 use jarpress_classfile::{Flags, Visibility};
-use jarpress_names::{FieldRef, MethodRef, Signature, Type};
+use jarpress_names::{FieldRef, MethodRef, Proto, Signature, Symbol, Type};
 use rustc_hash::FxHashSet;
 use smallvec::{SmallVec, smallvec};
 
@@ -79,6 +79,11 @@ impl Program {
         let candidates = self.maximally_specific(holder, signature);
         let any = candidates.first().copied().ok_or_else(|| self.absence(holder));
         self.only_default(&candidates).or(any)
+    }
+
+    /// The method that the JVM calls on an instance of exactly `class` before it is collected.
+    pub fn finalizer(&self, class: ClassId) -> Result<MethodId, Unresolved> {
+        self.resolve_method_in(class, Signature { name: Symbol::FINALIZE, proto: Proto::VOID })
     }
 
     /// `MethodHandle.invoke` and its kin resolve by name alone.

@@ -190,14 +190,7 @@ impl Interpreter<'_, '_> {
     }
 
     fn shuffle(&mut self, op: StackOp) -> Lifted {
-        let (top_slots, skipped_slots) = match op {
-            StackOp::Pop | StackOp::Dup => (1, 0),
-            StackOp::Pop2 | StackOp::Dup2 => (2, 0),
-            StackOp::DupX1 | StackOp::Swap => (1, 1),
-            StackOp::DupX2 => (1, 2),
-            StackOp::Dup2X1 => (2, 1),
-            StackOp::Dup2X2 => (2, 2),
-        };
+        let (top_slots, skipped_slots) = op.reach();
         let top = self.pop_slots(top_slots)?;
         let skipped = self.pop_slots(skipped_slots)?;
         match op {

@@ -95,15 +95,7 @@ impl State {
     }
 
     pub(super) fn rearrange(&mut self, op: StackOp) -> Checked {
-        // The slots that the instruction moves, and those below them that it passes over.
-        let (moved, passed) = match op {
-            StackOp::Pop | StackOp::Dup => (1, 0),
-            StackOp::Pop2 | StackOp::Dup2 => (2, 0),
-            StackOp::DupX1 | StackOp::Swap => (1, 1),
-            StackOp::DupX2 => (1, 2),
-            StackOp::Dup2X1 => (2, 1),
-            StackOp::Dup2X2 => (2, 2),
-        };
+        let (moved, passed) = op.reach();
         require!(self.stack.len() >= moved + passed, "the stack is too low");
         let start = self.stack.len() - moved - passed;
         let is_whole = |slots: &[VerificationType]| !slots.contains(&Top) || slots[0].slots() == 2;

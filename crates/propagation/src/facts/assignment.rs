@@ -6,7 +6,7 @@
 use jarpress_analysis::{Purity, is_pure_library_method};
 use jarpress_ir::entity::SecondaryMap;
 use jarpress_ir::{Cont, ContKind, Effects, Function, Op, Prim, Value};
-use jarpress_names::{FieldRef, MethodRef, Proto, Signature, Symbol};
+use jarpress_names::{FieldRef, MethodRef, Signature};
 use jarpress_program::{Balance, Bodies, ClassId, FieldId, Program};
 use jarpress_reachability::{Instantiation, Reachability};
 use rayon::prelude::*;
@@ -75,10 +75,9 @@ impl ClassAnalysis<'_> {
     fn instance_fields(&self, reachability: &Reachability) -> FieldSet {
         let (program, class) = (self.program, self.class);
         // A finalizer sees an object whose constructor threw.
-        let finalize = Signature { name: Symbol::new("finalize"), proto: Proto::VOID };
         let is_constructed_plainly = |&subtype: &ClassId| {
             !reachability.instantiation(subtype).intersects(Instantiation::UNSEEN | Instantiation::UNSEEN_SUBTYPE)
-                && program.resolve_method_in(subtype, finalize).is_ok_and(|method| program.is_library(method))
+                && program.finalizer(subtype).is_ok_and(|method| program.is_library(method))
         };
         let subtypes = reachability.instantiated_subtypes(class);
         if subtypes.is_empty() || !subtypes.iter().all(is_constructed_plainly) {

@@ -3,7 +3,7 @@
 
 use jarpress_classfile::Flags;
 use jarpress_ir::{Def, Function, Op, Value};
-use jarpress_names::{FieldAccess, Type};
+use jarpress_names::{FieldAccess, Symbol, Type};
 use jarpress_program::{FieldId, MethodId, Program};
 
 use super::Facts;
@@ -44,7 +44,7 @@ fn is_inert(program: &Program, ty: Type) -> bool {
             if data.is_library() {
                 is_inert(program, data.ty())
             } else {
-                data.methods().all(|it| program[it].name() != "finalize")
+                data.methods().all(|it| program[it].name() != Symbol::FINALIZE)
             }
         }),
         None => {
