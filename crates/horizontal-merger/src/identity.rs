@@ -19,6 +19,8 @@ use crate::origins::Origins;
 enum Fate {
     /// It is compared with a class literal, asked what siblings agree on, or printed.
     Harmless,
+    /// Its name goes where we do not follow it.
+    Named,
     /// It goes where we do not follow it.
     Escapes,
     /// It is compared with the class of another object, or put into a collection.
@@ -59,6 +61,7 @@ impl Identities {
     pub(crate) fn matters(&self, program: &Program, class: ClassId) -> bool {
         program.ancestors(class).map(|it| program[it].ty()).any(|ty| match self.0.get(&ty) {
             None => false,
+            Some(Fate::Named) => ty != Type::OBJECT,
             Some(Fate::Escapes) if ty == Type::OBJECT => !is_anonymous(program, class),
             Some(_) => true,
         })

@@ -3,7 +3,7 @@
 //! Renaming changes a name anyway, but leaves it unique. Merging does not, so a name may only end up in a message.
 
 use jarpress_ir::{Function, Op, Prim, Tail, Value};
-use jarpress_names::{MethodRef, Type};
+use jarpress_names::{Constant, MethodRef, Type};
 use jarpress_program::{MethodId, Program};
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
@@ -17,21 +17,21 @@ pub(super) fn fates(
     function: &Function,
     object_behind: impl Fn(Value) -> Option<Object>,
 ) -> Vec<(Object, Fate)> {
-    // For a string or a builder, the objects whose class it names.
-    let mut named: FxHashMap<Value, SmallVec<[Object; 1]>> = FxHashMap::default();
+    let mut texts: FxHashMap<Value, Text> = FxHashMap::default();
     let mut found: Vec<(Object, Fate)> = Vec::new();
     let mut builders = Builders::default();
     for (value, prim) in function.prims() {
         builders.note(value, prim);
-        let in_text = prim.args.iter().filter_map(|&arg| named.get(&builders.root(arg))).flatten().copied();
+        let parts = prim.args.iter().filter_map(|&arg| texts.get(&builders.root(arg)));
         if makes_text(prim.op) {
-            let mut objects: SmallVec<[Object; 1]> =
-                prim.args.iter().filter_map(|&it| object_behind(it)).chain(in_text).collect();
-            objects.sort_unstable_by_key(|object| object.value);
-            objects.dedup_by_key(|object| object.value);
-            named.insert(builders.root(value), objects);
+            let is_prose = has_space(function, prim) || parts.clone().any(|part| part.is_prose);
+            let mut named: SmallVec<[Object; 1]> = prim.args.iter().filter_map(|&arg| object_behind(arg)).collect();
+            named.extend(parts.flat_map(|part| part.named.iter().copied()));
+            named.sort_unstable_by_key(|object| object.value);
+            named.dedup_by_key(|object| object.value);
+            texts.insert(builders.root(value), Text { named, is_prose });
         } else {
-            found.extend(in_text.map(|object| (object, fate_of_text(program, prim.op))));
+            found.extend(parts.flat_map(|part| part.meets(fate_of_text(program, prim.op))));
         }
     }
     let describes = matches!(program[method].name().as_bytes(), b"toString" | b"getMessage");
@@ -41,9 +41,30 @@ pub(super) fn fates(
     let tails = function.conts().iter().map(|&cont| &function[cont].tail);
     let jumps = tails.filter(|tail| !is_description(tail) && !matches!(tail, Tail::Branch(_)));
     let handlers = function.chains().iter().flat_map(|&chain| &function[chain].jump.args);
-    let passed = jumps.flat_map(Tail::operands).chain(handlers).filter_map(|&it| named.get(&builders.root(it)));
-    found.extend(passed.flatten().map(|&object| (object, Fate::Escapes)));
+    let passed = jumps.flat_map(Tail::operands).chain(handlers).filter_map(|&it| texts.get(&builders.root(it)));
+    found.extend(passed.flat_map(|text| text.meets(Fate::Named)));
     found
+}
+
+/// A string or a builder.
+struct Text {
+    /// The objects whose class it names.
+    named: SmallVec<[Object; 1]>,
+    /// Whether it has a literal space, which messages have and keys hardly ever do.
+    is_prose: bool,
+}
+
+impl Text {
+    fn meets(&self, fate: Fate) -> impl Iterator<Item = (Object, Fate)> {
+        let fate = if self.is_prose && fate == Fate::Named { Fate::Harmless } else { fate };
+        self.named.iter().map(move |&object| (object, fate))
+    }
+}
+
+fn has_space(function: &Function, prim: &Prim) -> bool {
+    let recipe = if let Op::InvokeDynamic(site) = prim.op { site.args.first().copied() } else { None };
+    let mut constants = prim.args.iter().filter_map(|&arg| function.as_literal(arg)?.to_constant()).chain(recipe);
+    constants.any(|constant| matches!(constant, Constant::String(text) if text.as_bytes().contains(&b' ')))
 }
 
 /// `append` returns its receiver, so many values are one builder.
@@ -84,11 +105,14 @@ fn makes_text(op: Op) -> bool {
 
 fn fate_of_text(program: &Program, op: Op) -> Fate {
     match op {
-        Op::NullCheck => Fate::Harmless,
+        // The arguments of a format go into an array.
+        Op::NullCheck | Op::ArrayStore(_) => Fate::Harmless,
         Op::Construct(method) if program.is_subtype(method.holder, Type::THROWABLE) == Some(true) => Fate::Harmless,
         Op::Invoke(_, method) if stores_in_collection(method) => Fate::Compared,
         Op::Invoke(_, method) if reports(method) => Fate::Harmless,
-        _ => Fate::Escapes,
+        // What is taken apart may find a resource.
+        Op::Invoke(_, method) if method.holder == Type::STRING => Fate::Escapes,
+        _ => Fate::Named,
     }
 }
 
