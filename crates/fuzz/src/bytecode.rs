@@ -107,6 +107,8 @@ impl Writer {
         let subroutines: Vec<Vec<Kind>> = (0..self.random.below(3)).map(|_| self.shape()).collect();
         let blocks: Vec<Vec<Kind>> = (0..=self.random.below(7)).map(|_| self.shape()).collect();
         let handlers = self.random.below(3);
+        // HotSpot refuses a subroutine that is called both by the method and by another subroutine.
+        let outermost = if self.random.one_in(2) { subroutines.len().saturating_sub(1) } else { 0 };
 
         self.stack.clear();
         self.jump(&blocks);
@@ -118,7 +120,7 @@ impl Writer {
             }
             let go_on = self.label();
             self.emit(&format!("iinc {FUEL_SLOT} -1; iload {FUEL_SLOT}; ifge {go_on}; iload 0; ireturn; {go_on}:"));
-            self.steps(&subroutines);
+            self.steps(&subroutines, outermost);
             self.jump(&blocks);
         }
         let places = std::mem::take(&mut self.places);
@@ -129,16 +131,16 @@ impl Writer {
                 self.emit(&format!("catch {} {} b{target} {class}", places[a.min(b)], places[a.max(b)]));
             }
         }
-        (0..subroutines.len()).for_each(|number| self.subroutine(&subroutines[..=number]));
+        (0..subroutines.len()).for_each(|number| self.subroutine(&subroutines[..=number], outermost > 0));
     }
 
-    /// The last of `shapes`. It may call the others, and leaves the stack in the shape in which it found it.
-    fn subroutine(&mut self, shapes: &[Vec<Kind>]) {
+    /// The last of `shapes`. If it `nests` it may call the others. It leaves the stack in the shape in which it found it.
+    fn subroutine(&mut self, shapes: &[Vec<Kind>], nests: bool) {
         let number = shapes.len() - 1;
         let slot = RETURN_ADDRESS_SLOT + number;
         self.stack.clone_from(&shapes[number]);
         self.emit(&format!("s{number}:; astore {slot}; s{number}_start:"));
-        self.steps(&shapes[..number]);
+        self.steps(&shapes[..number], if nests { 0 } else { number });
         self.reshape(&shapes[number]);
         if self.random.one_in(3) {
             let stay = self.label();
@@ -155,13 +157,14 @@ impl Writer {
         self.places.clear();
     }
 
-    fn steps(&mut self, subroutines: &[Vec<Kind>]) {
+    /// They may call the subroutines from `first_callable` on.
+    fn steps(&mut self, subroutines: &[Vec<Kind>], first_callable: usize) {
         for _ in 0..=self.random.below(7) {
             let place = self.label();
             self.emit(&format!("{place}:; nop"));
             self.places.push(place);
             match self.random.below(subroutines.len() + 8) {
-                number if number < subroutines.len() => {
+                number if (first_callable..subroutines.len()).contains(&number) => {
                     self.reshape(&subroutines[number]);
                     self.emit(&format!("jsr s{number}"));
                 }
