@@ -23,12 +23,14 @@ use crate::schedule::{self, AFTER_FIRST_ROUND, AFTER_INLINING, CLOSING, OPENING,
 use crate::session::Session;
 use crate::tracing;
 
-/// A second round saves about a hundredth of the size, for a quarter more time. With up to this many classes and
-/// members, that time is too short to notice.
-const SMALL_PROGRAM: usize = 2000;
 const MAX_ROUNDS: usize = 6;
-/// Another round follows if this one removed more than one in so many of the classes and members.
+/// A further round mostly saves about a hundredth of the size, for a quarter more time. With up to this many classes
+/// and members, that time is too short to notice.
+const SMALL_PROGRAM: usize = 2000;
+/// Where time does not count, another round follows one that removed more than one in so many classes and members.
 const WORTHWHILE_SHARE: usize = 12;
+/// If a round finds more than one in so many classes dead, whole features are falling away, and more will follow.
+const LANDSLIDE_SHARE: usize = 6;
 
 /// A program on its way through the optimizers.
 pub(crate) struct Optimizer<'a> {
@@ -58,20 +60,28 @@ impl Optimizer<'_> {
             let traced = |name| schedule::needs_trace(name).then_some(TRACE).into_iter().chain([name]);
             self.run_in_order(&names.iter().map(String::as_str).flat_map(traced).collect::<Vec<&str>>())?;
         } else {
-            let usual = if self.declarations() <= SMALL_PROGRAM { MAX_ROUNDS } else { 1 };
-            let rounds = self.rules.optimization_passes.map_or(usual, usize::from);
-            self.run_in_order(&[OPENING, ROUND, AFTER_FIRST_ROUND, &[TRACE]].concat())?;
-            for _ in 1..rounds {
-                let before = self.declarations();
-                self.run_in_order(&[ROUND, &[TRACE]].concat())?;
-                if before.saturating_sub(self.declarations()) <= before / WORTHWHILE_SHARE {
-                    break;
-                }
-            }
+            self.run_rounds()?;
             self.run_in_order(CLOSING)?;
         }
         self.merge_refusals.drain(..).for_each(|remark| self.session.remarks.emit(|| remark));
         self.trace_and_shake()
+    }
+
+    fn run_rounds(&mut self) -> Result<(), Halt> {
+        let asked_for = self.rules.optimization_passes.map(usize::from);
+        let has_time = asked_for.is_some() || self.declarations() <= SMALL_PROGRAM;
+        for round in 0..asked_for.unwrap_or(MAX_ROUNDS) {
+            let (classes, declarations) = (self.program.classes().len(), self.declarations());
+            self.run_in_order(&if round == 0 { [OPENING, ROUND, AFTER_FIRST_ROUND].concat() } else { ROUND.to_vec() })?;
+            let untraced = self.program.classes().len();
+            self.trace_and_shake()?;
+            let is_landslide = untraced - self.program.classes().len() > classes / LANDSLIDE_SHARE;
+            let has_gained = declarations.saturating_sub(self.declarations()) > declarations / WORTHWHILE_SHARE;
+            if !(is_landslide || has_time && (round == 0 || has_gained)) {
+                break;
+            }
+        }
+        Ok(())
     }
 
     fn declarations(&self) -> usize {

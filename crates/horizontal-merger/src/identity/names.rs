@@ -2,10 +2,10 @@
 //!
 //! Renaming changes a name anyway, but leaves it unique. Merging does not, so a name may only end up in a message.
 
-use jarpress_ir::{Function, Op, Prim, Tail, Value};
+use jarpress_ir::{Cont, Function, Op, Prim, Tail, Value};
 use jarpress_names::{Constant, MethodRef, Type};
 use jarpress_program::{MethodId, Program};
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::SmallVec;
 
 use super::{Fate, Object, stores_in_collection};
@@ -17,36 +17,41 @@ pub(super) fn fates(
     function: &Function,
     object_behind: impl Fn(Value) -> Option<Object>,
 ) -> Vec<(Object, Fate)> {
-    let mut texts: FxHashMap<Value, Text> = FxHashMap::default();
+    let mut texts = Texts::default();
     let mut found: Vec<(Object, Fate)> = Vec::new();
-    let mut builders = Builders::default();
-    for (value, prim) in function.prims() {
-        builders.note(value, prim);
-        let parts = prim.args.iter().filter_map(|&arg| texts.get(&builders.root(arg)));
-        if makes_text(prim.op) {
-            let is_prose = has_space(function, prim) || parts.clone().any(|part| part.is_prose);
-            let mut named: SmallVec<[Object; 1]> = prim.args.iter().filter_map(|&arg| object_behind(arg)).collect();
-            named.extend(parts.flat_map(|part| part.named.iter().copied()));
-            named.sort_unstable_by_key(|object| object.value);
-            named.dedup_by_key(|object| object.value);
-            texts.insert(builders.root(value), Text { named, is_prose });
-        } else {
-            found.extend(parts.flat_map(|part| part.meets(fate_of_text(program, prim.op))));
+    let describes = matches!(program[method].name().as_bytes(), b"toString" | b"getMessage");
+    let mut is_visited: FxHashSet<Cont> = FxHashSet::default();
+    for &cont in function.conts() {
+        is_visited.insert(cont);
+        for (value, prim) in function.prims_of(cont) {
+            if makes_text(prim.op) {
+                texts.note_builder(value, prim);
+                let named = prim.args.iter().filter_map(|&arg| object_behind(arg)).collect();
+                texts.join(value, Text { named, is_prose: has_space(function, prim) }, &prim.args);
+            } else {
+                found.extend(texts.meet(&prim.args, fate_of_text(program, prim.op)));
+            }
+        }
+        match &function[cont].tail {
+            Tail::InvokeContinuation(jump) if jump.target == function.return_cont() && !describes => {
+                found.extend(texts.meet(&jump.args, Fate::Named));
+            }
+            Tail::InvokeContinuation(jump) if is_visited.contains(&jump.target) => {
+                found.extend(texts.meet(&jump.args, Fate::Named));
+            }
+            Tail::InvokeContinuation(jump) => {
+                let passed = jump.args.iter().zip(function[jump.target].phis());
+                passed.for_each(|(&arg, &phi)| texts.join(phi, Text::default(), &[arg, phi]));
+            }
+            _ => {}
         }
     }
-    let describes = matches!(program[method].name().as_bytes(), b"toString" | b"getMessage");
-    let is_description = |tail: &Tail| {
-        describes && matches!(tail, Tail::InvokeContinuation(jump) if jump.target == function.return_cont())
-    };
-    let tails = function.conts().iter().map(|&cont| &function[cont].tail);
-    let jumps = tails.filter(|tail| !is_description(tail) && !matches!(tail, Tail::Branch(_)));
-    let handlers = function.chains().iter().flat_map(|&chain| &function[chain].jump.args);
-    let passed = jumps.flat_map(Tail::operands).chain(handlers).filter_map(|&it| texts.get(&builders.root(it)));
-    found.extend(passed.flat_map(|text| text.meets(Fate::Named)));
+    function.chains().iter().for_each(|&chain| found.extend(texts.meet(&function[chain].jump.args, Fate::Named)));
     found
 }
 
 /// A string or a builder.
+#[derive(Default)]
 struct Text {
     /// The objects whose class it names.
     named: SmallVec<[Object; 1]>,
@@ -54,10 +59,39 @@ struct Text {
     is_prose: bool,
 }
 
-impl Text {
-    fn meets(&self, fate: Fate) -> impl Iterator<Item = (Object, Fate)> {
-        let fate = if self.is_prose && fate == Fate::Named { Fate::Harmless } else { fate };
-        self.named.iter().map(move |&object| (object, fate))
+#[derive(Default)]
+struct Texts {
+    by_value: FxHashMap<Value, Text>,
+    /// `append` returns its receiver, so many values are one builder.
+    builders: FxHashMap<Value, Value>,
+}
+
+impl Texts {
+    fn note_builder(&mut self, value: Value, prim: &Prim) {
+        if matches!(prim.op, Op::Invoke(_, method) if is_builder(method.holder) && is_builder(method.proto.result())) {
+            self.builders.insert(value, self.root(prim.args[0]));
+        }
+    }
+
+    fn root(&self, value: Value) -> Value {
+        self.builders.get(&value).copied().unwrap_or(value)
+    }
+
+    /// Makes `value` the text that has `text` and all of `parts` in it.
+    fn join(&mut self, value: Value, mut text: Text, parts: &[Value]) {
+        for part in parts.iter().filter_map(|&part| self.by_value.get(&self.root(part))) {
+            text.named.extend(part.named.iter().copied());
+            text.is_prose |= part.is_prose;
+        }
+        text.named.sort_unstable_by_key(|object| object.value);
+        text.named.dedup_by_key(|object| object.value);
+        self.by_value.insert(self.root(value), text);
+    }
+
+    fn meet(&self, values: &[Value], fate: Fate) -> impl Iterator<Item = (Object, Fate)> {
+        let texts = values.iter().filter_map(|&value| self.by_value.get(&self.root(value)));
+        let matters = move |text: &&Text| !text.is_prose || fate != Fate::Named;
+        texts.filter(matters).flat_map(move |text| text.named.iter().map(move |&object| (object, fate)))
     }
 }
 
@@ -65,22 +99,6 @@ fn has_space(function: &Function, prim: &Prim) -> bool {
     let recipe = if let Op::InvokeDynamic(site) = prim.op { site.args.first().copied() } else { None };
     let mut constants = prim.args.iter().filter_map(|&arg| function.as_literal(arg)?.to_constant()).chain(recipe);
     constants.any(|constant| matches!(constant, Constant::String(text) if text.as_bytes().contains(&b' ')))
-}
-
-/// `append` returns its receiver, so many values are one builder.
-#[derive(Default)]
-struct Builders(FxHashMap<Value, Value>);
-
-impl Builders {
-    fn note(&mut self, value: Value, prim: &Prim) {
-        if matches!(prim.op, Op::Invoke(_, method) if is_builder(method.holder) && is_builder(method.proto.result())) {
-            self.0.insert(value, self.root(prim.args[0]));
-        }
-    }
-
-    fn root(&self, value: Value) -> Value {
-        self.0.get(&value).copied().unwrap_or(value)
-    }
 }
 
 fn is_builder(ty: Type) -> bool {
