@@ -30,7 +30,7 @@ const SMALL_PROGRAM: usize = 2000;
 /// Where time does not count, another round follows one that removed more than one in so many classes and members.
 const WORTHWHILE_SHARE: usize = 12;
 /// If a round finds more than one in so many classes dead, whole features are falling away, and more will follow.
-const LANDSLIDE_SHARE: usize = 6;
+const LANDSLIDE_SHARE: usize = 8;
 
 /// A program on its way through the optimizers.
 pub(crate) struct Optimizer<'a> {

@@ -11,14 +11,13 @@ use jarpress_shrinking::Reducer;
 use jarpress_signatures::Signatures;
 use jarpress_string_building::StringBuilding;
 use jarpress_tail_merging::TailMerging;
-use jarpress_value_numbering::ValueNumbering;
 use jarpress_vertical_merger::VerticalMerger;
 
 use crate::{Error, Options};
 
 /// The passes that look at one method and need no facts about the program.
 pub const FUNCTION_PASSES: &[&dyn FunctionPass] =
-    &[&Reducer, &RedundantJoins, &RedundantPhis, &StringBuilding, &ValueNumbering, &TailMerging::KEEPING_LINES];
+    &[&Reducer, &RedundantJoins, &RedundantPhis, &StringBuilding, &TailMerging::KEEPING_LINES];
 
 /// The passes that need the whole program.
 const PROGRAM_PASSES: &[&str] = &[
@@ -65,7 +64,6 @@ pub(crate) const CLOSING: &[&str] = &[
     "redundant-join",
     "redundant-phi",
     "string-building",
-    "value-numbering",
     "horizontal-merger",
     "shrinking",
     "tail-merging",

@@ -90,7 +90,7 @@ impl Writer<'_> {
             let ty = self.ty();
             (self.exact(&ty, 2), ty)
         });
-        // Asking again later gives value numbering and the elimination of loads something to do.
+        // Asking again later gives the propagation of facts something to do.
         if !value.contains('\n') && !value.contains("->") {
             self.scope.locals.push(Local { text: value.clone(), ty: ty.clone(), role: Role::ReadOnly });
         }
