@@ -68,8 +68,13 @@ impl Bodies {
 
     /// Every body, in parallel. Collecting gives the order of the ids.
     pub fn par_iter_mut(&mut self) -> impl ParallelIterator<Item = (MethodId, &mut Function)> {
+        self.par_iter_mut_lazily().inspect(|(_, function)| function.prefetch())
+    }
+
+    /// [`Self::par_iter_mut`] for work that reads few of the bodies, which are not brought into the cache.
+    #[doc(hidden)]
+    pub fn par_iter_mut_lazily(&mut self) -> impl ParallelIterator<Item = (MethodId, &mut Function)> {
         let slots = self.functions.par_iter_mut().enumerate().balanced();
-        let lifted = slots.filter_map(|(index, slot)| Some((MethodId::new(index), slot.as_deref_mut()?)));
-        lifted.inspect(|(_, function)| function.prefetch())
+        slots.filter_map(|(index, slot)| Some((MethodId::new(index), slot.as_deref_mut()?)))
     }
 }

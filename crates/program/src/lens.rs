@@ -83,9 +83,10 @@ impl Lens {
         is_affected: impl Fn(ClassId) -> bool + Sync,
     ) -> Result<(), ReadError> {
         let view = View { lens: self, program };
-        let rewritten: Vec<Rewritten> =
-            program.classes().par_iter().balanced().map(|&class| view.rewrite(class)).collect::<Result<_, _>>()?;
-        bodies.par_iter_mut().for_each(|(method, function)| {
+        let rewritten = program.classes().par_iter().balanced().map(|&class| view.rewrite(class));
+        let changed = rewritten.filter(|class| !class.as_ref().is_ok_and(|class| class.is_as_before(program)));
+        let rewritten: Vec<Rewritten> = changed.collect::<Result<_, _>>()?;
+        bodies.par_iter_mut_lazily().for_each(|(method, function)| {
             if is_affected(program[method].holder()) {
                 remap_function(function, &mut { view });
             } else {
@@ -144,6 +145,20 @@ struct Rewritten {
     attributes: Box<ClassAttributes>,
     fields: Vec<(FieldId, FieldRef, Box<FieldAttributes>)>,
     methods: Vec<(MethodId, MethodRef, Box<MethodAttributes>, Option<MethodCode>)>,
+}
+
+impl Rewritten {
+    fn is_as_before(&self, program: &Program) -> bool {
+        let old = &program[self.id];
+        (self.ty, self.superclass, &self.interfaces, &self.attributes)
+            == (old.ty, old.superclass, &old.interfaces, &old.attributes)
+            && self.fields.iter().all(|(id, reference, attributes)| {
+                (*reference, attributes) == (program[*id].reference, &program[*id].attributes)
+            })
+            && self.methods.iter().all(|(id, reference, attributes, code)| {
+                code.is_none() && (*reference, attributes) == (program[*id].reference, &program[*id].attributes)
+            })
+    }
 }
 
 #[derive(Clone, Copy)]

@@ -64,7 +64,7 @@ impl ProgramPass for ScalarReplacement<'_> {
             return false;
         }
         let (dispatch, purity) = (self.analyses.dispatch(program), self.analyses.purity(program, bodies));
-        let changes = bodies.par_iter_mut().filter_map(|(method, function)| {
+        let changes = bodies.par_iter_mut_lazily().filter_map(|(method, function)| {
             let (linker, mut changed) = (Linker::of(program, method), false);
             for object in found.get(&method)? {
                 let allocation = function.as_prim(object.raw).expect("it is a `New`");

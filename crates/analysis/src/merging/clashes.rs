@@ -4,6 +4,7 @@ use indexmap::IndexMap;
 use jarpress_classfile::Remap;
 use jarpress_names::{Proto, Signature, Type};
 use jarpress_program::{Bodies, ClassId, FieldId, MethodId, Program, Subtypes};
+use rayon::prelude::*;
 use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 
 use super::{ExtraArguments, Merge, family};
@@ -67,8 +68,13 @@ pub(super) fn separate_constructors(merge: &Merge, program: &mut Program, bodies
         by_home.entry(merge.home(program[constructor].holder())).or_default().push(constructor);
     }
     let mut calls = ExtraArguments::default();
-    for (home, mut constructors) in by_home.into_iter().filter(|(_, constructors)| constructors.len() > 1) {
-        let mapped = |program: &Program, it: MethodId| merge.lens.view(program).proto(program[it].proto());
+    let mapped = |program: &Program, it: MethodId| merge.lens.view(program).proto(program[it].proto());
+    let have_clash = |(_, constructors): &(ClassId, Vec<MethodId>)| {
+        let mut taken: FxHashSet<Proto> = FxHashSet::default();
+        constructors.len() > 1 && !constructors.iter().all(|&it| taken.insert(mapped(program, it)))
+    };
+    let clashing: Vec<(ClassId, Vec<MethodId>)> = Vec::from_iter(by_home).into_par_iter().filter(have_clash).collect();
+    for (home, mut constructors) in clashing {
         // Only one that stays as it is can be pinned.
         constructors.sort_by_key(|&it| (mapped(program, it) != program[it].proto(), program[it].holder() != home));
         let mut taken: FxHashSet<Proto> = FxHashSet::default();

@@ -24,7 +24,7 @@ impl Rebinding {
         if self.0.is_empty() {
             return;
         }
-        bodies.par_iter_mut().for_each(|(method, function)| {
+        bodies.par_iter_mut_lazily().for_each(|(method, function)| {
             if let Some(replacements) = self.0.get(&program[method].holder()) {
                 remap_function(function, &mut Replace(replacements));
             }
