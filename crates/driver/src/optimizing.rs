@@ -19,7 +19,7 @@ use jarpress_tree_shaker::shake;
 use jarpress_vertical_merger::VerticalMerger;
 
 use crate::freezing::{self, Halt};
-use crate::schedule::{self, AFTER_FIRST_ROUND, AFTER_INLINING, CLOSING, OPENING, ROUND, TRACE};
+use crate::schedule::{self, AFTER_FIRST_ROUND, AFTER_INLINING, CLOSING, OPENING, ROUND, SIMPLIFYING, TRACE};
 use crate::session::Session;
 use crate::tracing;
 
@@ -29,8 +29,8 @@ const MAX_ROUNDS: usize = 6;
 const SMALL_PROGRAM: usize = 2000;
 /// Where time does not count, another round follows one that removed more than one in so many classes and members.
 const WORTHWHILE_SHARE: usize = 12;
-/// If a round finds more than one in so many classes dead, whole features are falling away, and more will follow.
-const LANDSLIDE_SHARE: usize = 8;
+/// If simplifying after a round kills more than one in so many, whole features are falling away, and more will follow.
+const LANDSLIDE_SHARE: usize = 20;
 
 /// A program on its way through the optimizers.
 pub(crate) struct Optimizer<'a> {
@@ -67,19 +67,22 @@ impl Optimizer<'_> {
         self.trace_and_shake()
     }
 
+    /// Each round is followed by a simplification, which shows how much the round has made possible.
     fn run_rounds(&mut self) -> Result<(), Halt> {
         let asked_for = self.rules.optimization_passes.map(usize::from);
         let has_time = asked_for.is_some() || self.declarations() <= SMALL_PROGRAM;
-        for round in 0..asked_for.unwrap_or(MAX_ROUNDS) {
-            let (classes, declarations) = (self.program.classes().len(), self.declarations());
-            self.run_in_order(&if round == 0 { [OPENING, ROUND, AFTER_FIRST_ROUND].concat() } else { ROUND.to_vec() })?;
-            let untraced = self.program.classes().len();
-            self.trace_and_shake()?;
-            let is_landslide = untraced - self.program.classes().len() > classes / LANDSLIDE_SHARE;
-            let has_gained = declarations.saturating_sub(self.declarations()) > declarations / WORTHWHILE_SHARE;
-            if !(is_landslide || has_time && (round == 0 || has_gained)) {
+        let mut round = [OPENING, SIMPLIFYING, ROUND, AFTER_FIRST_ROUND, &[TRACE]].concat();
+        for number in 0..asked_for.unwrap_or(MAX_ROUNDS) {
+            let at_start = self.declarations();
+            self.run_in_order(&round)?;
+            let after_round = self.declarations();
+            self.run_in_order(&[SIMPLIFYING, &[TRACE]].concat())?;
+            let has_lost = |before: usize, share: usize| before.saturating_sub(self.declarations()) > before / share;
+            let has_gained = number == 0 || has_lost(at_start, WORTHWHILE_SHARE);
+            if !(has_lost(after_round, LANDSLIDE_SHARE) || has_time && has_gained) {
                 break;
             }
+            round = [ROUND, &[TRACE]].concat();
         }
         Ok(())
     }

@@ -38,18 +38,12 @@ pub(crate) const TRACE: &str = "trace";
 /// What runs first, unless `--passes` says otherwise.
 pub(crate) const OPENING: &[&str] = &["shrinking"];
 
+/// What runs before the first round, and after each.
+pub(crate) const SIMPLIFYING: &[&str] = &["propagation", "redundant-join", "redundant-phi"];
+
 /// What may be repeated. A trace follows each time.
-pub(crate) const ROUND: &[&str] = &[
-    "propagation",
-    "redundant-join",
-    "redundant-phi",
-    "scalar-replacement",
-    "switch-maps",
-    "inliner",
-    "static-initializers",
-    "signatures",
-    "enum-unboxing",
-];
+pub(crate) const ROUND: &[&str] =
+    &["scalar-replacement", "switch-maps", "inliner", "static-initializers", "signatures", "enum-unboxing"];
 
 /// What runs once, after the first round has cleared the way. What follows makes use of what it merges.
 pub(crate) const AFTER_FIRST_ROUND: &[&str] = &["vertical-merger"];
@@ -59,15 +53,7 @@ pub(crate) const AFTER_INLINING: &[&str] =
     &["shrinking", "redundant-join", "propagation", "redundant-join", "redundant-phi"];
 
 /// What runs last.
-pub(crate) const CLOSING: &[&str] = &[
-    "propagation",
-    "redundant-join",
-    "redundant-phi",
-    "string-building",
-    "horizontal-merger",
-    "shrinking",
-    "tail-merging",
-];
+pub(crate) const CLOSING: &[&str] = &["string-building", "horizontal-merger", "shrinking", "tail-merging"];
 
 /// The name of every optimizer.
 pub fn pass_names() -> impl Iterator<Item = &'static str> {
