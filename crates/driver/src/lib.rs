@@ -22,59 +22,25 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
-mod arguments;
-mod bisecting;
-mod computed_lookups;
-mod contents;
+mod commands;
 mod debugging;
-mod destinations;
-mod dumps;
 mod error;
 mod explaining;
-mod first_uses;
-mod format;
-mod frameworks;
-mod freezing;
 mod input;
-mod layout;
-mod libraries;
-mod listings;
-mod lowering;
-mod manifest_paths;
-mod naming;
-mod optimizing;
 mod options;
 mod output;
-mod packaging;
-mod peers;
 mod pipeline;
-mod reporting;
-mod rule_costs;
-mod rule_files;
-mod schedule;
 mod session;
 mod summary;
-mod text_ir;
-mod tracing;
-mod wiring;
 
 #[doc(hidden)]
-pub use arguments::{Arguments, Command};
-#[doc(hidden)]
-pub use bisecting::bisect;
-pub use debugging::Debugging;
+pub use commands::{Arguments, Command, PeerCommand, bisect, retrace, run_on_text};
+pub use debugging::{Debugging, Format};
 pub use error::Error;
-pub use format::Format;
-#[doc(hidden)]
-pub use naming::retrace;
 pub use options::Options;
 #[doc(hidden)]
-pub use peers::PeerCommand;
+pub use pipeline::schedule::FUNCTION_PASSES;
+pub use pipeline::schedule::pass_names;
 pub use pipeline::{run, why};
-#[doc(hidden)]
-pub use schedule::FUNCTION_PASSES;
-pub use schedule::pass_names;
 pub use session::Event;
 pub use summary::{Size, Summary};
-#[doc(hidden)]
-pub use text_ir::run_on_text;

@@ -5,6 +5,7 @@ use std::time::{Duration, Instant};
 
 use jarpress_archive::Batch;
 use jarpress_diagnostics::{Diagnostic, Remarks};
+use jarpress_rules::Destination;
 use rustc_hash::FxHashSet;
 
 use crate::{Error, Options};
@@ -73,6 +74,15 @@ impl<'a> Session<'a> {
 
     pub(crate) fn output(&self, text: String) {
         (self.on_event)(Event::Output(text));
+    }
+
+    /// Puts `text` where a rule has asked for it.
+    pub(crate) fn deliver(&self, destination: &Destination, text: &str) -> Result<(), Error> {
+        match destination {
+            Destination::StandardOutput => self.output(text.to_owned()),
+            Destination::File(path) => self.files().add(path, |out| out.write_all(text.as_bytes()))?,
+        }
+        Ok(())
     }
 
     /// The files that the run writes. They appear together, in [`Self::commit`].

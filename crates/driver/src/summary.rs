@@ -7,8 +7,10 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use jarpress_diagnostics::{Outcome, Remark};
-use jarpress_pass::Timing;
+use jarpress_pass::{Runner, Timing};
 use jarpress_program::Program;
+
+use crate::session::Session;
 
 /// The result of a run. It displays as a short before-and-after table.
 #[derive(Clone, Default, Debug)]
@@ -44,6 +46,19 @@ pub struct Size {
     pub fields: u64,
     /// The bytes on disk, resources included.
     pub bytes: u64,
+}
+
+impl Summary {
+    /// Adds the timings, and as much of the remarks as the options ask for.
+    pub(crate) fn completed(self, session: &Session<'_>, runner: &Runner<'_>, remarks: Vec<Remark>) -> Self {
+        Self {
+            timings: session.timings(),
+            pass_timings: runner.timings(),
+            refusals: if session.options.verbose { count_refusals(&remarks) } else { Vec::new() },
+            remarks: if session.options.record_remarks { remarks } else { Vec::new() },
+            ..self
+        }
+    }
 }
 
 impl Size {
@@ -82,7 +97,7 @@ impl fmt::Display for Summary {
     }
 }
 
-pub(crate) fn count_refusals(remarks: &[Remark]) -> Vec<(&'static str, &'static str, u64)> {
+fn count_refusals(remarks: &[Remark]) -> Vec<(&'static str, &'static str, u64)> {
     let mut subjects: BTreeMap<(&'static str, &'static str), BTreeSet<&str>> = BTreeMap::new();
     for remark in remarks.iter().filter(|remark| remark.outcome == Outcome::Refused) {
         subjects.entry((remark.pass, remark.reason)).or_default().insert(&remark.subject);

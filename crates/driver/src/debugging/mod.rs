@@ -1,5 +1,8 @@
 //! The options for debugging passes, and the hooks of the runner that they turn on.
 
+pub(crate) mod dumps;
+mod format;
+
 use std::path::PathBuf;
 
 use jarpress_diagnostics::Diagnostic;
@@ -7,9 +10,10 @@ use jarpress_ir::Function;
 use jarpress_pass::{Failure, Fault, Runner};
 use jarpress_printers::sexpr;
 
-use crate::dumps::Dumps;
+use self::dumps::Dumps;
+pub use self::format::Format;
+use crate::Error;
 use crate::session::Session;
-use crate::{Error, Format};
 
 /// How a run watches and checks its passes. Only `fuel` has an effect on the output.
 #[derive(Clone, Debug, Default)]

@@ -1,22 +1,22 @@
 //! Hands the renamer what it needs from the run, and writes the mapping.
 
-use std::io::Read;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use jarpress_archive::Manifest;
 use jarpress_classfile::ReadError;
 use jarpress_diagnostics::{Diagnostic, Remarks};
-use jarpress_mapping::{ClassMapping, Mapping, Retracer};
+use jarpress_mapping::ClassMapping;
 use jarpress_names::Type;
-use jarpress_program::{Bodies, Program};
-use jarpress_proto_shrinking::Protos;
+use jarpress_program::Program;
 use jarpress_renamer::{DebugInfo, Dictionary, Renamer, Surroundings};
-use jarpress_rules::{Configuration, Destination, Query, QueryMatch, Repackaging, decode_text};
+use jarpress_rules::{Configuration, Destination, Query, QueryMatch, Repackaging};
 use rustc_hash::FxHashMap;
 
-use crate::contents::Contents;
+use crate::Error;
+use crate::input::contents::Contents;
+use crate::input::text_files::{read_mapping, read_text};
+use crate::pipeline::tracing::Traced;
 use crate::session::Session;
-use crate::{Error, Event};
 
 /// The renaming stages of one attempt. Without `--rename`, only the mapping is left of them.
 pub(crate) struct Naming<'a> {
@@ -48,21 +48,18 @@ impl<'a> Naming<'a> {
         self.surroundings.is_some() && !self.rules.dont_obfuscate
     }
 
-    /// Drops the attributes that nothing reads. Returns whether that calls for another trace.
-    pub(crate) fn strip(&self, program: &mut Program, bodies: &Bodies) -> Result<bool, Error> {
-        let Some(renamer) = self.renamer() else { return Ok(false) };
+    /// Drops the attributes that nothing reads.
+    pub(crate) fn strip(&self, traced: &mut Traced) -> Result<(), Error> {
+        let Some(renamer) = self.renamer() else { return Ok(()) };
+        let Traced { program, bodies, is_stale, .. } = traced;
         self.session.stage("strip attributes", || renamer.strip(program, bodies)).map_err(unreadable)?;
-        Ok(true)
+        *is_stale = true;
+        Ok(())
     }
 
     /// Also answers each `-whyareyounotobfuscating` among `queries`.
-    pub(crate) fn rename(
-        &self,
-        program: &mut Program,
-        bodies: &mut Bodies,
-        protos: &Protos,
-        queries: &[QueryMatch],
-    ) -> Result<(), Error> {
+    pub(crate) fn rename(&self, traced: &mut Traced, queries: &[QueryMatch]) -> Result<(), Error> {
+        let Traced { program, bodies, protos, .. } = traced;
         let session = self.session;
         let questions: Vec<&QueryMatch> =
             queries.iter().filter(|it| matches!(it.query, Query::WhyNotRenamed)).collect();
@@ -95,13 +92,7 @@ impl<'a> Naming<'a> {
             return Ok(());
         }
         let text = self.session.stage("write mapping", || self.debug_info.mapping(program, classes).to_string());
-        for destination in destinations {
-            match destination {
-                Destination::StandardOutput => self.session.output(text.clone()),
-                Destination::File(path) => self.session.files().add(path, |out| out.write_all(text.as_bytes()))?,
-            }
-        }
-        Ok(())
+        destinations.into_iter().try_for_each(|destination| self.session.deliver(destination, &text))
     }
 }
 
@@ -133,32 +124,4 @@ fn surroundings(rules: &Configuration, contents: &Contents<'_>) -> Result<Surrou
     surroundings.class_names = dictionary(&renaming.class_dictionary)?;
     surroundings.package_names = dictionary(&renaming.package_dictionary)?;
     Ok(surroundings)
-}
-
-fn read_text(path: &Path) -> Result<String, Error> {
-    let bytes = std::fs::read(path);
-    Ok(decode_text(&bytes.map_err(|cause| Diagnostic::error(format!("cannot read {}: {cause}", path.display())))?))
-}
-
-fn read_mapping(path: &Path) -> Result<Mapping, Error> {
-    let mapping = read_text(path)?.parse();
-    Ok(mapping.map_err(|cause| Diagnostic::error(format!("{} is no mapping: {cause}", path.display())))?)
-}
-
-/// `jarpress retrace`: restores the stack traces in a file, or else in standard input.
-pub fn retrace(mapping: &Path, trace: Option<&Path>, on_event: impl Fn(Event)) -> Result<(), Error> {
-    let mapping = read_mapping(mapping)?;
-    let mut bytes = Vec::new();
-    let read = match trace {
-        Some(path) => std::fs::File::open(path).and_then(|mut file| file.read_to_end(&mut bytes)),
-        None => std::io::stdin().read_to_end(&mut bytes),
-    };
-    let name = trace.unwrap_or(Path::new("standard input")).display();
-    read.map_err(|cause| Diagnostic::error(format!("cannot read {name}: {cause}")))?;
-    let text = String::from_utf8_lossy(&bytes);
-    if text.contains('\0') {
-        return Err(Diagnostic::error(format!("cannot read {name}: it is not UTF-8, but perhaps UTF-16")).into());
-    }
-    on_event(Event::Output(Retracer::new(&mapping).retrace(text.trim_start_matches('\u{feff}'))));
-    Ok(())
 }

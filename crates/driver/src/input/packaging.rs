@@ -11,8 +11,8 @@ use jarpress_rules::Configuration;
 use rayon::prelude::*;
 
 use crate::Error;
+use crate::input::wiring::{self, Group, Place, Target};
 use crate::session::Session;
-use crate::wiring::{self, Group, Place, Target};
 
 /// The inputs in the order of the class path. `Origin::input` is a position among them.
 #[derive(Default)]

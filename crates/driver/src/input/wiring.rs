@@ -5,8 +5,9 @@ use std::path::{self, Path, PathBuf};
 use jarpress_diagnostics::Diagnostic;
 use jarpress_rules::{ClassPathEntry, Configuration};
 
+use crate::Error;
+use crate::output::destinations;
 use crate::session::Session;
-use crate::{Error, destinations};
 
 /// By these, `-outjars` tells an archive from a folder.
 const ARCHIVE_EXTENSIONS: [&str; 8] = ["jar", "war", "ear", "aar", "zip", "jmod", "apk", "aab"];

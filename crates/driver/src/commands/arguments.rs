@@ -4,7 +4,7 @@ use std::ffi::OsString;
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
 
-use crate::schedule::check_name;
+use crate::pipeline::schedule::check_name;
 use crate::{Debugging, Error, Format, Options};
 
 /// Shrinks and optimizes a JVM program: jars in, a smaller jar out that behaves the same.
@@ -98,7 +98,7 @@ pub enum Command {
         words: Vec<OsString>,
     },
     /// Take the arguments and the defaults of `r8 --classfile`
-    #[command(after_help = crate::peers::r8_help())]
+    #[command(after_help = crate::commands::peers::r8_help())]
     R8 {
         /// Options and inputs; `@FILE` stands for the lines of that file
         #[arg(value_name = "ARGS", required = true, trailing_var_arg = true, allow_hyphen_values = true)]

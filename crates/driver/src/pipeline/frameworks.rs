@@ -7,8 +7,8 @@ use jarpress_names::{Symbol, Type};
 use jarpress_program::{Cause, ClassId, Item, Pin, Program};
 
 use crate::Error;
-use crate::contents::Contents;
-use crate::packaging::{Home, Packaging};
+use crate::input::contents::Contents;
+use crate::input::packaging::{Home, Packaging};
 
 /// The rules that a Spring Boot jar or a war is taken to ship. Frameworks read these attributes in code that we may not
 /// see, or straight from the class files.

@@ -6,9 +6,10 @@ use jarpress_names::{Symbol, Type};
 use jarpress_program::Service;
 use rustc_hash::FxHashMap;
 
-use crate::packaging::{Home, Packaging};
+use crate::Error;
+use crate::input::packaging::{Home, Packaging};
+use crate::input::{layout, manifest_paths};
 use crate::session::Session;
-use crate::{Error, layout, manifest_paths};
 
 pub(crate) struct Contents<'a> {
     pub(crate) packaging: &'a Packaging<'a>,

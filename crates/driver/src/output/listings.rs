@@ -7,8 +7,9 @@ use jarpress_reachability::Reachability;
 use jarpress_rules::{Configuration, Destination, Peer, Renaming};
 use rustc_hash::FxHashSet;
 
+use crate::Error;
+use crate::input::libraries;
 use crate::session::Session;
-use crate::{Error, libraries};
 
 const COMMON_FLAGS: [(Flags, &str); 5] = [
     (Flags::PUBLIC, "public"),
@@ -52,13 +53,7 @@ impl Listings {
     }
 
     pub(crate) fn write(self, session: &Session<'_>) -> Result<(), Error> {
-        for (destination, text) in self.0 {
-            match destination {
-                Destination::StandardOutput => session.output(text),
-                Destination::File(path) => session.files().add(&path, |out| out.write_all(text.as_bytes()))?,
-            }
-        }
-        Ok(())
+        self.0.iter().try_for_each(|(destination, text)| session.deliver(destination, text))
     }
 }
 

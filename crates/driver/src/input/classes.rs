@@ -8,10 +8,11 @@ use jarpress_program::{Balance, InputClass, Origin, Program, ProgramError};
 use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::contents::Contents;
-use crate::packaging::Packaging;
+use crate::Error;
+use crate::input::contents::Contents;
+use crate::input::layout;
+use crate::input::packaging::Packaging;
 use crate::session::Session;
-use crate::{Error, layout};
 
 /// An entry in a place where the JVM looks for classes.
 struct Candidate<'a> {

@@ -5,7 +5,7 @@ use std::path::{self, Path, PathBuf};
 use jarpress_archive::Archive;
 use jarpress_rules::{Configuration, Destination};
 
-use crate::packaging::Packaging;
+use crate::input::packaging::Packaging;
 use crate::{Error, Options};
 
 pub(crate) fn check(options: &Options, rules: &Configuration, packaging: &Packaging<'_>) -> Result<(), Error> {

@@ -8,8 +8,8 @@ use std::path::{Component, Path, PathBuf};
 use percent_encoding::{AsciiSet, CONTROLS, percent_decode_str, utf8_percent_encode};
 use rustc_hash::FxHashMap;
 
-use crate::contents::Contents;
-use crate::destinations::real_path;
+use crate::input::contents::Contents;
+use crate::output::destinations::real_path;
 
 const ATTRIBUTE: &str = "Class-Path";
 /// What would end a URL's path, or be taken for a scheme.

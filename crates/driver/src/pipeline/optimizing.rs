@@ -7,21 +7,17 @@ use jarpress_enums::{EnumUnboxing, SwitchMaps};
 use jarpress_horizontal_merger::HorizontalMerger;
 use jarpress_inliner::Inliner;
 use jarpress_pass::{Failure, FunctionPass, ProgramPass, Runner};
-use jarpress_program::{Bodies, Program};
 use jarpress_propagation::{Facts, NullCheckPolicy, Propagation, StaticInitializers};
-use jarpress_proto_shrinking::Protos;
-use jarpress_reachability::Reachability;
 use jarpress_rules::{Configuration, KotlinNullChecks};
 use jarpress_scalar_replacement::ScalarReplacement;
 use jarpress_signatures::Signatures;
 use jarpress_tail_merging::TailMerging;
-use jarpress_tree_shaker::shake;
 use jarpress_vertical_merger::VerticalMerger;
 
-use crate::freezing::{self, Halt};
-use crate::schedule::{self, AFTER_FIRST_ROUND, AFTER_INLINING, CLOSING, OPENING, ROUND, SIMPLIFYING, TRACE};
+use crate::pipeline::freezing::{self, Halt};
+use crate::pipeline::schedule::{self, AFTER_FIRST_ROUND, AFTER_INLINING, CLOSING, OPENING, ROUND, SIMPLIFYING, TRACE};
+use crate::pipeline::tracing::Traced;
 use crate::session::Session;
-use crate::tracing;
 
 const MAX_ROUNDS: usize = 6;
 /// A further round mostly saves about a hundredth of the size, for a quarter more time. With up to this many classes
@@ -32,29 +28,33 @@ const WORTHWHILE_SHARE: usize = 12;
 /// If simplifying after a round kills more than one in so many, whole features are falling away, and more will follow.
 const LANDSLIDE_SHARE: usize = 20;
 
+/// Runs the passes that the options ask for. `keeps_lines` says whether the output has line numbers.
+pub(crate) fn run(
+    session: &Session<'_>,
+    inputs: &[Archive],
+    rules: &Configuration,
+    runner: &Runner<'_>,
+    traced: &mut Traced,
+    keeps_lines: bool,
+) -> Result<(), Halt> {
+    Optimizer { session, inputs, rules, runner, traced, keeps_lines, merge_refusals: Vec::new() }.run()
+}
+
 /// A program on its way through the optimizers.
-pub(crate) struct Optimizer<'a> {
-    pub(crate) session: &'a Session<'a>,
-    pub(crate) inputs: &'a [Archive],
-    pub(crate) rules: &'a Configuration,
-    pub(crate) runner: &'a Runner<'a>,
-    pub(crate) program: &'a mut Program,
-    pub(crate) bodies: &'a mut Bodies,
-    /// While it is stale it still holds for the program, but counts too much as live.
-    pub(crate) reachability: &'a mut Reachability,
-    pub(crate) protos: &'a mut Protos,
-    /// Whether the output has line numbers.
-    pub(crate) keeps_lines: bool,
-    /// Whether the program has changed since `reachability` was found.
-    pub(crate) is_stale: bool,
+struct Optimizer<'a> {
+    session: &'a Session<'a>,
+    inputs: &'a [Archive],
+    rules: &'a Configuration,
+    runner: &'a Runner<'a>,
+    traced: &'a mut Traced,
+    keeps_lines: bool,
     /// The vertical merger's last word on the classes that it has left.
-    pub(crate) merge_refusals: Vec<Remark>,
+    merge_refusals: Vec<Remark>,
 }
 
 impl Optimizer<'_> {
-    /// Runs the passes that the options ask for, and leaves the program traced and shaken.
-    pub(crate) fn run(&mut self) -> Result<(), Halt> {
-        let lifted = self.runner.inspect_all(freezing::PASS, self.program, self.bodies);
+    fn run(&mut self) -> Result<(), Halt> {
+        let lifted = self.runner.inspect_all(freezing::PASS, &self.traced.program, &mut self.traced.bodies);
         self.conclude(lifted.map(|()| false))?;
         if let Some(names) = &self.session.options.passes {
             let traced = |name| schedule::needs_trace(name).then_some(TRACE).into_iter().chain([name]);
@@ -64,7 +64,7 @@ impl Optimizer<'_> {
             self.run_in_order(CLOSING)?;
         }
         self.merge_refusals.drain(..).for_each(|remark| self.session.remarks.emit(|| remark));
-        self.trace_and_shake()
+        Ok(())
     }
 
     /// Each round is followed by a simplification, which shows how much the round has made possible.
@@ -88,7 +88,8 @@ impl Optimizer<'_> {
     }
 
     fn declarations(&self) -> usize {
-        self.program.classes().len() + self.program.fields().count() + self.program.methods().count()
+        let program = &self.traced.program;
+        program.classes().len() + program.fields().count() + program.methods().count()
     }
 
     fn run_in_order(&mut self, names: &[&str]) -> Result<(), Halt> {
@@ -99,7 +100,7 @@ impl Optimizer<'_> {
             let outcome = self.run_with_shared_analyses(passes);
             self.conclude(outcome)?;
             if traces {
-                self.trace_and_shake()?;
+                self.traced.refresh(self.session, self.inputs)?;
             }
         }
         Ok(())
@@ -108,10 +109,10 @@ impl Optimizer<'_> {
     /// Function passes that follow each other run back to back on each method.
     fn run_with_shared_analyses(&mut self, names: &[&str]) -> Result<bool, Vec<Failure>> {
         let (session, options, runner) = (self.session, self.session.options, self.runner);
-        let (reachability, analyses) = (&*self.reachability, &Analyses::new(self.reachability));
+        let Traced { program, bodies, reachability, .. } = self.traced;
+        let (reachability, analyses) = (&*reachability, &Analyses::new(reachability));
         let needs_facts = names.iter().any(|&name| name == Propagation::NAME || name == Inliner::NAME);
-        let facts =
-            needs_facts.then(|| session.stage("find facts", || Facts::compute(self.program, self.bodies, analyses)));
+        let facts = needs_facts.then(|| session.stage("find facts", || Facts::compute(program, bodies, analyses)));
         let policy = null_check_policy(self.rules);
         let propagation = facts.as_ref().map(|facts| Propagation::new(facts).with_kotlin_null_checks(policy));
         let tail_merging = if self.keeps_lines { TailMerging::KEEPING_LINES } else { TailMerging::IGNORING_LINES };
@@ -142,25 +143,17 @@ impl Optimizer<'_> {
                     // What little the other passes leave to reduce can wait, unless the list starts with that.
                     let is_lazy = options.passes.is_none() && run[0] != "shrinking";
                     let pipeline = if is_lazy { pipeline(run).expecting_reduced() } else { pipeline(run) };
-                    let run = || runner.run_pipeline(&pipeline, self.program, self.bodies);
+                    let run = || runner.run_pipeline(&pipeline, program, bodies);
                     return Ok(changed | session.stage("function passes", run)?);
                 }
             };
-            Ok(changed | session.stage(pass.name(), || runner.run_program_pass(pass, self.program, self.bodies))?)
+            Ok(changed | session.stage(pass.name(), || runner.run_program_pass(pass, program, bodies))?)
         })
     }
 
     fn conclude(&mut self, outcome: Result<bool, Vec<Failure>>) -> Result<(), Halt> {
-        self.is_stale |= outcome.map_err(|failures| Halt::passes_failed(self.session, self.program, failures))?;
-        Ok(())
-    }
-
-    pub(crate) fn trace_and_shake(&mut self) -> Result<(), Halt> {
-        if std::mem::take(&mut self.is_stale) {
-            *self.reachability =
-                self.session.stage(TRACE, || tracing::trace(self.inputs, self.program, self.bodies, self.protos))?;
-            self.session.stage("shake", || shake(self.program, self.bodies, self.reachability, &self.session.remarks));
-        }
+        let halt = |failures| Halt::passes_failed(self.session, &self.traced.program, failures);
+        self.traced.is_stale |= outcome.map_err(halt)?;
         Ok(())
     }
 }

@@ -7,9 +7,10 @@ use std::process::{Command, Stdio};
 use jarpress_classfile::{ClassFile, Flags};
 use jarpress_diagnostics::Diagnostic;
 
-use crate::packaging::Packaging;
+use crate::input::packaging::Packaging;
+use crate::input::{classes, rule_files};
 use crate::session::Session;
-use crate::{Error, Event, Options, input, pipeline, rule_files};
+use crate::{Error, Event, Options, pipeline};
 
 const PLACEHOLDER: &str = "{}";
 
@@ -20,7 +21,7 @@ pub fn bisect(options: &Options, test: &str, on_event: impl Fn(Event) + Sync) ->
     }
     let session = Session::new(options, &on_event);
     let mut classes = BTreeMap::new();
-    for file in input::class_files(&Packaging::open(&session, &rule_files::read(options)?)?)? {
+    for file in classes::class_files(&Packaging::open(&session, &rule_files::read(options)?)?)? {
         classes.entry(file.ty.internal_name()).or_insert(file);
     }
     let classes: Vec<ClassFile> = classes.into_values().filter(|file| !file.flags.contains(Flags::MODULE)).collect();

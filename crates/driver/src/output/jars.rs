@@ -1,22 +1,24 @@
-//! Writes the jars and the remarks.
+//! Writes the jars, with their classes and resources.
 
 use std::path::PathBuf;
 
 use jarpress_archive::{Batch, JarEntry, Manifest, Resource, Resources, ServiceFile};
-use jarpress_diagnostics::Remark;
 use jarpress_mapping::ClassMapping;
 use jarpress_names::Type;
-use jarpress_program::{Balance, Bodies, ClassId, Program};
+use jarpress_program::{Balance, ClassId, Program};
 use jarpress_renamer::{DebugInfo, ResourceAdapter};
 use jarpress_rules::Configuration;
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
-use crate::contents::{self, Contents};
-use crate::freezing::Halt;
-use crate::packaging::{Home, Packaging};
+use crate::Error;
+use crate::input::contents::{self, Contents};
+use crate::input::layout;
+use crate::input::packaging::{Home, Packaging};
+use crate::output::lowering;
+use crate::pipeline::freezing::Halt;
+use crate::pipeline::tracing::Traced;
 use crate::session::Session;
-use crate::{Error, layout, lowering};
 
 /// What [`write`] has written.
 #[derive(Default)]
@@ -109,8 +111,7 @@ fn add_resources<'a>(
 /// Every class, lowered, encoded and compressed. All late failures are gathered, so that one more attempt will do.
 pub(crate) fn class_entries(
     rules: &Configuration,
-    program: &Program,
-    bodies: &Bodies,
+    Traced { program, bodies, .. }: &Traced,
     debug_info: &DebugInfo<'_>,
 ) -> Result<(Vec<JarEntry<'static>>, Vec<ClassMapping>), Halt> {
     let entry = |&class: &ClassId| {
@@ -202,12 +203,4 @@ fn update_services(program: &Program, resources: &mut Resources<'_>) -> Result<V
         }
     }
     Ok(renamed)
-}
-
-/// Writes the remarks if a file is named for them, and returns them if the caller wants them.
-pub(crate) fn write_remarks(session: &Session<'_>, remarks: Vec<Remark>) -> Result<Vec<Remark>, Error> {
-    if let Some(path) = &session.options.remarks_file {
-        session.files().add(path, |out| remarks.iter().try_for_each(|remark| writeln!(out, "{}", remark.to_json())))?;
-    }
-    Ok(if session.options.record_remarks { remarks } else { Vec::new() })
 }

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use jarpress_archive::{Archive, ClassPath, Layout, find_jdk, is_jdk_home};
 use jarpress_rules::{ClassPathEntry, Configuration};
 
-use crate::packaging::{self, Packaging};
+use crate::input::packaging::{self, Packaging};
 use crate::session::Session;
 use crate::{Error, Options};
 

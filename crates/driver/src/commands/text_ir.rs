@@ -6,9 +6,10 @@ use jarpress_diagnostics::{Diagnostic, Source};
 use jarpress_pass::{Failure, Subject};
 use jarpress_printers::sexpr;
 
-use crate::dumps::Dumps;
+use crate::debugging::dumps::Dumps;
+use crate::pipeline::schedule;
 use crate::session::Session;
-use crate::{Debugging, Error, Event, Format, Options, debugging, schedule};
+use crate::{Debugging, Error, Event, Format, Options, debugging};
 
 /// What traces call the making of a function from its text.
 const PARSER: &str = "parser";

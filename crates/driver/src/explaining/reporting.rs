@@ -1,22 +1,22 @@
 //! Gathers what `--report` shows.
 
-use std::path::PathBuf;
-
 use jarpress_archive::JarEntry;
 use jarpress_program::{ClassId, Item, Pin, Program};
 use jarpress_reachability::{Fact, Step};
-use jarpress_renamer::settle_kotlin_metadata;
 use jarpress_report::{self as report, Bytes, Reason, Report};
 use jarpress_rules::Configuration;
 use rustc_hash::FxHashMap;
 
-use crate::explaining::Explainer;
-use crate::packaging::Packaging;
+use crate::explaining::explainer::Explainer;
+use crate::explaining::rule_costs;
+use crate::input::packaging::Packaging;
+use crate::input::{classes, layout, libraries};
+use crate::pipeline::{roots, tracing};
 use crate::session::Session;
-use crate::{Error, input, layout, libraries, rule_costs, tracing};
+use crate::{Error, Summary};
 
 /// The report, if one is asked for, but for what [`write()`] adds. `written` has an entry for each final class.
-pub(crate) fn gather(
+pub(super) fn gather(
     session: &Session<'_>,
     packaging: &Packaging<'_>,
     rules: &Configuration,
@@ -27,20 +27,13 @@ pub(crate) fn gather(
     session.options.report_file.is_some().then(gather).transpose()
 }
 
-/// `before` and `after` are the sizes of the archives.
-pub(crate) fn write(
-    session: &Session<'_>,
-    report: Option<Report>,
-    outputs: &[PathBuf],
-    before: u64,
-    after: u64,
-) -> Result<(), Error> {
+pub(crate) fn write(session: &Session<'_>, report: Option<Report>, summary: &Summary) -> Result<(), Error> {
     let Some((path, mut report)) = session.options.report_file.as_ref().zip(report) else { return Ok(()) };
-    report.title = match outputs {
+    report.title = match &summary.outputs[..] {
         [only] => only.file_name().unwrap_or_default().display().to_string(),
-        _ => format!("{} outputs", outputs.len()),
+        all => format!("{} outputs", all.len()),
     };
-    report.archive_bytes = Bytes { before, after };
+    report.archive_bytes = Bytes { before: summary.before.bytes, after: summary.after.bytes };
     let page = session.stage("write report", || report.to_html());
     Ok(session.files().add(path, |out| out.write_all(page.as_bytes()))?)
 }
@@ -53,10 +46,8 @@ fn describe_run(
     written: &[JarEntry<'_>],
 ) -> Result<Report, Error> {
     // A second copy of the input has the same ids, and nothing that is done to it can reach the output.
-    let (mut original, contents) = input::read(session, packaging, libraries::open(session, rules, packaging)?)?;
-    tracing::pin_roots(session, &rules.without_rules(), &contents, &mut original);
-    crate::frameworks::pin(&contents, &mut original)?;
-    settle_kotlin_metadata(&mut original, rules, session.options.rename);
+    let (mut original, contents) = classes::read(session, packaging, libraries::open(session, rules, packaging)?)?;
+    roots::pin(session, &rules.without_rules(), &contents, &mut original)?;
 
     let sizes_after: FxHashMap<ClassId, u64> =
         explainer.program.classes().iter().copied().zip(written.iter().map(JarEntry::size)).collect();

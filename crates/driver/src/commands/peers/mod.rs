@@ -11,7 +11,8 @@ use jarpress_diagnostics::Diagnostic;
 use jarpress_rules::Peer;
 
 pub(crate) use self::r8::help as r8_help;
-use crate::{Arguments, Error, Options, rule_files};
+use crate::input::rule_files;
+use crate::{Arguments, Error, Options};
 
 /// A run that is asked for in the words of a peer.
 #[derive(Debug)]

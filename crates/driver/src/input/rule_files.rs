@@ -4,9 +4,10 @@ use jarpress_archive::{Entry, Layout};
 use jarpress_diagnostics::Diagnostic;
 use jarpress_rules::{Configuration, OptionUse, embedded_rule_files, is_native_image_metadata};
 
-use crate::packaging::{AAR_RULES, Packaging};
+use crate::input::packaging::{AAR_RULES, Packaging};
+use crate::input::{layout, libraries};
 use crate::session::Session;
-use crate::{Error, Options, layout, libraries};
+use crate::{Error, Options};
 
 /// The user's own, which may name the inputs.
 pub(crate) fn read(options: &Options) -> Result<Configuration, Error> {
@@ -35,7 +36,7 @@ pub(crate) fn with_shipped(
         let mut names = embedded_rule_files(input.entries().iter().map(Entry::name));
         names.extend((role.layout == Layout::Aar).then_some(AAR_RULES));
         if matches!(role.layout, Layout::SpringBoot | Layout::War) {
-            rules.add_embedded(&input.path().display().to_string(), crate::frameworks::RULES.as_bytes())?;
+            rules.add_embedded(&input.path().display().to_string(), crate::pipeline::frameworks::RULES.as_bytes())?;
         }
         for entry in names.into_iter().filter_map(|name| input.entry(name)) {
             rules.add_embedded(&layout::place_of_entry(input, entry.name()), &input.read(entry)?)?;

@@ -9,7 +9,7 @@ use jarpress_renamer::{DebugInfo, Positions};
 use rustc_hash::FxHashMap;
 
 use crate::Error;
-use crate::freezing::{Halt, Reason};
+use crate::pipeline::freezing::{Halt, Reason};
 
 /// Lowers and verifies the lifted methods of a class, and encodes it. Also returns its part of the mapping.
 pub(crate) fn class_bytes(

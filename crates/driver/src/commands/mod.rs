@@ -1,0 +1,13 @@
+//! The command lines of the binary, and the commands that do something else than one run of the pipeline.
+
+mod arguments;
+mod bisecting;
+mod peers;
+mod retracing;
+mod text_ir;
+
+pub use arguments::{Arguments, Command};
+pub use bisecting::bisect;
+pub use peers::PeerCommand;
+pub use retracing::retrace;
+pub use text_ir::run_on_text;

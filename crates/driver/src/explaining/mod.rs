@@ -1,0 +1,69 @@
+//! Explains a run: to `jarpress why`, to the rules that ask questions, and in the report.
+
+mod explainer;
+mod first_uses;
+pub(crate) mod reporting;
+mod rule_costs;
+mod search;
+
+use jarpress_archive::JarEntry;
+use jarpress_diagnostics::Remark;
+use jarpress_program::{Item, Program};
+use jarpress_report::Report;
+use jarpress_rules::{Configuration, QueryMatch};
+
+use self::explainer::Explainer;
+use self::first_uses::FirstUses;
+use crate::Error;
+use crate::input::packaging::Packaging;
+use crate::pipeline::tracing::Traced;
+use crate::session::Session;
+
+/// What one attempt is asked to explain. If that is nothing, it costs nothing.
+pub(crate) struct Questions<'a> {
+    session: &'a Session<'a>,
+    /// The items that `jarpress why` asks about.
+    asked: Option<Vec<Item>>,
+    queries: &'a [QueryMatch],
+    /// `None` if there is nothing to explain.
+    first_uses: Option<FirstUses>,
+}
+
+impl<'a> Questions<'a> {
+    /// `program` is still as it was read. Has remarks recorded from now on, if an answer needs them.
+    pub(crate) fn new(session: &'a Session<'a>, program: &Program, queries: &'a [QueryMatch]) -> Result<Self, Error> {
+        let asked = session.question.map(|name| search::find_items(program, name)).transpose()?;
+        let explains = asked.is_some() || !queries.is_empty() || session.options.report_file.is_some();
+        if explains {
+            session.remarks.start_recording();
+        }
+        Ok(Self { session, asked, queries, first_uses: explains.then(FirstUses::default) })
+    }
+
+    /// `traced` has been shaken, but not yet optimized.
+    pub(crate) fn note_first_uses(&mut self, traced: &Traced) {
+        if let Some(first_uses) = &mut self.first_uses {
+            *first_uses = FirstUses::of(&traced.program, &traced.reachability);
+        }
+    }
+
+    /// Answers `jarpress why` or else the rules, and returns the report if one is asked for. `written` has an entry
+    /// for each final class.
+    pub(crate) fn answer(
+        self,
+        packaging: &Packaging<'_>,
+        rules: &Configuration,
+        traced: &Traced,
+        remarks: &[Remark],
+        written: &[JarEntry<'_>],
+    ) -> Result<Option<Report>, Error> {
+        let Some(first_uses) = &self.first_uses else { return Ok(None) };
+        let explainer = Explainer::new(&traced.program, &traced.reachability, first_uses, remarks);
+        if let Some(items) = self.asked {
+            items.into_iter().for_each(|item| self.session.output(explainer.explain(item) + "\n"));
+            return Ok(None);
+        }
+        explainer.answer(self.session, self.queries)?;
+        reporting::gather(self.session, packaging, rules, &explainer, written)
+    }
+}

@@ -1,0 +1,17 @@
+//! What a run writes: the class files, the jars, the listings and the remarks.
+
+pub(crate) mod destinations;
+pub(crate) mod jars;
+pub(crate) mod listings;
+mod lowering;
+
+use jarpress_diagnostics::Remark;
+
+use crate::Error;
+use crate::session::Session;
+
+/// Writes the remarks, if a file is named for them.
+pub(crate) fn write_remarks(session: &Session<'_>, remarks: &[Remark]) -> Result<(), Error> {
+    let Some(path) = &session.options.remarks_file else { return Ok(()) };
+    Ok(session.files().add(path, |out| remarks.iter().try_for_each(|remark| writeln!(out, "{}", remark.to_json())))?)
+}

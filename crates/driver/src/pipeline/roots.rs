@@ -1,0 +1,38 @@
+//! Pins the items from which the trace starts.
+
+use jarpress_archive::Manifest;
+use jarpress_diagnostics::Diagnostic;
+use jarpress_names::{Symbol, Type};
+use jarpress_program::Program;
+use jarpress_reachability::pin_entry_point;
+use jarpress_renamer::settle_kotlin_metadata;
+use jarpress_rules::{Configuration, Matches};
+
+use crate::Error;
+use crate::input::contents::Contents;
+use crate::pipeline::frameworks;
+use crate::session::Session;
+
+/// Pins what the rules, the manifests, the frameworks and Kotlin's metadata need. Returns what else the rules have found.
+pub(crate) fn pin(
+    session: &Session<'_>,
+    rules: &Configuration,
+    contents: &Contents<'_>,
+    program: &mut Program,
+) -> Result<Matches, Error> {
+    let mut matches = rules.apply(program);
+    matches.diagnostics.drain(..).for_each(|diagnostic| session.report(diagnostic));
+    for (attribute, name) in contents.outer_manifests().flat_map(Manifest::entry_points) {
+        let class = Type::from_binary_name(Symbol::new(&name));
+        // The loader of a jar's nested jars is a library.
+        if !class.is_ok_and(|class| pin_entry_point(program, class) || program.class(class).is_some()) {
+            session.report(Diagnostic::warning(format!("the manifest's {attribute}, {name}, is not in the input")));
+        }
+    }
+    frameworks::pin(contents, program)?;
+    settle_kotlin_metadata(program, rules, session.options.rename);
+    if session.is_trial {
+        matches.queries.clear();
+    }
+    Ok(matches)
+}
