@@ -66,7 +66,7 @@ pub fn lower(program: &Program, method: MethodId, function: &Function) -> Result
     };
     let context =
         blocks::Context { program, function, body: &body, liveness: &liveness, slots: &slots, layout: &layout };
-    let frames = frames::compute(&context, &assembly);
+    let frames = frames::compute(&context, &assembly, &locks);
 
     let mut code = Code::default();
     code.max_stack = assembly.max_stack;

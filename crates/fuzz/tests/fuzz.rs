@@ -82,3 +82,19 @@ fn locking_is_checked_however_a_method_is_reached() {
     jdk.compile(&[("Main.java", main)]).write_jar(&jar);
     assert!(Judge::new(jdk).monitor_mismatches(&jar).contains("Twice::work"));
 }
+
+#[test]
+fn a_constant_that_is_loaded_under_a_lock_has_a_handler() {
+    let main = r#"public class Main {
+        static void work(Object lock, int n) {
+            synchronized (lock) {
+                String text = "constant";
+                try { Thread.yield(); text = Integer.toString(n); System.out.println(12 / n); }
+                catch (ArithmeticException e) { Thread.yield(); }
+                System.out.println(text);
+            }
+        }
+        public static void main(String[] args) { for (int n = 0; n < 2; n++) work(args, n); }
+    }"#;
+    assert_eq!(Judge::new(Jdk::get(17)).judge(&sample(main, &[])), Verdict::Same);
+}

@@ -11,6 +11,7 @@ use rustc_hash::FxHashSet;
 
 use super::blocks::{BlockId, Context};
 use super::emit::{Assembly, Cover, Note};
+use super::locks::Locks;
 
 /// After this many restarts, loop headers keep no dead slots, so that deep nests of loops stay linear.
 const MAX_RESTARTS: usize = 4;
@@ -25,7 +26,7 @@ pub(super) struct Frames {
     pub(super) at_block: SecondaryMap<BlockId, Option<Locals>>,
 }
 
-pub(super) fn compute(context: &Context<'_>, assembly: &Assembly) -> Frames {
+pub(super) fn compute(context: &Context<'_>, assembly: &Assembly, locks: &Locks) -> Frames {
     if context.layout.order.len() == 1 {
         return Frames::default();
     }
@@ -38,7 +39,8 @@ pub(super) fn compute(context: &Context<'_>, assembly: &Assembly) -> Frames {
         assembly,
         frames: Frames { at_entry, at_block: SecondaryMap::new() },
         agreed: SecondaryMap::new(),
-        barred: FxHashSet::default(),
+        // These also cover what cannot throw, where a dead slot may hold anything.
+        barred: locks.release_handlers().map(|cont| (context.body.block_of[cont], None)).collect(),
         restarts: 0,
         is_stale: true,
     };

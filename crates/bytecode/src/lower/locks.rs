@@ -61,6 +61,10 @@ impl Locks {
         }
     }
 
+    pub(super) fn release_handlers(&self) -> impl Iterator<Item = Cont> {
+        self.release.values().copied().flatten()
+    }
+
     pub(super) fn release_handler(&self, held: Held) -> Option<Cont> {
         self.release[held?]
     }
