@@ -32,26 +32,28 @@ struct Nodes {
     /// The same for the calls that dispatch from a virtual method.
     calls: SecondaryMap<MethodId, Option<Node>>,
     types: Vec<Type>,
+    is_param: Vec<bool>,
 }
 
 impl Nodes {
     fn new(program: &Program) -> Self {
         let mut nodes = Self::default();
         for field in program.fields() {
-            nodes.fields[field] = Some(nodes.add([program[field].ty()]));
+            nodes.fields[field] = Some(nodes.add(program[field].ty(), &[]));
         }
         for method in program.methods() {
             let proto = program[method].proto();
-            let types = || [proto.result()].into_iter().chain(proto.params().iter().copied());
-            nodes.methods[method] = Some(nodes.add(types()));
-            nodes.calls[method] = program[method].is_virtual().then(|| nodes.add(types()));
+            nodes.methods[method] = Some(nodes.add(proto.result(), proto.params()));
+            nodes.calls[method] = program[method].is_virtual().then(|| nodes.add(proto.result(), proto.params()));
         }
         nodes
     }
 
-    fn add(&mut self, types: impl IntoIterator<Item = Type>) -> Node {
+    fn add(&mut self, value: Type, params: &[Type]) -> Node {
         let first = self.types.len() as Node;
-        self.types.extend(types);
+        self.types.extend([value].iter().chain(params));
+        self.is_param.push(false);
+        self.is_param.resize(self.types.len(), true);
         first
     }
 
@@ -165,7 +167,15 @@ impl<'a> Facts<'a> {
                 if is_non_null { fact.non_null() } else { fact }
             }
         };
-        if incoming != current && declared.is_reference() && is_verified(program, declared) {
+        // A store or a return truncates an `int` to the declared type, but a call does not.
+        let narrows = || {
+            if declared.is_reference() {
+                is_verified(program, declared)
+            } else {
+                !self.nodes.is_param[flow.to as usize]
+            }
+        };
+        if incoming != current && narrows() {
             incoming = incoming.within(program, declared);
         }
         self.values[flow.to as usize] = current.join(incoming, program, declared);
@@ -184,13 +194,13 @@ impl<'a> Facts<'a> {
     /// What a field of the input holds, or what a rule says of a library's.
     pub(crate) fn field(&self, program: &Program, field: FieldId) -> Option<Fact> {
         let ty = program[field].ty();
-        self.assumed(program, field.into(), ty).or_else(|| Some(self.stored(program, self.nodes.fields[field]?)))
+        self.assumed(program, field.into(), ty).or_else(|| Some(self.values[self.nodes.fields[field]? as usize]))
     }
 
     /// What a call returns, if a rule says so or its targets are in the input. For `void`, whether it returns.
     pub(crate) fn result(&self, program: &Program, call: (MethodId, bool)) -> Option<Fact> {
         let ty = program[call.0].proto().result();
-        self.assumed(program, call.0.into(), ty).or_else(|| Some(self.stored(program, self.nodes.of_call(call)?)))
+        self.assumed(program, call.0.into(), ty).or_else(|| Some(self.values[self.nodes.of_call(call)? as usize]))
     }
 
     /// What a method gets for a parameter of its descriptor.
@@ -199,16 +209,10 @@ impl<'a> Facts<'a> {
         fact.filter(|&fact| fact != Fact::Never).unwrap_or_default()
     }
 
-    /// A store or a return truncates an `int` to the declared type.
-    fn stored(&self, program: &Program, node: Node) -> Fact {
-        let (fact, ty) = (self.values[node as usize], self.nodes.types[node as usize]);
-        if ty.is_reference() { fact } else { fact.within(program, ty) }
-    }
-
     fn assumed(&self, program: &Program, member: Item, ty: Type) -> Option<Fact> {
         match program.pins.assumed_value(member)? {
             AssumedValue::StaticField(source) if source.ty.kind() == ty.kind() => {
-                Some(self.stored(program, self.nodes.fields[program.resolve_field(source).ok()?]?))
+                Some(self.values[self.nodes.fields[program.resolve_field(source).ok()?]? as usize])
             }
             value => Fact::assumed(value, ty),
         }
