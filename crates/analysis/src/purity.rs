@@ -109,8 +109,10 @@ impl Purity {
     }
 
     /// Whether code in `from` can do without triggering the initialization of `class`.
+    ///
+    /// Superclasses do not count as initialized: one may have started `from`, and failed afterwards.
     pub fn can_skip_initialization(&self, program: &Program, from: ClassId, class: ClassId) -> bool {
-        self.initialization(program, class, |ancestor| program.superclasses(from).any(|done| done == ancestor)).is_ok()
+        self.initialization(program, class, |ancestor| ancestor == from).is_ok()
     }
 
     /// Whether one static initializer is silent, whatever those of its class's supertypes do.
@@ -268,14 +270,9 @@ impl Judge<'_> {
             || function.as_prim(object).is_some_and(|prim| matches!(prim.op, Op::Construct(_)))
     }
 
-    /// A summary takes only its own class as initialized. Taking the superclasses too would hide the cycle when one of
-    /// those triggers this class.
     fn initialization(&self, class: ClassId) -> Result<(), Doubt> {
         let Linker { program, from } = self.scope.linker;
-        match self.method {
-            Some(_) => self.purity.initialization(program, class, |ancestor| ancestor == from),
-            None => require(self.purity.can_skip_initialization(program, from, class)),
-        }
+        self.purity.initialization(program, class, |ancestor| ancestor == from)
     }
 
     fn field(&mut self, prim: &Prim, access: FieldAccess, reference: FieldRef) -> Verdict {

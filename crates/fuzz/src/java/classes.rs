@@ -168,7 +168,8 @@ impl Writer<'_> {
         }
         let has_effects = self.has(if field.is_static { Feature::StaticEffects } else { Feature::InstanceEffects });
         let value = if has_effects { self.value(&field.ty, 1) } else { self.leaf(&field.ty) };
-        if field.is_static && has_effects && !self.may_fail_to_initialize(field.owner) {
+        let may_throw = has_effects || value.contains("new ");
+        if field.is_static && may_throw && !self.may_fail_to_initialize(field.owner) {
             let assignment = guarded(&format!("{} = {value};\n", field.name));
             return format!("{};\nstatic {{\n{assignment}}}\n", declaration.replace("final ", ""));
         }
