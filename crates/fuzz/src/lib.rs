@@ -13,8 +13,10 @@ mod bytecode;
 mod harness;
 mod java;
 mod judge;
+mod platform;
 mod reduce;
 mod sample;
 
 pub use judge::{Failure, Fault, Judge, Verdict};
+pub use platform::{JdkVerdict, verify_jdk};
 pub use sample::Sample;

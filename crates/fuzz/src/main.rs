@@ -6,7 +6,7 @@ use std::fs;
 use std::process::ExitCode;
 
 use clap::Parser;
-use jarpress_fuzz::{Failure, Judge, Sample, Verdict};
+use jarpress_fuzz::{Failure, JdkVerdict, Judge, Sample, Verdict, verify_jdk};
 use jarpress_testkit::{Jdk, cache_folder};
 
 const PROGRESS_PERIOD: usize = 100;
@@ -30,10 +30,25 @@ struct Arguments {
     /// Write failures as they are, without reducing them
     #[arg(long)]
     no_reduce: bool,
+    /// Instead, run the verifier of jarpress over every class of that JDK
+    #[arg(long, conflicts_with_all = ["seed", "only", "count", "no_reduce"])]
+    verify_jdk: bool,
 }
 
 fn main() -> ExitCode {
     let arguments = Arguments::parse();
+    let passed = if arguments.verify_jdk { verify(&Jdk::get(arguments.jdk)) } else { fuzz(&arguments) };
+    if passed { ExitCode::SUCCESS } else { ExitCode::FAILURE }
+}
+
+fn verify(jdk: &Jdk) -> bool {
+    let JdkVerdict { classes, methods, rejections } = verify_jdk(jdk);
+    rejections.iter().for_each(|rejection| println!("{rejection}"));
+    println!("{classes} classes, {methods} methods with code, {} rejected", rejections.len());
+    rejections.is_empty() && methods > 0
+}
+
+fn fuzz(arguments: &Arguments) -> bool {
     let mut judge = Judge::new(Jdk::get(arguments.jdk));
     let (mut same, mut invalid, mut failed) = (0, 0, 0);
     let seeds = arguments.only.clone().unwrap_or_else(|| (arguments.seed..).take(arguments.count).collect());
@@ -47,7 +62,7 @@ fn main() -> ExitCode {
             }
             Verdict::Failed(failure) => {
                 failed += 1;
-                record(&arguments, &mut judge, seed, sample, &failure);
+                record(arguments, &mut judge, seed, sample, &failure);
             }
         }
         if tried.is_multiple_of(PROGRESS_PERIOD) || tried == seeds.len() {
@@ -56,7 +71,7 @@ fn main() -> ExitCode {
     }
     println!("\n{:44} {:>9} {:>9}", "pass, and reason of its remarks", "programs", "times");
     judge.counts.iter().for_each(|(name, (programs, times))| println!("{name:44} {programs:9} {times:9}"));
-    if failed == 0 && same > 0 { ExitCode::SUCCESS } else { ExitCode::FAILURE }
+    failed == 0 && same > 0
 }
 
 fn record(arguments: &Arguments, judge: &mut Judge, seed: u64, sample: Sample, failure: &Failure) {
