@@ -9,6 +9,7 @@ use smallvec::{SmallVec, smallvec};
 
 /// The methods that one call can run.
 #[derive(Clone, Debug, Default)]
+#[non_exhaustive]
 pub struct Targets {
     /// Those that we know of, each once.
     pub known: SmallVec<[MethodId; 2]>,
@@ -53,6 +54,7 @@ impl Dispatch {
 
     /// The only method that a virtual call of `method` can run on instances of `receiver` and its subtypes. It gives up
     /// on a type with many of those.
+    #[doc(hidden)]
     pub fn single_target_on(
         program: &Program,
         reachability: &Reachability,

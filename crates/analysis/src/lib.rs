@@ -41,10 +41,17 @@ mod splice;
 
 pub use analyses::Analyses;
 pub use dispatch::{Dispatch, Targets};
+#[doc(hidden)]
 pub use free_signatures::FreeSignatures;
+#[doc(hidden)]
 pub use library::{is_caller_sensitive, is_pure_library_method};
+#[doc(hidden)]
 pub use linking::Linker;
+#[doc(hidden)]
 pub use narrowing::{fits, narrowed};
+#[doc(hidden)]
 pub use purity::{Purity, Scope};
-pub use size::{CodeSize, code_size, literal_size, op_size};
+pub use size::{CodeSize, code_size};
+#[doc(hidden)]
+pub use size::{literal_size, op_size};
 pub use splice::splice;

@@ -54,6 +54,7 @@ impl ClassPath {
     }
 
     /// Adds the classes at the top of an archive.
+    #[doc(hidden)]
     pub fn add_archive(&mut self, archive: Archive) {
         self.libraries.push((Library::Archive(archive), Arc::new(|_| true)));
     }
@@ -120,6 +121,7 @@ fn files_with_extension(folder: &Path, extension: &str) -> Vec<PathBuf> {
 }
 
 /// Whether `folder` holds a JDK's classes, in any of the layouts that [`ClassPath`] reads.
+#[doc(hidden)]
 pub fn is_jdk_home(folder: &Path) -> bool {
     JdkLayout::of(folder).is_some()
 }

@@ -91,7 +91,7 @@ impl Manifest {
     }
 
     /// Removes what signing added: each entry's digests, and the sections that held nothing else.
-    pub fn remove_digests(&mut self) {
+    pub(crate) fn remove_digests(&mut self) {
         for section in &mut self.sections[1..] {
             section.retain(|(name, _)| !name.to_ascii_lowercase().ends_with("-digest"));
         }

@@ -74,6 +74,7 @@ impl<'a> JarEntry<'a> {
     }
 
     /// A jar of `entries`, to go into another.
+    #[doc(hidden)]
     pub fn nest(name: &str, is_stored: bool, entries: &[JarEntry<'_>]) -> Result<Self, ArchiveError> {
         let (path, mut bytes) = (Path::new(name), Vec::new());
         write_zip(&mut bytes, 0, &ordered(path, entries)?).map_err(|error| Problem::Write(error).in_file(path))?;
@@ -81,6 +82,7 @@ impl<'a> JarEntry<'a> {
     }
 
     /// The same file in a directory, whose name ends with `/`.
+    #[doc(hidden)]
     pub fn moved_into(mut self, directory: &str) -> Self {
         self.name.insert_str(0, directory);
         self

@@ -23,7 +23,7 @@ impl Version {
     }
 
     /// Whether the JVM reads the stack map frames of such a class.
-    pub fn has_frames(self) -> bool {
+    pub(crate) fn has_frames(self) -> bool {
         self >= Self::java(6)
     }
 }

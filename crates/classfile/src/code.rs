@@ -30,6 +30,7 @@ impl MethodCode {
     }
 
     /// Like [`decode`](Self::decode), but faster, since it may leave out all tables other than the handlers.
+    #[doc(hidden)]
     pub fn decode_instructions(&self) -> Result<Cow<'_, Code>, ReadError> {
         match self {
             Self::Encoded(encoded) => encoded.decode_instructions().map(Cow::Owned),
@@ -126,6 +127,7 @@ impl VerificationType {
     }
 
     /// The type of `this` on entry to the instance method `name` of `holder`.
+    #[doc(hidden)]
     pub fn of_receiver(holder: Type, name: Symbol) -> Self {
         if name == Symbol::INIT && holder != Type::OBJECT { Self::UninitializedThis } else { Self::Object(holder) }
     }

@@ -48,6 +48,7 @@ impl ClassFile {
     }
 
     /// The classes and array types that a class file's constants name: all that the JVM may check its access to.
+    #[doc(hidden)]
     pub fn named_types(bytes: &[u8]) -> Result<Vec<Type>> {
         let mut input = Cursor::new(bytes);
         read_version(&mut input)?;

@@ -25,9 +25,9 @@ pub enum Error {
     /// A class no longer fits the class file format.
     #[error("cannot write {subject}: {cause}")]
     Unwritable { subject: String, cause: WriteError },
-    /// A rule file or text IR cannot be read or parsed, or a check that a rule asks for fails.
+    /// A text that the user named, such as a rule file or a mapping, is at fault, or a check that it asks for fails.
     #[error(transparent)]
-    Rules(Box<Diagnostic>),
+    Diagnostic(Box<Diagnostic>),
     /// An output is, or lies inside, something else that the run uses.
     #[error("cannot write {}: that would change {}, which this run also uses", output.display(), other.display())]
     Overwrite { output: PathBuf, other: PathBuf },
@@ -67,7 +67,7 @@ impl Error {
     /// The error as it is shown to a user, with advice where there is some.
     pub fn to_diagnostic(&self) -> Diagnostic {
         let help = match self {
-            Self::Rules(diagnostic) => return (**diagnostic).clone(),
+            Self::Diagnostic(diagnostic) => return (**diagnostic).clone(),
             Self::Archive(ArchiveError::NoJdk) => "name a JDK's home with `--lib`",
             Self::NoInput => "name the jars to shrink, or give the rules an `-injars`",
             Self::MissingClasses => {
@@ -82,6 +82,6 @@ impl Error {
 
 impl From<Diagnostic> for Error {
     fn from(diagnostic: Diagnostic) -> Self {
-        Self::Rules(Box::new(diagnostic))
+        Self::Diagnostic(Box::new(diagnostic))
     }
 }

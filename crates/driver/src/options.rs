@@ -57,6 +57,7 @@ pub struct Options {
     /// Whether to list every case of a grouped warning, and to add notes on what is ignored.
     pub verbose: bool,
     /// Whether to leave the program's memory unfreed, which saves time in a process that is about to exit.
+    #[doc(hidden)]
     pub leak_memory: bool,
 }
 

@@ -59,7 +59,7 @@ impl Groups<u32> {
 
 /// The dominator tree, after Cooper, Harvey and Kennedy, "A Simple, Fast Dominance Algorithm".
 #[derive(Clone, Debug)]
-pub struct Dominators {
+pub(crate) struct Dominators {
     /// The reachable nodes in reverse postorder. The tables below speak in ranks, which index it.
     order: Vec<u32>,
     parent_ranks: Vec<u32>,
@@ -69,7 +69,7 @@ const UNKNOWN: u32 = u32::MAX;
 
 impl Dominators {
     /// For the graph with these edges between nodes below `nodes`.
-    pub fn compute(nodes: usize, edges: &[(u32, u32)], root: u32) -> Self {
+    pub(crate) fn compute(nodes: usize, edges: &[(u32, u32)], root: u32) -> Self {
         let successors = Groups::new(nodes, edges.iter().copied());
         let order = successors.reverse_postorder(root);
         let mut ranks = vec![UNKNOWN; nodes];
@@ -101,7 +101,7 @@ impl Dominators {
     }
 
     /// Each reachable node but the root with its immediate dominator, in reverse postorder.
-    pub fn iter(&self) -> impl Iterator<Item = (u32, u32)> {
+    pub(crate) fn iter(&self) -> impl Iterator<Item = (u32, u32)> {
         self.order.iter().zip(&self.parent_ranks).skip(1).map(|(&node, &parent)| (node, self.order[parent as usize]))
     }
 }

@@ -50,7 +50,7 @@ pub use effects::Effects;
 pub use fold::{fold, fold_condition};
 pub use function::Function;
 #[doc(hidden)]
-pub use graph::{Dominators, Groups};
+pub use graph::Groups;
 pub use integrity::{IntegrityError, Node, check};
 /// The names, types and operators that nodes hold.
 pub use jarpress_names as names;

@@ -289,6 +289,7 @@ impl Type {
     }
 
     /// Whether the element type is in a package that the JDK has classes in, or below one.
+    #[doc(hidden)]
     pub fn is_in_jdk_package(self) -> bool {
         const PREFIXES: [&[u8]; 8] =
             [b"java/", b"javax/", b"jdk/", b"sun/", b"com/sun/", b"org/w3c/", b"org/xml/", b"org/ietf/"];

@@ -109,12 +109,14 @@ impl<'a> Runner<'a> {
     }
 
     /// Applies the hooks that follow a pass, for a change made outside of the runner, such as lifting.
+    #[doc(hidden)]
     pub fn inspect(&self, pass: &'static str, subject: Subject<'_>, function: &mut Function) -> Result<(), Failure> {
         self.observers.iter().for_each(|observer| observer.after_pass(pass, subject, function));
         self.verify(pass, subject, function)
     }
 
     /// [`Self::inspect`] for every body.
+    #[doc(hidden)]
     pub fn inspect_all(&self, pass: &'static str, program: &Program, bodies: &mut Bodies) -> Result<(), Vec<Failure>> {
         if self.verifies || !self.observers.is_empty() {
             let inspect = |subject: Subject<'_>, function: &mut Function| self.inspect(pass, subject, function);

@@ -200,6 +200,11 @@ impl Class {
         self.methods.ids()
     }
 
+    /// The declared fields, and then the declared methods.
+    pub fn members(&self) -> impl Iterator<Item = Item> + Clone {
+        self.fields().map(Item::from).chain(self.methods().map(Item::from))
+    }
+
     /// The declared field with this name and type.
     pub fn field(&self, name: Symbol, ty: Type) -> Option<FieldId> {
         self.fields.get((name, ty))

@@ -35,10 +35,13 @@ bitflags::bitflags! {
         /// A call of the method, or a read of the field, may go if its result is unused.
         const NO_SIDE_EFFECTS = 1 << 8;
         /// A class's `Class` object may reach reflection. The tracer notes this for later traces.
+        #[doc(hidden)]
         const EXPOSED = 1 << 16;
         /// A constant string names the class to `Class.forName` or its kin. It keeps its name unless that string follows.
+        #[doc(hidden)]
         const LOOKED_UP = 1 << 23;
         /// A method asks which class has called it, so its calls must stay in their classes.
+        #[doc(hidden)]
         const ASKS_FOR_CALLER = 1 << 24;
 
         /// What a `-keep` rule without modifiers asks for.

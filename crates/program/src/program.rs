@@ -150,6 +150,7 @@ impl Program {
 
     /// One more than the highest index of a class, a field and a method so far, for sizing tables. Loading a library
     /// class raises them.
+    #[doc(hidden)]
     pub fn id_bounds(&self) -> [usize; 3] {
         [self.classes.len(), self.fields.len(), self.methods.len()]
     }

@@ -8,6 +8,7 @@ use crate::{Cause, Item, MethodId, Pin, Program};
 
 /// Rewrites every reference in a function: in its primitives, types, handlers and variables. Positions stay, since
 /// they speak of the input.
+#[doc(hidden)]
 pub fn remap_function(function: &mut Function, map: &mut impl Remap) {
     for value in function.values_mut() {
         if let ValueType::Ref(ty) | ValueType::Uninit(ty) = &mut value.ty {
@@ -31,6 +32,7 @@ pub(crate) fn remap_variables(function: &mut Function, map: &mut impl Remap) {
 }
 
 /// Rewrites the references in one operation.
+#[doc(hidden)]
 pub fn remap_op(op: Op, map: &mut impl Remap) -> Op {
     match op {
         Op::ConstClass(ty) => Op::ConstClass(map.ty(ty)),

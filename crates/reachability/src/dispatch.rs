@@ -39,7 +39,7 @@ pub(crate) struct Calls {
 
 impl Tracer<'_> {
     /// Records that instances of a type come to be in this way.
-    pub fn instantiate(&mut self, class: ClassId, how: Instantiation, link: &'static str) {
+    pub(crate) fn instantiate(&mut self, class: ClassId, how: Instantiation, link: &'static str) {
         if self.result.instantiation[class].contains(how) || self.program[class].is_library() {
             return;
         }
@@ -88,8 +88,7 @@ impl Tracer<'_> {
         let (mut supertypes_in_doubt, mut versioned) = (false, Vec::new());
         for ancestor in program.ancestors(class) {
             let data = &program[ancestor];
-            supertypes_in_doubt |=
-                self.is_shadowed_by_library(ancestor) || data.supertypes().any(|ty| program.class(ty).is_none());
+            supertypes_in_doubt |= data.is_also_in_library() || data.supertypes().any(|ty| program.class(ty).is_none());
             versioned.extend_from_slice(data.variants());
             // Calls name the first class of a name, never a variant.
             self.add_receiver(program.class(data.ty()).unwrap_or(ancestor), class);

@@ -44,8 +44,6 @@ pub use facts::{Fact, Step};
 use jarpress_classfile::ReadError;
 use jarpress_names::MethodRef;
 use jarpress_program::{Bodies, MethodId, Program};
-#[doc(hidden)]
-pub use platform::ENUM_VALUES;
 pub use result::{Instantiation, MissingClass, Reachability};
 pub use roots::pin_entry_point;
 pub use summary::Reference;

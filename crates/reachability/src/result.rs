@@ -74,11 +74,13 @@ impl Reachability {
     }
 
     /// Whether a method must not become abstract, even if it never runs.
+    #[doc(hidden)]
     pub fn needs_body(&self, method: MethodId) -> bool {
         self.runs(method) || self.initialization_triggers.contains(&method)
     }
 
     /// Whether a method is live only so that virtual calls resolve, which an inherited declaration may do as well.
+    #[doc(hidden)]
     pub fn is_only_named(&self, method: MethodId) -> bool {
         self.is_live(method) && !self.runs(method) && !self.declarations.contains(&method)
     }

@@ -124,7 +124,7 @@ impl Tracer<'_> {
 
     pub(crate) fn keep_pinned_members(&mut self, class: ClassId) {
         let data = &self.program[class];
-        for member in data.fields().map(Item::from).chain(data.methods().map(Item::from)) {
+        for member in data.members() {
             if self.pins.has(member, Pin::NO_SHRINK) {
                 self.establish(Fact::Kept(member), "is kept along with");
             }

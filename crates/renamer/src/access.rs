@@ -8,7 +8,6 @@ use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
 use crate::families::Families;
-use crate::members_of;
 use crate::packages::Packages;
 use crate::survey::{MemberUse, Reads, Survey, Uses, Way};
 
@@ -101,7 +100,7 @@ impl Needs {
                 program.pins.has(member, Pin::NO_OPTIMIZE)
                     && program.flags_of(member).visibility() != Visibility::Private
             };
-            let mut found: Vec<Item> = members_of(program, class).filter(is_found).collect();
+            let mut found: Vec<Item> = program[class].members().filter(is_found).collect();
             found.extend((!found.is_empty() || program.pins.has(class, Pin::EXPOSED)).then_some(Item::from(class)));
             for &user in users {
                 found.iter().for_each(|&item| self.add(program, user, item));

@@ -9,7 +9,7 @@ use jarpress_program::{ClassId, Item, Program};
 use rustc_hash::FxHashSet;
 
 use crate::survey::{Reads, Survey};
-use crate::{Renamer, is_singled_out, kotlin, members_of};
+use crate::{Renamer, is_singled_out, kotlin};
 
 /// The annotations that decide how the JDK reads others.
 const META: [&[u8]; 3] =
@@ -18,7 +18,7 @@ const META: [&[u8]; 3] =
 pub(crate) fn strip(renamer: Renamer<'_>, program: &mut Program, survey: &Survey) {
     let policy = Policy::new(renamer, program, survey);
     for class in program.classes().to_vec() {
-        for item in members_of(program, class).chain([class.into()]).collect::<Vec<Item>>() {
+        for item in program[class].members().chain([class.into()]).collect::<Vec<Item>>() {
             policy.strip(program, item);
         }
         let is_singled_out = policy.is_wide || is_singled_out(program, class);

@@ -44,7 +44,7 @@ impl Applied {
                 members.entry(key).or_insert(&member.name);
             }
         }
-        let own = program.classes().iter().flat_map(|&class| crate::members_of(program, class));
+        let own = program.classes().iter().flat_map(|&class| program[class].members());
         for member in own.filter(|_| !members.is_empty()) {
             let entry = entry_for(program, member, None);
             let holder = entry.holder.as_deref().unwrap_or_default();

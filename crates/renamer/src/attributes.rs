@@ -10,7 +10,7 @@ use jarpress_program::{Cause, ClassId, Item, Pin, Program, Subtypes};
 use rustc_hash::FxHashSet;
 
 use crate::survey::{Reads, Survey};
-use crate::{Renamer, is_singled_out, members_of};
+use crate::{Renamer, is_singled_out};
 
 pub(crate) fn strip(renamer: Renamer<'_>, program: &mut Program, survey: &Survey) {
     let mut whole = Whole::default();
@@ -42,7 +42,7 @@ impl Whole {
         let is_wide = by_rule && renamer.rules.keeps_attributes_widely() && (is_read || !survey.is_closed());
         let mut pending: Vec<Item> = Vec::new();
         for &class in program.classes().iter().filter(|_| by_rule || is_read) {
-            let generic_members = members_of(program, class).filter(|&member| signature_of(program, member).is_some());
+            let generic_members = program[class].members().filter(|&member| signature_of(program, member).is_some());
             pending
                 .extend(generic_members.chain([class.into()]).filter(|&item| is_wide || is_singled_out(program, item)));
             let is_exposed = program.pins.has(class, Pin::EXPOSED) && !program[class].flags.contains(Flags::ENUM);
@@ -181,7 +181,7 @@ impl Stripper<'_> {
         attributes.enclosing_method.take_if(|_| !self.whole.nested.contains(&class));
         attributes.permitted_subclasses.take_if(|_| !is_kept && !survey.reads.contains(Reads::SEALING));
 
-        let is_reflected = is_kept || members_of(program, class).any(|member| is_singled_out(program, member));
+        let is_reflected = is_kept || program[class].members().any(|member| is_singled_out(program, member));
         attributes.record.take_if(|_| !is_reflected && !survey.may_read(Reads::RECORDS | Reads::SERIAL_FORMS));
         for component in attributes.record.iter_mut().flatten() {
             let field = program[class].field(component.name, component.ty);

@@ -10,7 +10,7 @@ use jarpress_program::{Cause, ClassId, ConditionalPins, Item, Pin, Program, Trig
 use jarpress_rules::Configuration;
 use rustc_hash::FxHashSet;
 
-use crate::{is_singled_out, members_of};
+use crate::is_singled_out;
 
 pub(crate) const METADATA: &str = "kotlin/Metadata";
 /// The names and lines of a suspending function, for debuggers.
@@ -92,7 +92,7 @@ fn mentioned(program: &Program, class: ClassId, metadata: &Annotation) -> Vec<It
         }
         Item::Class(_) => false,
     };
-    let members: Vec<Item> = members_of(program, class).filter(is_mentioned).collect();
+    let members: Vec<Item> = program[class].members().filter(is_mentioned).collect();
     let classes = types.into_iter().filter_map(|ty| program.input_class(ty.element()));
     classes.map(Item::from).chain(members).collect()
 }

@@ -175,7 +175,3 @@ impl<'a> Renamer<'a> {
 fn is_singled_out(program: &Program, item: impl Into<Item>) -> bool {
     program.pins.has(item, Pin::NO_SHRINK | Pin::NO_RENAME | Pin::NO_WIDEN)
 }
-
-fn members_of(program: &Program, class: jarpress_program::ClassId) -> impl Iterator<Item = Item> {
-    program[class].fields().map(Item::from).chain(program[class].methods().map(Item::from))
-}

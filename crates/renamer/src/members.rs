@@ -15,12 +15,12 @@ use jarpress_program::{ClassId, Item, Lens, Pin, Program, Subtypes};
 use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::SmallVec;
 
+use crate::Renamer;
 use crate::applied::Applied;
 use crate::classes::ClassNames;
 use crate::families::{Families, Family};
 use crate::names::Sequence;
 use crate::survey::Survey;
-use crate::{Renamer, members_of};
 
 /// So many of the first names are weighed against each other. Past those, the first that is free is taken.
 const WEIGHED: usize = u64::BITS as usize;
@@ -239,7 +239,7 @@ impl<'a> Namer<'a> {
         hierarchy: &'a Hierarchy,
     ) {
         let own = families.all.iter().filter(|family| family.fixed.is_some()).flat_map(|it| it.members.iter().copied());
-        for member in own.chain(hierarchy.libraries.iter().flat_map(|&class| members_of(program, class))) {
+        for member in own.chain(hierarchy.libraries.iter().flat_map(|&class| program[class].members())) {
             let place =
                 (&hierarchy.leaves_below[program.holder_of(member)][..], Some(Key::exact(program, member).loose()));
             self.reserved.entry(name_of(program, member)).or_default().push(place);

@@ -7,7 +7,7 @@ use jarpress_program::{ClassId, Item, MethodId, Pin, Program, Subtypes};
 use rustc_hash::{FxBuildHasher, FxHashSet};
 
 use crate::survey::{Reads, Survey, Way};
-use crate::{Renamer, is_singled_out, members_of};
+use crate::{Renamer, is_singled_out};
 
 #[derive(Default)]
 struct Nest {
@@ -50,7 +50,7 @@ pub(crate) fn dissolve(renamer: Renamer<'_>, program: &mut Program, survey: &Sur
         let must_stay = |&class: &ClassId| {
             program[class].has_other_versions()
                 || (keeps_nests && is_singled_out(program, class))
-                || (nest.uses_reflection && nest.classes.len() > 1 && members_of(program, class).any(is_reflected))
+                || (nest.uses_reflection && nest.classes.len() > 1 && program[class].members().any(is_reflected))
         };
         if nest.classes.iter().any(must_stay) || !nest.shared.iter().all(can_widen) {
             continue;

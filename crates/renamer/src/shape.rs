@@ -6,7 +6,7 @@ use jarpress_names::Symbol;
 use jarpress_program::{ClassId, Item, Pin, Program};
 use rustc_hash::FxHashSet;
 
-use crate::{is_singled_out, members_of};
+use crate::is_singled_out;
 
 pub(crate) fn make_uniform(program: &mut Program) {
     let is_reflected = |&class: &ClassId| {
@@ -15,7 +15,7 @@ pub(crate) fn make_uniform(program: &mut Program) {
         is_singled_out(program, class)
             || program.pins.has(class, Pin::EXPOSED)
             || program[class].flags.contains(Flags::ANNOTATION)
-            || members_of(program, class).any(|member| is_singled_out(program, member) && !is_values(member))
+            || program[class].members().any(|member| is_singled_out(program, member) && !is_values(member))
             || program[class].fields().any(|field| program.pins.has(field, Pin::NO_OPTIMIZE))
     };
     let reflected = program.classes().iter().copied().filter(is_reflected);
@@ -33,7 +33,7 @@ pub(crate) fn make_uniform(program: &mut Program) {
 /// What the JVM acts on stays: `final` on a field, and `private` on an instance method.
 fn level_flags(program: &mut Program, class: ClassId) {
     program[class].flags = (program[class].flags - Flags::SYNTHETIC) | Flags::PUBLIC;
-    for member in members_of(program, class).collect::<Vec<Item>>() {
+    for member in program[class].members().collect::<Vec<Item>>() {
         match member {
             _ if is_singled_out(program, member) => {}
             Item::Field(field) => {

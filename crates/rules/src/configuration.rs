@@ -242,6 +242,7 @@ impl Configuration {
 
     /// Whether `-keepattributes` also applies to items that no keep rule matches, and `-dontobfuscate` keeps all
     /// attributes, as with ProGuard.
+    #[doc(hidden)]
     pub fn keeps_attributes_widely(&self) -> bool {
         matches!(self.peer, Some(Peer::ProGuard | Peer::CompatibleR8))
     }
@@ -254,6 +255,7 @@ impl Configuration {
 
 impl OptionUse {
     /// For an option that jarpress ignores, a note that says why this is harmless.
+    #[doc(hidden)]
     pub fn ignored_note(&self) -> Option<Diagnostic> {
         let crate::Support::Ignored(reason) = self.option.support() else { return None };
         Some(Diagnostic::note(format!("`-{}` is ignored: {reason}", self.option.name())).at(self.span.clone()))

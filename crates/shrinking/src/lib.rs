@@ -80,6 +80,7 @@ impl FunctionPass for Reducer {
 /// The [`Reducer`], for tests: after each step it looks at the whole function, and panics if the step left a redex
 /// that is not queued.
 #[derive(Clone, Copy, Debug, Default)]
+#[doc(hidden)]
 pub struct StepCheckedReducer;
 
 impl FunctionPass for StepCheckedReducer {

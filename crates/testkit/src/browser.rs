@@ -5,7 +5,6 @@ use std::io::{BufRead, BufReader, Write};
 use std::path::Path;
 use std::process::{Child, ChildStdout, Command, Stdio};
 
-use base64::Engine;
 use serde_json::{Value, json};
 use tempfile::TempDir;
 
@@ -118,12 +117,6 @@ impl Browser {
         self.click(selector, "");
         self.wait_for("(document.activeElement.select(), true)");
         self.call("Input.insertText", json!({"text": text}));
-    }
-
-    /// The window as a PNG.
-    pub fn screenshot(&mut self) -> Vec<u8> {
-        let picture = self.call("Page.captureScreenshot", json!({}));
-        base64::engine::general_purpose::STANDARD.decode(picture["data"].as_str().unwrap()).unwrap()
     }
 
     /// The page's uncaught exceptions, its logged errors, and its requests for anything but itself.

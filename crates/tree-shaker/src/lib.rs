@@ -78,7 +78,7 @@ pub fn shake(program: &mut Program, bodies: &mut Bodies, reachability: &Reachabi
 }
 
 fn shake_members(program: &mut Program, class: ClassId, reachability: &Reachability, remarks: &Remarks) -> usize {
-    let members = program[class].fields().map(Item::from).chain(program[class].methods().map(Item::from));
+    let members = program[class].members();
     let is_dead = |&member: &Item| match member {
         Item::Method(method) if reachability.is_live(method) => {
             redeclarations::is_redundant(program, reachability, method)

@@ -5,7 +5,7 @@
 
 use jarpress_classfile::{FieldAttributes, FieldInfo, Flags};
 use jarpress_names::{Constant, Signature, Symbol, Type};
-use jarpress_program::{Cause, ClassId, Item, Pin, Program};
+use jarpress_program::{Cause, ClassId, Pin, Program};
 use jarpress_reachability::Reachability;
 use rustc_hash::FxHashSet;
 use sha1_smol::Sha1;
@@ -35,7 +35,7 @@ pub fn preserve_serial_versions(program: &mut Program, reachability: &Reachabili
 
 fn needs_declaration(program: &Program, class: ClassId) -> bool {
     let data = &program[class];
-    let mut members = data.fields().map(Item::from).chain(data.methods().map(Item::from));
+    let mut members = data.members();
     !data.flags.intersects(Flags::INTERFACE | Flags::ENUM)
         && data.attributes.record.is_none()
         && !data.has_other_versions()

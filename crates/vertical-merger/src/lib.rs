@@ -86,6 +86,7 @@ impl<'a> VerticalMerger<'a> {
 
     /// Replaces the content of `refusals` with those of this run, and does not emit them. Whoever runs the pass several
     /// times can then emit only its last word on each class.
+    #[doc(hidden)]
     pub fn holding_refusals(self, refusals: &'a mut Vec<Remark>) -> Self {
         Self { held_refusals: Some(refusals), ..self }
     }

@@ -18,7 +18,7 @@ impl FirstUses {
         let mut uses = Self::default();
         for &class in program.classes() {
             let data = &program[class];
-            let members: Vec<Item> = data.fields().map(Item::from).chain(data.methods().map(Item::from)).collect();
+            let members: Vec<Item> = data.members().collect();
             for item in members.iter().copied().chain([class.into()]) {
                 let other = |step: &Step| Some((step.link, step.because?.item())).filter(|&(_, user)| user != item);
                 uses.users.insert(item, reachability.chain(item).find_map(other));

@@ -60,7 +60,7 @@ fn describe_run(
         let before = entry.map_or_else(|| input.size(), |entry| entry.size());
         let bytes = Bytes { before, after: sizes_after.get(&id).copied().unwrap_or(0) };
         let mut class = report::Class::new(input.path().display().to_string(), chains.describe(id.into()), bytes);
-        let members = data.fields().map(Item::from).chain(data.methods().map(Item::from));
+        let members = data.members();
         class.members.extend(members.map(|member| chains.describe(member)));
         class.release = origin.release;
         report.classes.push(class);

@@ -75,10 +75,6 @@ fn sorted_classes(program: &Program) -> Vec<ClassId> {
     classes
 }
 
-fn members(program: &Program, class: ClassId) -> impl Iterator<Item = Item> {
-    program[class].fields().map(Item::from).chain(program[class].methods().map(Item::from))
-}
-
 fn list_seeds(program: &Program, seeds: &[(Item, Pin)]) -> String {
     let in_force = seeds.iter().filter(|&&(item, pin)| program.pins.get(item).contains(pin));
     let seeds: FxHashSet<Item> = in_force.map(|&(item, _)| item).collect();
@@ -88,7 +84,7 @@ fn list_seeds(program: &Program, seeds: &[(Item, Pin)]) -> String {
         if seeds.contains(&class.into()) {
             text += &format!("{name}\n");
         }
-        let kept = members(program, class).filter(|member| seeds.contains(member));
+        let kept = program[class].members().filter(|member| seeds.contains(member));
         text.extend(kept.map(|member| format!("{name}: {}\n", declaration(program, member, true))));
     }
     text
@@ -103,7 +99,7 @@ fn list_dead_code(program: &Program, reachability: &Reachability, in_r8_form: bo
             continue;
         }
         let is_dead = |&member: &Item| !reachability.is_live(member) && !program.pins.has(member, Pin::NO_SHRINK);
-        for (position, member) in members(program, class).filter(is_dead).enumerate() {
+        for (position, member) in program[class].members().filter(is_dead).enumerate() {
             if position == 0 {
                 text += &format!("{}:\n", program[class].ty());
             }

@@ -4,7 +4,7 @@
 
 use jarpress_archive::Layout;
 use jarpress_names::{Symbol, Type};
-use jarpress_program::{Cause, ClassId, Item, Pin, Program};
+use jarpress_program::{Cause, ClassId, Pin, Program};
 
 use crate::Error;
 use crate::input::contents::Contents;
@@ -63,8 +63,8 @@ fn is_scanned(packaging: &Packaging<'_>, program: &Program, class: ClassId) -> b
 }
 
 fn keep_whole(program: &mut Program, class: ClassId, cause: &'static str) {
-    let own = program.ancestors(class).filter(|&it| !program[it].is_library()).map(|it| &program[it]);
-    let members = own.flat_map(|it| it.fields().map(Item::from).chain(it.methods().map(Item::from)));
+    let own = program.ancestors(class).filter(|&it| !program[it].is_library());
+    let members = own.flat_map(|it| program[it].members());
     for item in members.chain([class.into()]).collect::<Vec<_>>() {
         program.pins.add(item, Pin::KEEP, &Cause::Platform(cause));
     }

@@ -66,7 +66,7 @@ impl Tracer<'_> {
         if data.flags.contains(Flags::ANNOTATION) {
             self.keep_annotation_elements(class);
         }
-        if self.is_shadowed_by_library(class) {
+        if data.is_also_in_library() {
             self.pin_whole(class, Pin::KEEP - Pin::NO_SHRINK, "a library has a class of the same name");
         } else if !data.variants().is_empty() {
             for &version in [class].iter().chain(data.variants()) {
@@ -79,14 +79,9 @@ impl Tracer<'_> {
         }
     }
 
-    /// Whether the JVM is going to load a library's class in place of this one.
-    pub(crate) fn is_shadowed_by_library(&self, class: ClassId) -> bool {
-        self.program[class].is_also_in_library()
-    }
-
     fn pin_whole(&mut self, class: ClassId, pin: Pin, why: &'static str) {
         let data = &self.program[class];
-        let members = data.fields().map(Item::from).chain(data.methods().map(Item::from));
+        let members = data.members();
         [class.into()].into_iter().chain(members).for_each(|item| self.pin(item, pin, &Cause::Platform(why)));
     }
 
@@ -99,7 +94,7 @@ impl Tracer<'_> {
         self.result.habits = Habits::all();
         let cause = Cause::Platform("a library class extends its class");
         for ancestor in program.ancestors(class).filter(|&ancestor| !program[ancestor].is_library()) {
-            let members = program[ancestor].fields().map(Item::from).chain(program[ancestor].methods().map(Item::from));
+            let members = program[ancestor].members();
             let visible = members.filter(|&member| program.flags_of(member).visibility() != Visibility::Private);
             [ancestor.into()].into_iter().chain(visible).for_each(|item| self.pin(item, Pin::KEEP, &cause));
         }
@@ -218,4 +213,4 @@ impl Tracer<'_> {
 }
 
 /// The cause of the pin on an enum's `values()`. It lapses if the enum's class object never reaches the JDK.
-pub const ENUM_VALUES: &str = "the JDK finds an enum's constants through it";
+const ENUM_VALUES: &str = "the JDK finds an enum's constants through it";
