@@ -13,6 +13,8 @@ mod helpers;
 mod rewrite;
 mod uses;
 
+use std::collections::VecDeque;
+
 use jarpress_analysis::{Analyses, FreeSignatures};
 use jarpress_classfile::Flags;
 use jarpress_diagnostics::Remark;
@@ -38,6 +40,7 @@ const PINNED: Refusal = ("PINNED", "it, or a member that names it, should be kep
 const HAS_STATE: Refusal = ("HAS_STATE", "its constants have fields, bodies or interfaces");
 const STATIC_INITIALIZER: Refusal = ("STATIC_INITIALIZER", "its static initializer does more than make its constants");
 const ESCAPES: Refusal = ("ESCAPES", "one of its values is used as an object");
+const NO_FUEL: Refusal = ("NO_FUEL", "the fuel has run out");
 const CONFLICT: Refusal = ("CONFLICT", "two members would get the same descriptor");
 
 struct Candidate {
@@ -172,8 +175,16 @@ impl ProgramPass for EnumUnboxing<'_> {
             .filter_map(|&class| self.candidate(program, bodies, class).map_err(|why| refuse(class, why)).ok());
         let mut candidates = Candidates(accepted.map(|candidate| (program[candidate.class].ty(), candidate)).collect());
         let rule_out = |candidates: &mut Candidates, refusals: Vec<(Type, Refusal)>| {
-            for (ty, why) in refusals {
-                candidates.0.remove(&ty).inspect(|candidate| refuse(candidate.class, why));
+            let mut pending = VecDeque::from(refusals);
+            while let Some((ty, why)) = pending.pop_front() {
+                let Some(Candidate { class, .. }) = candidates.0.remove(&ty) else { continue };
+                refuse(class, why);
+                // Its constructors stay after all, so what they do to other enums counts.
+                for (method, function) in program[class].methods().filter_map(|it| Some((it, bodies.get(it)?))) {
+                    pending.extend(
+                        uses::escaping(program, candidates, method, function).into_iter().map(|ty| (ty, ESCAPES)),
+                    );
+                }
             }
             !candidates.0.is_empty()
         };
@@ -193,7 +204,7 @@ impl ProgramPass for EnumUnboxing<'_> {
         rule_out(&mut candidates, loud.map(|&class| (program[class].ty(), STATIC_INITIALIZER)).collect());
         for &class in &enums {
             if candidates.0.contains_key(&program[class].ty()) && !context.consume_fuel(program[class].original()) {
-                candidates.0.remove(&program[class].ty());
+                rule_out(&mut candidates, vec![(program[class].ty(), NO_FUEL)]);
             }
         }
         let signatures = loop {
