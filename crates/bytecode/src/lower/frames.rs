@@ -165,6 +165,8 @@ impl Frames {
             locals.retain(|ty| !std::mem::replace(&mut is_second_half, ty.slots() == 2));
             while locals.pop_if(|ty| *ty == VerificationType::Top).is_some() {}
             let stack = context.body.blocks[id].arriving.map(|ty| assembly.verification_type(None, ty));
+            // A handler with no instructions falls into the next block, whose frame suits it too.
+            frames.pop_if(|previous| previous.at == assembly.ranges[id].start);
             frames.push(Frame { at: assembly.ranges[id].start, locals, stack: stack.into_iter().collect() });
         }
         frames
