@@ -8,6 +8,7 @@ use jarpress_classfile::{Annotation, ElementValue};
 use jarpress_names::{Constant, Proto, Symbol, Type};
 use jarpress_program::{Cause, ClassId, ConditionalPins, Item, Pin, Program, Trigger};
 use jarpress_rules::Configuration;
+use rayon::prelude::*;
 use rustc_hash::FxHashSet;
 
 use crate::is_singled_out;
@@ -30,28 +31,26 @@ pub fn settle_kotlin_metadata(program: &mut Program, rules: &Configuration, drop
     let is_root = |&class: &ClassId| is_wanted && is_singled_out(program, class);
     let mut pending: Vec<ClassId> = program.classes().iter().copied().filter(is_root).collect();
     let mut described: FxHashSet<ClassId> = FxHashSet::default();
-    while let Some(class) = pending.pop() {
-        let annotations = &program[class].attributes.common.annotations.visible;
-        let Some(annotation) = annotations.iter().find(|it| it.ty == metadata).filter(|_| described.insert(class))
-        else {
-            continue;
+    while !pending.is_empty() {
+        let annotated = |class: ClassId| {
+            let annotations = &program[class].attributes.common.annotations.visible;
+            Some((class, annotations.iter().find(|it| it.ty == metadata).filter(|_| described.insert(class))?))
         };
-        let items = mentioned(program, class, annotation);
-        // Reflection on a class goes on to its supertypes, its companion and its nested classes.
-        let is_part = |other: ClassId| {
-            program.inherits(class, other) || crate::attributes::outer_of(program, other) == Some(class)
-        };
-        pending.extend(
-            items
-                .iter()
-                .filter_map(|&item| if let Item::Class(it) = item { Some(it) } else { None })
-                .filter(|&it| is_part(it)),
-        );
-        program.pins.add_conditional(ConditionalPins {
-            triggers: vec![Trigger::of(class)],
-            pins: items.into_iter().map(|item| (item, Pin::KEEP)).collect(),
-            cause: Cause::Platform("Kotlin metadata that is kept mentions it"),
-        });
+        let wave: Vec<(ClassId, &Annotation)> = pending.drain(..).filter_map(annotated).collect();
+        let read = |(class, annotation): (ClassId, &Annotation)| (class, mentioned(program, class, annotation));
+        for (class, items) in wave.into_par_iter().map(read).collect::<Vec<(ClassId, Vec<Item>)>>() {
+            // Reflection on a class goes on to its supertypes, its companion and its nested classes.
+            let is_part = |&other: &ClassId| {
+                program.inherits(class, other) || crate::attributes::outer_of(program, other) == Some(class)
+            };
+            let classes = items.iter().filter_map(|&item| if let Item::Class(it) = item { Some(it) } else { None });
+            pending.extend(classes.filter(is_part));
+            program.pins.add_conditional(ConditionalPins {
+                triggers: vec![Trigger::of(class)],
+                pins: items.into_iter().map(|item| (item, Pin::KEEP)).collect(),
+                cause: Cause::Platform("Kotlin metadata that is kept mentions it"),
+            });
+        }
     }
     for class in program.classes().to_vec().into_iter().filter(|_| drops_unwanted) {
         program[class].attributes.common.annotations.visible.retain(|annotation| {

@@ -27,6 +27,8 @@ const SMALL_PROGRAM: usize = 2000;
 const WORTHWHILE_SHARE: usize = 12;
 /// If simplifying after a round kills more than one in so many, whole features are falling away, and more will follow.
 const LANDSLIDE_SHARE: usize = 20;
+/// A round that removes less than one in so many, as when rules keep everything, leaves nothing new to simplify.
+const NEGLIGIBLE_SHARE: usize = 200;
 
 /// Runs the passes that the options ask for. `keeps_lines` says whether the output has line numbers.
 pub(crate) fn run(
@@ -76,6 +78,9 @@ impl Optimizer<'_> {
             let at_start = self.declarations();
             self.run_in_order(&round)?;
             let after_round = self.declarations();
+            if !has_time && at_start.saturating_sub(after_round) < at_start / NEGLIGIBLE_SHARE {
+                break;
+            }
             self.run_in_order(&[SIMPLIFYING, &[TRACE]].concat())?;
             let has_lost = |before: usize, share: usize| before.saturating_sub(self.declarations()) > before / share;
             let has_gained = number == 0 || has_lost(at_start, WORTHWHILE_SHARE);
