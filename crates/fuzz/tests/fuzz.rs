@@ -98,3 +98,15 @@ fn a_constant_that_is_loaded_under_a_lock_has_a_handler() {
     }"#;
     assert_eq!(Judge::new(Jdk::get(17)).judge(&sample(main, &[])), Verdict::Same);
 }
+
+#[test]
+fn two_locks_that_are_null_do_not_become_one_lock_taken_twice() {
+    let main = "public class Main {
+        static Object first, second;
+        public static void main(String[] args) {
+            try { synchronized (first) { synchronized (second) { Thread.yield(); } } }
+            catch (NullPointerException e) { System.out.println(0); }
+        }
+    }";
+    assert_eq!(Judge::new(Jdk::get(17)).judge(&sample(main, &[])), Verdict::Same);
+}

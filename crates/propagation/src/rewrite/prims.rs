@@ -81,7 +81,8 @@ impl Rewriter<'_> {
         match op {
             Op::Field(access, field) => self.linker.field(access, field).is_some(),
             Op::Invoke(..) => self.linker.call(op).is_some(),
-            _ => !matches!(op, Op::MonitorEnter | Op::MonitorExit),
+            // HotSpot wants the release of a lock to stay as long as the lock does.
+            _ => op != Op::MonitorExit,
         }
     }
 
