@@ -40,6 +40,15 @@ pub(crate) fn inherited(program: &Program, class: ClassId, signature: Signature)
     from_class.or_else(from_interface).filter(is_callable)
 }
 
+/// Whether a class inherits two methods of this signature, as it can if one is package-private. An override may
+/// replace both, and a dispatcher could then fall back on only one.
+pub(crate) fn inherits_several(program: &Program, class: ClassId, signature: Signature) -> bool {
+    let Some(parent) = program.superclass(class) else { return false };
+    let declared = program.superclasses(parent).filter_map(|it| program[it].method(signature));
+    let mut selected = declared.filter(|&it| program[it].is_virtual()).map(|it| program.select_declared(parent, it));
+    selected.next().is_some_and(|first| selected.any(|other| other != first))
+}
+
 pub(crate) struct Dispatcher {
     signature: Signature,
     /// Each distinct body with the tags that run it. `None` stands for the inherited method.

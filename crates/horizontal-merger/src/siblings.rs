@@ -167,7 +167,11 @@ impl Judge<'_> {
         let is_internal = self.check_initialization(class)?;
 
         let overriding: Vec<MethodId> = data.methods().filter(|&it| dispatchers::overrides_any(program, it)).collect();
-        Refusal::Supertype.when(overriding.iter().any(|&it| program[it].name() == Symbol::FINALIZE))?;
+        let is_special = |&it: &MethodId| {
+            program[it].name() == Symbol::FINALIZE
+                || dispatchers::inherits_several(program, class, program[it].signature())
+        };
+        Refusal::Supertype.when(overriding.iter().any(is_special))?;
         let sizes = overriding.iter().map(|&it| self.bodies.get(it).map(|function| code_size(function).code));
         Refusal::TooLarge.when(sizes.sum::<Option<u32>>().is_none_or(|size| size > MAX_OVERRIDING_SIZE))?;
         let is_required = |&signature: &Signature| {
