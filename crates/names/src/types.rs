@@ -340,8 +340,8 @@ mod tests {
 
     #[test]
     fn predefined_types_have_their_names() {
-        for (index, name) in (Type::OBJECT.0..).zip(PREDEFINED) {
-            assert_eq!(Type::from_internal_name(name.as_bytes()), Ok(Type(index)));
+        for (place, name) in (0..).zip(PREDEFINED) {
+            assert_eq!(Type::from_internal_name(name.as_bytes()), Ok(predefined(place)));
         }
     }
 

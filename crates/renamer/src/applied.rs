@@ -1,6 +1,6 @@
 //! The names that `-applymapping` asks for, and those of them that cannot be given.
 
-use jarpress_mapping::Mapping;
+use jarpress_mapping::{Mapping, MemberMapping};
 use jarpress_names::{Symbol, Type};
 use jarpress_program::{ClassId, Item, Program};
 use rustc_hash::FxHashMap;
@@ -15,6 +15,7 @@ pub(crate) struct Applied {
     class_names: Vec<Type>,
     members: FxHashMap<Item, Symbol>,
     pub(crate) conflicts: Vec<String>,
+    pub(crate) renamed_library_class: Option<Type>,
 }
 
 impl Applied {
@@ -31,10 +32,11 @@ impl Applied {
                 continue;
             }
             applied.class_names.push(name);
+            let is_renamed = |member: &MemberMapping| member.name != member.original;
             match program.class(original) {
                 Some(class) if !program[class].is_library() => _ = applied.classes.insert(class, name),
-                Some(_) if name != original => {
-                    applied.conflicts.push(format!("{original} -> {name}: it is in a library"))
+                Some(_) if name != original || entry.stacks().filter_map(<[_]>::last).any(is_renamed) => {
+                    applied.renamed_library_class.get_or_insert(original);
                 }
                 _ => {}
             }

@@ -107,6 +107,8 @@ pub struct Surroundings {
 pub struct Renamed {
     /// The entries of `-applymapping` that could not be followed, each with the reason.
     pub conflicts: Vec<String>,
+    /// A library's class that `-applymapping` renames, or a member of which it does. References to it do not follow.
+    pub renamed_library_class: Option<jarpress_names::Type>,
 }
 
 /// The renaming of one program.
@@ -159,7 +161,7 @@ impl<'a> Renamer<'a> {
         if survey.is_closed() || self.rules.allow_access_modification {
             shape::make_uniform(program);
         }
-        Ok(Renamed { conflicts: applied.conflicts })
+        Ok(Renamed { conflicts: applied.conflicts, renamed_library_class: applied.renamed_library_class })
     }
 
     fn keeps_attribute(self, name: &str) -> bool {

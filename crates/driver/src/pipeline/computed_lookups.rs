@@ -1,7 +1,7 @@
 //! Warns of live reflection whose target the trace cannot tell.
 
 use jarpress_diagnostics::Diagnostic;
-use jarpress_program::{Item, Program};
+use jarpress_program::{Cause, ClassId, Item, Pin, Program};
 use jarpress_reachability::Reachability;
 use jarpress_rules::Configuration;
 
@@ -39,10 +39,22 @@ impl Target {
     }
 }
 
-/// Nothing tells which call a rule is meant for, so a user who has written rules is only warned on request.
+/// Whether the user's rules keep anything but entry points, and so may be meant for reflection.
+fn has_rules_for_reflection(rules: &Configuration, program: &Program) -> bool {
+    let is_kept = |item: Item| program.pins.cause(item, Pin::NO_SHRINK).and_then(Cause::rule).is_some();
+    let is_named = |item: Item, name: &str| matches!(item, Item::Method(method) if program[method].name() == name);
+    let keeps_more = |&class: &ClassId| {
+        let members = || program[class].members();
+        let is_entry_point = |item: Item| is_named(item, "main") || is_named(item, "<init>");
+        (is_kept(class.into()) && !members().any(|it| is_named(it, "main")))
+            || members().any(|it| is_kept(it) && !is_entry_point(it))
+    };
+    rules.uses().iter().any(|option| !option.is_embedded) && program.classes().iter().any(keeps_more)
+}
+
+/// Nothing tells which call a rule is meant for, so a user who has written such rules is only warned on request.
 pub(crate) fn warn(session: &Session<'_>, rules: &Configuration, program: &Program, reachability: &Reachability) {
-    let has_own_rules = rules.uses().iter().any(|option| !option.is_embedded);
-    if has_own_rules && !session.options.verbose {
+    if !session.options.verbose && has_rules_for_reflection(rules, program) {
         return;
     }
     let mut calls = Vec::new();

@@ -71,6 +71,11 @@ impl<'a> Naming<'a> {
         let remarks = if questions.is_empty() { &session.remarks } else { &answers };
         let renamed = session.stage("rename", || renamer.rename(program, bodies, remarks)).map_err(unreadable)?;
         protos.follow_renaming(program, bodies).map_err(unreadable)?;
+        if let Some(class) = renamed.renamed_library_class {
+            let error =
+                Diagnostic::error(format!("`-applymapping` cannot follow new names in a library, as for {class}"));
+            return Err(error.with_help("make the library an input too, with an output of its own").into());
+        }
         let warning = Diagnostic::warning("these entries of `-applymapping` are not followed:");
         session.report_group(warning, &renamed.conflicts);
 

@@ -154,7 +154,8 @@ fn javac_compiles_against_a_library_that_is_kept_by_its_api() {
             public void add(T item) { items.add(item); }
             public T first() throws Empty { if (items.isEmpty()) throw new Empty(); return Helper.first(items); }
         }
-        class Base { public int size = 2; protected String label = "l"; public static int count() { return 3; } }
+        class Base { public int size = 2; protected String label = "l"; public static int count() { return 3; }
+            public String bridged() { return "b"; } }
         interface Hidden { int LIMIT = 4; Object UNIT = "u"; default int depth() { return 5; } String name(); }
         class Helper { static <T> T first(java.util.List<T> all) { return all.get(0); } }
         class Dead {}"#;
@@ -164,7 +165,7 @@ fn javac_compiles_against_a_library_that_is_kept_by_its_api() {
             api.Shelf<String> shelf = new User();
             shelf.add("a");
             try { System.out.print(shelf.first().length()); } catch (Empty empty) { return; }
-            System.out.print("" + shelf.size + count() + LIMIT + shelf.depth() + UNIT + shelf.name() + Side.LEFT);
+            System.out.print("" + shelf.size + count() + LIMIT + shelf.depth() + UNIT + shelf.name() + Side.LEFT + shelf.bridged());
         }
     }"#;
     let rules = "-keep public class * { public protected *; }\n-keepattributes Signature,Exceptions,InnerClasses";
@@ -172,7 +173,7 @@ fn javac_compiles_against_a_library_that_is_kept_by_its_api() {
     let project = Project::new(&files).with("api.pro", rules).with("User.java", user);
     project.press("app.jar -o out.jar --rules api.pro --rename");
     stdout_of(jdk.tool("javac").args(["-cp", "out.jar", "User.java"]).current_dir(project.path("")));
-    assert_eq!(project.run_class_path(&["out.jar", "."], "User"), "12345ulLEFT");
+    assert_eq!(project.run_class_path(&["out.jar", "."], "User"), "12345ulLEFTb");
     assert_eq!(project.output().classes().count(), 5);
 }
 

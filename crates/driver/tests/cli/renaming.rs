@@ -155,6 +155,16 @@ fn a_mapping_is_applied_and_its_conflicts_are_reported() {
 }
 
 #[test]
+fn a_mapping_that_renames_a_library_is_refused() {
+    for old in ["java.util.ArrayList -> a:\n", "java.util.ArrayList -> java.util.ArrayList:\n    int size() -> a\n"] {
+        let project = shop("-applymapping old.txt").with("old.txt", old);
+        let outcome = project.command("app.jar -o out.jar --rules rules.pro --rename").output().unwrap();
+        assert_contains(&String::from_utf8_lossy(&outcome.stderr), "in a library, as for java.util.ArrayList");
+        assert_eq!((outcome.status.code(), project.path("out.jar").exists()), (Some(1), false));
+    }
+}
+
+#[test]
 fn rules_keep_debug_attributes() {
     let rules = "-keep class shop.Cart { void add(int); } -keepparameternames
         -keepattributes SourceFile -renamesourcefileattribute Hidden";

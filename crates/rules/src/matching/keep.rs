@@ -1,8 +1,9 @@
 //! Keep rules and `-if`.
 
 use indexmap::IndexMap;
+use jarpress_classfile::Flags;
 use jarpress_names::{Signature, Symbol, Type};
-use jarpress_program::{ClassId, Item, Pin, Trigger};
+use jarpress_program::{ClassId, Item, MethodId, Pin, Trigger};
 use rayon::prelude::*;
 use rustc_hash::FxBuildHasher;
 
@@ -141,8 +142,11 @@ impl Keep<'_> {
             let is_in_interface = program[program.holder_of(member)].is_interface();
             let Item::Method(method) = member else { return true };
             let data = &program[method];
-            let is_superseded = |selected| {
+            // javac makes a bridge to what a public class inherits from one that is not, but does not see it itself.
+            let is_hidden = !is_in_interface && !program[data.holder()].flags.contains(Flags::PUBLIC);
+            let is_superseded = |selected: MethodId| {
                 selected != method
+                    && !(is_hidden && program[selected].flags.contains(Flags::BRIDGE))
                     && (is_in_interface || selector.match_member(spec, Item::Method(selected), captures).is_some())
             };
             !matches!(data.name(), Symbol::INIT | Symbol::CLINIT)
