@@ -14,6 +14,27 @@ type Filter = Arc<dyn Fn(&str) -> bool + Send + Sync>;
 enum Library {
     Image(JImage),
     Archive(Archive),
+    /// A jmod or a jar that a JDK's own classes come in.
+    PartOfJdk(Archive),
+}
+
+impl Library {
+    fn of(archive: Archive) -> Self {
+        let path = archive.path();
+        let name = path.file_name().unwrap_or_default().as_encoded_bytes();
+        let is_part_of_jdk = if name.ends_with(b".jmod") {
+            is_jdk_module(name) && path.with_file_name("java.base.jmod").is_file()
+        } else {
+            matches!(name, b"rt.jar" | b"jce.jar" | b"jsse.jar" | b"charsets.jar")
+                && path.with_file_name("rt.jar").is_file()
+        };
+        if is_part_of_jdk { Self::PartOfJdk(archive) } else { Self::Archive(archive) }
+    }
+}
+
+/// A runtime may also hold other modules, such as those of JavaFX or of an application. JEP 200 reserves these names.
+fn is_jdk_module(name: &[u8]) -> bool {
+    name.starts_with(b"java.") || name.starts_with(b"jdk.")
 }
 
 /// JDKs, jars, jmods and folders, searched in order. Any number of threads may search.
@@ -40,12 +61,12 @@ impl ClassPath {
         let libraries = match JdkLayout::of(path) {
             Some(JdkLayout::Image(image)) => vec![Library::Image(JImage::open(&image)?)],
             Some(JdkLayout::Archives(paths)) => {
-                paths.iter().map(|path| Archive::open(path).map(Library::Archive)).collect::<Result<_, _>>()?
+                paths.iter().map(|path| Archive::open(path).map(Library::of)).collect::<Result<_, _>>()?
             }
             None => {
                 let mut archive = Archive::open(path)?;
                 let parts = archive.take_parts(Layout::of(&archive))?.into_iter().map(|part| part.archive);
-                [archive].into_iter().chain(parts).map(Library::Archive).collect()
+                [archive].into_iter().chain(parts).map(Library::of).collect()
             }
         };
         let filter: Filter = Arc::new(accepts);
@@ -64,8 +85,8 @@ impl ClassPath {
         let entry_name = format!("{}.class", String::from_utf8_lossy(internal_name));
         for (library, accepts) in &self.libraries {
             let found = match library {
-                Library::Image(image) => image.find_class(internal_name)?,
-                Library::Archive(archive) => {
+                Library::Image(image) => image.find_class(internal_name)?.map(|class| class.bytes),
+                Library::Archive(archive) | Library::PartOfJdk(archive) => {
                     archive.entry(&entry_name).map(|entry| archive.read(entry)).transpose()?.map(Cow::Owned)
                 }
             };
@@ -74,6 +95,19 @@ impl ClassPath {
             }
         }
         Ok(None)
+    }
+
+    /// Whether a JDK here has a class of this name as one of its own. A package's name does not tell, since libraries
+    /// have classes in `javax` and `com.sun`. Only `java` is closed to them, by the JVM.
+    pub fn is_in_jdk(&self, internal_name: &[u8]) -> bool {
+        let entry_name = format!("{}.class", String::from_utf8_lossy(internal_name));
+        self.libraries.iter().any(|(library, _)| match library {
+            Library::Image(image) => {
+                matches!(image.find_class(internal_name), Ok(Some(it)) if is_jdk_module(it.module))
+            }
+            Library::PartOfJdk(archive) => archive.entry(&entry_name).is_some(),
+            Library::Archive(archive) => internal_name.starts_with(b"java/") && archive.entry(&entry_name).is_some(),
+        })
     }
 
     /// Whether the platform's classes are here: from a JDK home, or from a jar such as `rt.jar` or `android.jar`.

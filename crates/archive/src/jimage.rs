@@ -32,6 +32,12 @@ struct Location {
     size: usize,
 }
 
+/// A class file, and the module that has it.
+pub(crate) struct Found<'a> {
+    pub(crate) module: &'a [u8],
+    pub(crate) bytes: Cow<'a, [u8]>,
+}
+
 pub(crate) struct JImage {
     path: PathBuf,
     bytes: Mmap,
@@ -65,12 +71,12 @@ impl JImage {
     }
 
     /// The class file of the class with this internal name, from whichever module has it.
-    pub(crate) fn find_class(&self, name: &[u8]) -> Result<Option<Cow<'_, [u8]>>, ArchiveError> {
+    pub(crate) fn find_class(&self, name: &[u8]) -> Result<Option<Found<'_>>, ArchiveError> {
         let entry = || format!("{}.class", String::from_utf8_lossy(name));
         self.search_modules(name).map_err(|problem| problem.in_entry(&self.path, &entry()))
     }
 
-    fn search_modules(&self, name: &[u8]) -> Result<Option<Cow<'_, [u8]>>, Problem> {
+    fn search_modules(&self, name: &[u8]) -> Result<Option<Found<'_>>, Problem> {
         let Some(last_slash) = name.iter().rposition(|&byte| byte == b'/') else { return Ok(None) };
         let mut package_path = b"/packages/".to_vec();
         package_path.extend(name[..last_slash].iter().map(|&byte| if byte == b'/' { b'.' } else { byte }));
@@ -78,8 +84,8 @@ impl JImage {
         // Each module with a folder of that name has a word of flags, and then the offset of its own name.
         for module in modules.chunks_exact(8) {
             let module = self.string(word(module, 4, self.is_big_endian)? as usize)?;
-            if let Some(class) = self.resource(&[b"/", module, b"/", name, b".class"].concat())? {
-                return Ok(Some(class));
+            if let Some(bytes) = self.resource(&[b"/", module, b"/", name, b".class"].concat())? {
+                return Ok(Some(Found { module, bytes }));
             }
         }
         Ok(None)

@@ -288,14 +288,6 @@ impl Type {
         &element.internal_name()[..element.package_length]
     }
 
-    /// Whether the element type is in a package that the JDK has classes in, or below one.
-    #[doc(hidden)]
-    pub fn is_in_jdk_package(self) -> bool {
-        const PREFIXES: [&[u8]; 8] =
-            [b"java/", b"javax/", b"jdk/", b"sun/", b"com/sun/", b"org/w3c/", b"org/xml/", b"org/ietf/"];
-        PREFIXES.iter().any(|prefix| self.element().internal_name().starts_with(prefix))
-    }
-
     /// A small number that is unique to this type, for dense tables. It differs from run to run.
     #[doc(hidden)]
     pub fn table_index(self) -> usize {

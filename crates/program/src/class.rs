@@ -81,6 +81,7 @@ pub struct Class {
     pub(crate) origin: Option<Origin>,
     pub(crate) variants: Vec<ClassId>,
     pub(crate) is_also_in_library: bool,
+    pub(crate) is_in_jdk: bool,
     pub(crate) is_removed: bool,
     pub(crate) fields: Members<(Symbol, Type), FieldId>,
     pub(crate) methods: Members<Signature, MethodId>,
@@ -120,6 +121,7 @@ impl Class {
             origin,
             variants: Vec::new(),
             is_also_in_library: false,
+            is_in_jdk: false,
             is_removed: false,
             fields,
             methods,
@@ -149,6 +151,11 @@ impl Class {
     /// Whether the class is only referred to, and never written.
     pub fn is_library(&self) -> bool {
         self.origin.is_none()
+    }
+
+    /// Whether this is a library class that is one of the JDK's own, by where it was loaded from.
+    pub fn is_in_jdk(&self) -> bool {
+        self.is_in_jdk
     }
 
     /// Whether the class has been taken out of the program.

@@ -106,6 +106,11 @@ impl Program {
         self.by_type.cell(ty).get().copied().flatten().filter(|&id| !self[id].is_library())
     }
 
+    /// Whether a type, or the element type of an array, is [a class of the JDK](Class::is_in_jdk).
+    pub fn is_in_jdk(&self, ty: Type) -> bool {
+        self.class(ty.element()).is_some_and(|class| self[class].is_in_jdk)
+    }
+
     fn load(&self, ty: Type) -> Option<ClassId> {
         if !ty.is_class() {
             return None;
@@ -117,7 +122,9 @@ impl Program {
         match parsed {
             Ok(file) => (file.ty == ty).then(|| {
                 let (store_field, store_method) = (|field| self.fields.push(field), |method| self.methods.push(method));
-                self.classes.push_with(|id| Class::new(id, file, None, store_field, store_method))
+                let is_in_jdk = self.class_path.is_in_jdk(ty.internal_name());
+                self.classes
+                    .push_with(|id| Class { is_in_jdk, ..Class::new(id, file, None, store_field, store_method) })
             }),
             Err(fault) => {
                 self.library_faults.lock().unwrap_or_else(PoisonError::into_inner).push(fault);

@@ -28,6 +28,15 @@ pub(crate) fn strip(renamer: Renamer<'_>, program: &mut Program, survey: &Survey
     }
 }
 
+/// The types of the visible annotations on classes, members and parameters.
+fn carried_types(program: &Program) -> impl Iterator<Item = Type> {
+    let classes = program.classes().iter().map(|&it| &program[it].attributes.common);
+    let fields = program.fields().map(|it| &program[it].attributes.common);
+    let methods = program.methods().map(|it| &program[it].attributes.common);
+    let parameters = program.methods().flat_map(|it| program[it].attributes.parameter_annotations.visible.iter());
+    classes.chain(fields).chain(methods).map(|it| &it.annotations.visible).chain(parameters).flatten().map(|it| it.ty)
+}
+
 struct Policy {
     /// Which attributes `-keepattributes` names.
     plain: ByRetention<bool>,
@@ -35,6 +44,8 @@ struct Policy {
     on_types: ByRetention<bool>,
     /// The annotation types that code names, or that a rule keeps.
     asked_for: FxHashSet<Type>,
+    /// The JDK's annotation types that the program carries.
+    of_jdk: FxHashSet<Type>,
     /// Whether code that we do not see may ask for any.
     is_open: bool,
     /// Whether every item counts as singled out.
@@ -56,9 +67,18 @@ impl Policy {
                 asked_for.insert(program[*class].ty());
             }
         }
+        let of_jdk = carried_types(program).filter(|&ty| program.is_in_jdk(ty)).collect();
         let is_open = !survey.is_closed();
         let is_wide = renamer.rules.keeps_attributes_widely();
-        Self { plain: kept(""), on_parameters: kept("Parameter"), on_types: kept("Type"), asked_for, is_open, is_wide }
+        Self {
+            plain: kept(""),
+            on_parameters: kept("Parameter"),
+            on_types: kept("Type"),
+            asked_for,
+            of_jdk,
+            is_open,
+            is_wide,
+        }
     }
 
     fn strip(&self, program: &mut Program, item: Item) {
@@ -94,7 +114,7 @@ impl Policy {
         let name = annotation.ty.internal_name();
         // The JDK reads some of its own, as for JMX and beans.
         let has_unseen_readers = self.is_open
-            || (annotation.ty.is_in_jdk_package()
+            || (self.of_jdk.contains(&annotation.ty)
                 && !name.starts_with(b"java/lang/")
                 && !name.starts_with(b"javax/annotation/"));
         (is_kept_by_rule && (is_singled_out || has_unseen_readers))

@@ -136,8 +136,9 @@ impl Survey {
         let visit = |&class: &ClassId| Visitor::default().visit(program, bodies, class).map(|uses| (class, uses));
         let classes: Vec<(ClassId, Uses)> =
             program.classes().par_iter().balanced().map(visit).collect::<Result<_, _>>()?;
-        let is_framework =
-            |&ty: &Type| !ty.is_in_jdk_package() && program.class(ty).is_some_and(|class| program[class].is_library());
+        let is_framework = |&ty: &Type| {
+            program.class(ty).is_some_and(|class| program[class].is_library() && !program[class].is_in_jdk())
+        };
         Ok(Self {
             reads: classes.iter().map(|(_, uses)| uses.reads).collect(),
             has_main: program.methods().any(|it| program.pins.has(it, Pin::NO_SHRINK) && program[it].name() == "main"),

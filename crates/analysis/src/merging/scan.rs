@@ -56,7 +56,7 @@ impl<'a> Scan<'a> {
         for (ty, marks) in std::mem::take(&mut scan.types) {
             match program.class(ty) {
                 Some(named) if program[named].is_library() => {
-                    if !ty.is_in_jdk_package() {
+                    if !program[named].is_in_jdk() {
                         scan.own_marks |= Marks::USES_LIBRARY;
                     }
                     scan.classes.extend((!program[named].flags.contains(Flags::PUBLIC)).then_some(named));

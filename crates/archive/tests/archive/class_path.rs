@@ -65,3 +65,15 @@ fn the_first_library_wins() {
     assert_eq!([b"a/B", b"a/C"].map(|name| class_path.find(name).unwrap().unwrap().to_vec()), [&b"folder"[..], b"jar"]);
     assert!(!class_path.has_jdk());
 }
+
+#[test]
+fn a_class_is_of_the_jdk_by_where_it_comes_from() {
+    let (folder, jdk) = (TempDir::new().unwrap(), Jdk::get(17));
+    let jar = files(&[("javax/inject/Named.class", ""), ("com/sun/jna/Native.class", "")]).to_jar();
+    Files::default().with("lib.jar", jar).write_folder(folder.path());
+    for platform in [jdk.home().to_owned(), jdk.home().join("jmods"), jdk.home().join("jmods/java.xml.jmod")] {
+        let class_path = ClassPath::open(&[folder.path().join("lib.jar"), platform]).unwrap();
+        let names = ["org/w3c/dom/Node", "javax/inject/Named", "com/sun/jna/Native", "java/lang/Absent"];
+        assert_eq!(names.map(|name| class_path.is_in_jdk(name.as_bytes())), [true, false, false, false]);
+    }
+}

@@ -88,7 +88,7 @@ impl Tracer<'_> {
     /// We do not read a library's code. One that is not the JDK may be any framework, and may build on the program.
     pub(crate) fn meet_library_class(&mut self, class: ClassId) {
         let program = self.program;
-        if !self.platform.library_classes.insert(class) || program[class].ty().is_in_jdk_package() {
+        if !self.platform.library_classes.insert(class) || program[class].is_in_jdk() {
             return;
         }
         self.result.habits = Habits::all();
