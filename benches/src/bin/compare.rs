@@ -66,7 +66,7 @@ impl Tool<'_> {
             Self::Jarpress(binary) => {
                 command = Command::new(binary);
                 command.arg(input).arg("--rename").arg("-o").arg(output).arg("--lib").arg(jdk);
-                command.arg("--rules").arg(rules).arg("--rules").arg(common_rules);
+                command.arg("--trust-rules").arg("--rules").arg(rules).arg("--rules").arg(common_rules);
             }
             Self::R8(class_path) => {
                 command = java(class_path, "com.android.tools.r8.R8");

@@ -24,6 +24,8 @@ pub struct Options {
     pub rules: Configuration,
     /// Files of ProGuard rules. The rules that the inputs ship are read as well.
     pub rule_files: Vec<PathBuf>,
+    /// Whether the rules are complete, as ProGuard and R8 assume: what the program finds by a computed name, a rule keeps.
+    pub trust_rules: bool,
     /// JDK homes, jars, jmods and folders that are referred to but not written. If no JDK is among them, that of
     /// `JAVA_HOME` or `PATH` is added.
     pub libraries: Vec<PathBuf>,
@@ -76,6 +78,7 @@ impl Options {
             classes_only: false,
             rules: Configuration::default(),
             rule_files: Vec::new(),
+            trust_rules: false,
             libraries: Vec::new(),
             refuse_missing_classes: false,
             rename: false,

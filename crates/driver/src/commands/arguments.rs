@@ -63,6 +63,10 @@ pub struct ProgramArguments {
     #[arg(long, value_name = "FILE")]
     rules: Vec<PathBuf>,
 
+    /// Take the rules as complete, as ProGuard and R8 do: keep nothing else for reflection by computed names
+    #[arg(long)]
+    trust_rules: bool,
+
     /// A JDK home, jar or folder that is referenced but not written; repeatable [default JDK: JAVA_HOME, else java on PATH]
     #[arg(long, value_name = "PATH")]
     lib: Vec<PathBuf>,
@@ -227,6 +231,7 @@ impl ProgramArguments {
     pub fn to_options(&self) -> Options {
         Options {
             rule_files: self.rules.clone(),
+            trust_rules: self.trust_rules,
             libraries: self.lib.clone(),
             rename: self.rename,
             prune_protos: self.prune_protos,

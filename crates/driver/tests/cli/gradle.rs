@@ -20,6 +20,7 @@ const BUILD: &str = "
     tasks.named('jarpress') {
         rules.from('app.pro')
         ruleInputs.from('common.pro')
+        trustRules = true
         rename = true
     }
 ";

@@ -195,3 +195,23 @@ fn optimizationpasses_limits_the_rounds() {
     };
     assert!(runs_of_inliner(1) < runs_of_inliner(2));
 }
+
+#[test]
+fn the_peers_trust_the_rules_and_our_own_command_line_only_when_told() {
+    use clap::Parser;
+    use jarpress_driver::{Arguments, Command, PeerCommand};
+    let trusts = |line: &str| {
+        let arguments = Arguments::parse_from(line.split(' '));
+        let options = match arguments.command {
+            Some(Command::Proguard { words }) => PeerCommand::proguard(words).unwrap().to_options(drop).unwrap(),
+            Some(Command::R8 { words }) => PeerCommand::r8(words).unwrap().to_options(drop).unwrap(),
+            Some(Command::Why { program, .. } | Command::Bisect { program, .. }) => program.to_options(),
+            _ => arguments.to_options(),
+        };
+        options.trust_rules
+    };
+    assert!(trusts("jarpress proguard -dontwarn") && trusts("jarpress r8 --classfile --output out.jar app.jar"));
+    for line in ["jarpress app.jar -o out.jar", "jarpress why Main app.jar", "jarpress bisect app.jar --test true"] {
+        assert!(!trusts(&format!("{line} --rules app.pro --rename")) && trusts(&format!("{line} --trust-rules")));
+    }
+}

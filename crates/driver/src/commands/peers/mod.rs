@@ -119,6 +119,7 @@ impl PeerCommand {
         Ok(Options {
             // Ours also drops attributes, which ProGuard does only while it obfuscates.
             rename: options.rename || !(rules.dont_obfuscate && rules.keeps_attributes_widely()),
+            trust_rules: true,
             refuse_missing_classes: true,
             classes_only: words.classes_only,
             configuration_file: words.configuration_file.clone().map(Into::into),

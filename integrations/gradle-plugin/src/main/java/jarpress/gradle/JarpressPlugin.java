@@ -25,6 +25,7 @@ public class JarpressPlugin implements Plugin<Project> {
         project.getTasks().withType(JarpressTask.class).configureEach(task -> {
             task.getExecutable().convention(project.getLayout().file(executable(project.getProviders())));
             task.getJdk().convention(toolchains.launcherFor(java.getToolchain()));
+            task.getTrustRules().convention(false);
             task.getRename().convention(false);
         });
 

@@ -53,6 +53,10 @@ public abstract class JarpressTask extends DefaultTask {
     @PathSensitive(PathSensitivity.NAME_ONLY)
     public abstract ConfigurableFileCollection getRuleInputs();
 
+    /** Whether to take the rules as complete, as ProGuard and R8 do. */
+    @Input
+    public abstract Property<Boolean> getTrustRules();
+
     /** Whether to shorten names too. */
     @Input
     public abstract Property<Boolean> getRename();
@@ -102,6 +106,7 @@ public abstract class JarpressTask extends DefaultTask {
         // A class path may name a folder that no task had anything to put in.
         getLibraries().filter(File::exists).forEach(library -> words.add("--lib=" + library));
         getRules().forEach(rules -> words.add("--rules=" + rules));
+        if (getTrustRules().get()) words.add("--trust-rules");
         if (getRename().get()) words.add("--rename");
         if (getMapping().isPresent()) words.add("--mapping=" + getMapping().get());
         words.addAll(getArguments().get());
