@@ -45,14 +45,8 @@ impl Writer<'_> {
             && self.random.one_in(2)
         {
             let statements = self.block(2);
-            text += &format!(
-                "static {{\n{}}}\n",
-                if self.random.one_in(6) && self.may_fail_to_initialize(index) {
-                    statements
-                } else {
-                    guarded(&statements)
-                }
-            );
+            let statements = if self.random.one_in(6) { statements } else { guarded(&statements) };
+            text += &format!("static {{\n{statements}}}\n");
         }
         if class.kind != Kind::Record {
             (0..class.constructors.len())
@@ -168,17 +162,7 @@ impl Writer<'_> {
         }
         let has_effects = self.has(if field.is_static { Feature::StaticEffects } else { Feature::InstanceEffects });
         let value = if has_effects { self.value(&field.ty, 1) } else { self.leaf(&field.ty) };
-        let may_throw = has_effects || value.contains("new ");
-        if field.is_static && may_throw && !self.may_fail_to_initialize(field.owner) {
-            let assignment = guarded(&format!("{} = {value};\n", field.name));
-            return format!("{};\nstatic {{\n{assignment}}}\n", declaration.replace("final ", ""));
-        }
         format!("{declaration} = {value};\n")
-    }
-
-    /// jarpress does not preserve what happens to the subclasses of a class whose initializer uses them and then fails.
-    fn may_fail_to_initialize(&self, class: usize) -> bool {
-        self.world.classes.iter().all(|other| other.superclass != Some(class))
     }
 
     fn enter_constructor(&mut self) {
