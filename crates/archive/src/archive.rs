@@ -32,7 +32,7 @@ thread_local! {
 }
 
 /// A file or a directory in an [`Archive`].
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Entry {
     name: Box<str>,
     size: u64,
@@ -40,11 +40,12 @@ pub struct Entry {
     zipped: Option<Zipped>,
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 struct Zipped {
     wayfinder: ZipArchiveEntryWayfinder,
     method: CompressionMethod,
     crc: u32,
+    comment: Box<[u8]>,
 }
 
 impl Entry {
@@ -60,6 +61,11 @@ impl Entry {
         self.size
     }
 
+    /// The comment in a zip's directory, by which Spring Boot marks the jars that it must unpack.
+    pub(crate) fn comment(&self) -> &[u8] {
+        self.zipped.as_ref().map_or(&[], |zipped| &zipped.comment)
+    }
+
     /// Whether this is a directory.
     pub fn is_directory(&self) -> bool {
         self.name.ends_with('/')
@@ -69,18 +75,19 @@ impl Entry {
 /// A zip's bytes: those of a file, or of an entry in another.
 enum Bytes {
     Mapped(Mmap),
-    Unpacked(Vec<u8>),
+    Owned(Vec<u8>),
 }
 
 impl AsRef<[u8]> for Bytes {
     fn as_ref(&self) -> &[u8] {
         match self {
             Self::Mapped(bytes) => bytes,
-            Self::Unpacked(bytes) => bytes,
+            Self::Owned(bytes) => bytes,
         }
     }
 }
 
+#[derive(Clone)]
 enum Container {
     Zip { zip: Arc<ZipSliceArchive<Bytes>>, launcher_size: usize },
     Folder,
@@ -88,6 +95,7 @@ enum Container {
 }
 
 /// An open jar, jmod, folder or class file. Any number of threads may read from it.
+#[derive(Clone)]
 pub struct Archive {
     path: PathBuf,
     container: Container,
@@ -96,7 +104,18 @@ pub struct Archive {
 
 impl Archive {
     /// Lists the entries at `path`. No entry is unpacked until it is read.
+    ///
+    /// A jar is read into memory, so whatever happens to its file afterwards does not matter.
     pub fn open(path: &Path) -> Result<Self, ArchiveError> {
+        Self::open_with(path, || fs::read(path).map(Bytes::Owned).map_err(|error| Problem::Read(error).in_file(path)))
+    }
+
+    /// For a library, of which little is read.
+    pub(crate) fn map(path: &Path) -> Result<Self, ArchiveError> {
+        Self::open_with(path, || map_file(path).map(Bytes::Mapped))
+    }
+
+    fn open_with(path: &Path, bytes: impl FnOnce() -> Result<Bytes, ArchiveError>) -> Result<Self, ArchiveError> {
         let mut listing = Listing::default();
         let metadata = fs::metadata(path).map_err(|error| Problem::Read(error).in_file(path))?;
         let container = if metadata.is_dir() {
@@ -107,7 +126,7 @@ impl Archive {
             listing.add(path, Entry { name, size: metadata.len(), zipped: None })?;
             Container::ClassFile
         } else {
-            list_zip(path, Bytes::Mapped(map_file(path)?), &mut listing)?
+            list_zip(path, bytes()?, &mut listing)?
         };
         Ok(Self { path: path.to_owned(), container, listing })
     }
@@ -117,7 +136,7 @@ impl Archive {
         let absent = || Problem::Read(io::ErrorKind::NotFound.into()).in_entry(&self.path, name);
         let bytes = self.read(self.entry(name).ok_or_else(absent)?)?;
         let (path, mut listing) = (self.path_of(name), Listing::default());
-        let container = list_zip(&path, Bytes::Unpacked(bytes), &mut listing)?;
+        let container = list_zip(&path, Bytes::Owned(bytes), &mut listing)?;
         Ok(Self { path, container, listing })
     }
 
@@ -246,7 +265,7 @@ impl Usage {
 }
 
 /// Entries in order and by name, within the limits.
-#[derive(Default)]
+#[derive(Clone, Default)]
 struct Listing {
     entries: Vec<Entry>,
     positions: HashTable<usize>,
@@ -283,8 +302,8 @@ impl Listing {
 
 pub(crate) fn map_file(path: &Path) -> Result<Mmap, ArchiveError> {
     #[allow(unsafe_code)]
-    // SAFETY: the bytes stay as they are unless another process rewrites the file in place during the run, which
-    // no reader of it can survive. Our own output replaces files by renaming, and that leaves a mapping intact.
+    // SAFETY: the bytes stay as they are unless another process rewrites the library in place during the run. A read
+    // then fails its checksum, or raises SIGBUS, which the binary reports. Our own output replaces files by renaming.
     let map = |file: File| unsafe { Mmap::map(&file) };
     File::open(path).and_then(map).map_err(|error| Problem::Read(error).in_file(path))
 }
@@ -303,7 +322,12 @@ fn list_zip(path: &Path, bytes: Bytes, listing: &mut Listing) -> Result<Containe
         }
         first_offset = first_offset.min(record.local_header_offset());
         let Some(name) = (if is_jmod { name.strip_prefix(JMOD_CLASSES) } else { Some(name) }) else { continue };
-        let zipped = Zipped { wayfinder: record.wayfinder(), method: record.compression_method(), crc: record.crc32() };
+        let zipped = Zipped {
+            wayfinder: record.wayfinder(),
+            method: record.compression_method(),
+            crc: record.crc32(),
+            comment: record.comment().as_bytes().into(),
+        };
         listing.add(path, Entry { name: name.into(), size: record.uncompressed_size_hint(), zipped: Some(zipped) })?;
     }
     let launcher_size = if is_jmod { 0 } else { zip.get_ref().as_ref().len().min(first_offset as usize) };

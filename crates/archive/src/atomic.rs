@@ -1,10 +1,13 @@
 //! Files that appear whole and together, or not at all.
 
 use std::collections::BTreeSet;
+use std::ffi::OsStr;
 use std::fs::{self, File};
 use std::io::{self, BufWriter, Write};
 use std::path::{Component, Path, PathBuf};
 use std::sync::{Mutex, MutexGuard, PoisonError};
+
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::{ArchiveError, Problem};
 
@@ -52,7 +55,7 @@ impl Batch {
         }
         let path = folder.join(name);
         if name.ends_with('/') {
-            self.create_folders(&path, &mut unfinished()).map_err(|error| Problem::Write(error).in_file(&path))
+            self.create_folders(&path).map_err(|error| Problem::Write(error).in_file(&path))
         } else {
             self.add(&path, |out| out.write_all(bytes))
         }
@@ -64,8 +67,11 @@ impl Batch {
         is_executable: bool,
         write: impl FnOnce(&mut dyn Write) -> io::Result<()>,
     ) -> Result<(), ArchiveError> {
-        let is_special = fs::metadata(path).is_ok_and(|metadata| !metadata.is_file());
-        let file = if is_special { File::create(path) } else { self.create_temporary(path, is_executable) };
+        // What `new/../old` means is settled only once `new` exists.
+        let file = self.create_folders(path.parent().unwrap_or(path)).and_then(|()| {
+            let is_special = fs::metadata(path).is_ok_and(|metadata| !metadata.is_file());
+            if is_special { File::create(path) } else { self.create_temporary(path, is_executable) }
+        });
         let fill = |file: File| {
             let mut writer = BufWriter::with_capacity(BUFFER_SIZE, file);
             write(&mut writer).and_then(|()| writer.flush())
@@ -78,7 +84,6 @@ impl Batch {
         // A symbolic link stays, and its target is replaced.
         let path = path.canonicalize().or_else(|_| std::path::absolute(path))?;
         let (folder, mut unfinished) = (path.parent().unwrap_or(&path), unfinished());
-        self.create_folders(folder, &mut unfinished)?;
         let mut builder = tempfile::Builder::new();
         // The umask narrows these, as it does for any new file.
         #[cfg(unix)]
@@ -89,20 +94,33 @@ impl Batch {
         Ok(file)
     }
 
-    fn create_folders(&mut self, folder: &Path, unfinished: &mut BTreeSet<PathBuf>) -> io::Result<()> {
-        let folder = std::path::absolute(folder)?;
-        let absent: Vec<&Path> = folder.ancestors().take_while(|folder| !folder.exists()).collect();
-        unfinished.extend(absent.iter().map(PathBuf::from));
-        self.new_folders.extend(absent.iter().rev().map(PathBuf::from));
-        fs::create_dir_all(folder)
+    /// One by one, so that only what is really made here is taken back.
+    fn create_folders(&mut self, folder: &Path) -> io::Result<()> {
+        let absent: Vec<&Path> = folder.ancestors().take_while(|it| *it != Path::new("") && !it.exists()).collect();
+        for folder in absent.into_iter().rev() {
+            let mut unfinished = unfinished();
+            match fs::create_dir(folder) {
+                Ok(()) => {
+                    let folder = folder.canonicalize()?;
+                    unfinished.insert(folder.clone());
+                    self.new_folders.push(folder);
+                }
+                Err(_) if folder.is_dir() => {}
+                Err(error) => return Err(error),
+            }
+        }
+        Ok(())
     }
 
     /// Gives each file its name. All bytes are written by now, so what is left to fail is a rename within a folder.
-    pub fn commit(mut self) -> Result<(), ArchiveError> {
+    pub fn commit(self) -> Result<(), ArchiveError> {
+        self.commit_sparing(&[])
+    }
+
+    /// As [`commit`](Self::commit), but does nothing if a file would replace one of `spared`, or lie in one.
+    pub fn commit_sparing(mut self, spared: &[PathBuf]) -> Result<(), ArchiveError> {
+        self.check_places(spared)?;
         let mut unfinished = unfinished();
-        if let Some(Staged { path, .. }) = self.files.iter().find(|file| file.path.is_dir()) {
-            return Err(Problem::Write(io::ErrorKind::IsADirectory.into()).in_file(path));
-        }
         for Staged { temporary, path } in &self.files {
             fs::rename(temporary, path).map_err(|error| Problem::Write(error).in_file(path))?;
         }
@@ -110,6 +128,37 @@ impl Batch {
         temporaries.chain(self.new_folders.drain(..)).for_each(|path| _ = unfinished.remove(&path));
         Ok(())
     }
+
+    fn check_places(&self, spared: &[PathBuf]) -> Result<(), ArchiveError> {
+        let spared: FxHashMap<_, &PathBuf> = spared.iter().filter_map(|it| Some((identity(it)?, it))).collect();
+        let mut checked: FxHashSet<&Path> = FxHashSet::default();
+        let mut places: FxHashMap<(_, Option<&OsStr>), &PathBuf> = FxHashMap::default();
+        for Staged { temporary, path } in &self.files {
+            if path.is_dir() {
+                return Err(Problem::Write(io::ErrorKind::IsADirectory.into()).in_file(path));
+            }
+            let folder = temporary.parent().unwrap_or(temporary);
+            let real_folder = folder.canonicalize().ok().filter(|_| checked.insert(folder));
+            let mut changed = [&**path].into_iter().chain(real_folder.iter().flat_map(|it| it.ancestors()));
+            let other = changed.find_map(|it| spared.get(&identity(it)?).copied());
+            if let Some(other) = other.or(places.insert((identity(folder), path.file_name()), path)) {
+                return Err(Problem::WouldChange(other.clone()).in_file(path));
+            }
+        }
+        Ok(())
+    }
+}
+
+/// What is the same for every path to a file, through whichever links and mounts. `None` if there is no such file.
+#[cfg(unix)]
+fn identity(path: &Path) -> Option<(u64, u64)> {
+    use std::os::unix::fs::MetadataExt;
+    fs::metadata(path).ok().map(|metadata| (metadata.dev(), metadata.ino()))
+}
+
+#[cfg(not(unix))]
+fn identity(path: &Path) -> Option<PathBuf> {
+    path.canonicalize().ok()
 }
 
 impl Drop for Batch {

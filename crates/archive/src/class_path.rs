@@ -6,7 +6,7 @@ use std::sync::Arc;
 use std::{env, fmt, fs};
 
 use crate::jimage::JImage;
-use crate::{Archive, ArchiveError, Layout, Problem};
+use crate::{Archive, ArchiveError, Entry, Layout, Problem};
 
 /// Says which entries of a library count, by names such as `java/lang/String.class`.
 type Filter = Arc<dyn Fn(&str) -> bool + Send + Sync>;
@@ -16,6 +16,8 @@ enum Library {
     Archive(Archive),
     /// A jmod or a jar that a JDK's own classes come in.
     PartOfJdk(Archive),
+    /// The classes that load the program, and so come before it.
+    Loader(Archive),
 }
 
 impl Library {
@@ -30,6 +32,11 @@ impl Library {
         };
         if is_part_of_jdk { Self::PartOfJdk(archive) } else { Self::Archive(archive) }
     }
+}
+
+/// As `android.jar` is.
+fn is_platform(archive: &Archive) -> bool {
+    archive.entry("java/lang/Object.class").is_some()
 }
 
 /// A runtime may also hold other modules, such as those of JavaFX or of an application. JEP 200 reserves these names.
@@ -61,10 +68,10 @@ impl ClassPath {
         let libraries = match JdkLayout::of(path) {
             Some(JdkLayout::Image(image)) => vec![Library::Image(JImage::open(&image)?)],
             Some(JdkLayout::Archives(paths)) => {
-                paths.iter().map(|path| Archive::open(path).map(Library::of)).collect::<Result<_, _>>()?
+                paths.iter().map(|path| Archive::map(path).map(Library::of)).collect::<Result<_, _>>()?
             }
             None => {
-                let mut archive = Archive::open(path)?;
+                let mut archive = Archive::map(path)?;
                 let parts = archive.take_parts(Layout::of(&archive))?.into_iter().map(|part| part.archive);
                 [archive].into_iter().chain(parts).map(Library::of).collect()
             }
@@ -74,10 +81,41 @@ impl ClassPath {
         Ok(())
     }
 
-    /// Adds the classes at the top of an archive.
+    /// Adds the classes at the top of an archive, which load the jars inside it.
     #[doc(hidden)]
-    pub fn add_archive(&mut self, archive: Archive) {
-        self.libraries.push((Library::Archive(archive), Arc::new(|_| true)));
+    pub fn add_loader(&mut self, archive: Archive) {
+        self.libraries.push((Library::Loader(archive), Arc::new(|_| true)));
+    }
+
+    /// Forgets the classes that `is_in_program` accepts by internal name, since the JVM finds the program's first.
+    /// The platform's stay: they come before the program's. Returns each library that had some, with their names.
+    #[doc(hidden)]
+    pub fn yield_to_program(&mut self, is_in_program: impl Fn(&str) -> bool) -> Vec<(PathBuf, Vec<String>)> {
+        let mut yielded = Vec::new();
+        for (library, accepts) in &mut self.libraries {
+            let Library::Archive(archive) = library else { continue };
+            let yields = |name: &str| name.strip_suffix(".class").is_some_and(&is_in_program) && accepts(name);
+            let names = archive.entries().iter().map(Entry::name).filter(|name| yields(name));
+            let names: Vec<String> = names.filter_map(|name| name.strip_suffix(".class")).map(str::to_owned).collect();
+            if !names.is_empty() && !is_platform(archive) {
+                archive.retain(|name| !yields(name));
+                yielded.push((archive.path().to_owned(), names));
+            }
+        }
+        yielded
+    }
+
+    /// The class files of the libraries that come after the program.
+    #[doc(hidden)]
+    pub fn classes_behind_program(&self) -> impl Iterator<Item = (&Archive, &Entry)> {
+        let archives = self.libraries.iter().filter_map(|(library, accepts)| match library {
+            Library::Archive(archive) if !is_platform(archive) => Some((archive, accepts)),
+            _ => None,
+        });
+        archives.flat_map(|(archive, accepts)| {
+            let classes = archive.entries().iter().filter(|it| it.name().ends_with(".class") && accepts(it.name()));
+            classes.map(move |entry| (archive, entry))
+        })
     }
 
     /// The first class file for an internal name such as `java/lang/String`.
@@ -86,7 +124,7 @@ impl ClassPath {
         for (library, accepts) in &self.libraries {
             let found = match library {
                 Library::Image(image) => image.find_class(internal_name)?.map(|class| class.bytes),
-                Library::Archive(archive) | Library::PartOfJdk(archive) => {
+                Library::Archive(archive) | Library::PartOfJdk(archive) | Library::Loader(archive) => {
                     archive.entry(&entry_name).map(|entry| archive.read(entry)).transpose()?.map(Cow::Owned)
                 }
             };
@@ -105,6 +143,7 @@ impl ClassPath {
             Library::Image(image) => {
                 matches!(image.find_class(internal_name), Ok(Some(it)) if is_jdk_module(it.module))
             }
+            Library::Loader(_) => false,
             Library::PartOfJdk(archive) => archive.entry(&entry_name).is_some(),
             Library::Archive(archive) => internal_name.starts_with(b"java/") && archive.entry(&entry_name).is_some(),
         })

@@ -57,6 +57,9 @@ pub enum Problem {
     /// An entry's name is absolute, or has `..` in it.
     #[error("this name would lead outside the folder")]
     LeavesFolder,
+    /// An output is, or lies inside, this other file or folder.
+    #[error("cannot write: that would change {}, which this run also uses", .0.display())]
+    WouldChange(PathBuf),
     /// The folder that `JAVA_HOME` or `java` points to holds no class library.
     #[error("not a JDK: it has no lib/modules, jmods or rt.jar")]
     NotAJdk,

@@ -1,5 +1,7 @@
 //! `META-INF/MANIFEST.MF`.
 
+use rustc_hash::FxHashSet;
+
 use crate::Problem;
 
 /// The longest line, in bytes, without its line break.
@@ -51,7 +53,37 @@ impl Manifest {
 
     /// A main attribute. As in the JVM, the last of several with one name counts.
     pub fn get(&self, name: &str) -> Option<&str> {
-        self.sections[0].iter().rfind(|(known, _)| known.eq_ignore_ascii_case(name)).map(|(_, value)| &**value)
+        value_in(&self.sections[0], name)
+    }
+
+    /// An attribute as the JVM finds it for a package such as `shop/tax`: in its own section, or else in the main one.
+    pub fn of_package(&self, package: &str, name: &str) -> Option<&str> {
+        let mut own = self.sections[1..].iter().rev().filter(|section| describes(section, package));
+        own.find_map(|section| value_in(section, name)).or_else(|| self.get(name))
+    }
+
+    /// Has a package's section say `value`, unless the main section does. With `None` it says nothing.
+    #[doc(hidden)]
+    pub fn set_for_package(&mut self, package: &str, name: &str, value: Option<&str>) {
+        if self.of_package(package, name) == value.or(self.get(name)) {
+            return;
+        }
+        for section in self.sections[1..].iter_mut().filter(|section| describes(section, package)) {
+            section.retain(|(known, _)| !known.eq_ignore_ascii_case(name));
+        }
+        let Some(value) = value else { return };
+        let line = (name.to_owned(), value.to_owned());
+        match self.sections[1..].iter_mut().rfind(|section| describes(section, package)) {
+            Some(section) => section.push(line),
+            None => self.sections.push(vec![("Name".into(), format!("{package}/")), line]),
+        }
+    }
+
+    /// Takes over the sections of `other` for the entries and packages that have none here.
+    pub(crate) fn adopt_sections(&mut self, other: &Self) {
+        let known: FxHashSet<_> = self.sections[1..].iter().map(|section| value_in(section, "Name")).collect();
+        let new = other.sections[1..].iter().filter(|section| !known.contains(&value_in(section, "Name")));
+        self.sections.extend(new.cloned().collect::<Vec<_>>());
     }
 
     /// Changes or adds a main attribute. Line breaks, which the format cannot hold, become spaces.
@@ -122,6 +154,14 @@ impl Manifest {
         }
         text.into_bytes()
     }
+}
+
+fn value_in<'a>(section: &'a Section, name: &str) -> Option<&'a str> {
+    section.iter().rfind(|(known, _)| known.eq_ignore_ascii_case(name)).map(|(_, value)| &**value)
+}
+
+fn describes(section: &Section, package: &str) -> bool {
+    value_in(section, "Name").and_then(|name| name.strip_suffix('/')) == Some(package)
 }
 
 /// Lines with their continuations joined, and their numbers. Joining comes before decoding, because older tools

@@ -1,5 +1,7 @@
 //! Archives that keep their classes in jars and folders inside them.
 
+use rustc_hash::FxHashMap;
+
 use crate::{Archive, ArchiveError, Entry};
 
 /// Where an archive has its classes.
@@ -60,6 +62,11 @@ pub struct Part {
     pub name: String,
     /// Whether it lay there uncompressed, as a loader that reads it in place needs it.
     pub is_stored: bool,
+    /// The comment on its entry. Spring Boot unpacks a jar whose comment starts with `UNPACK`.
+    pub comment: Vec<u8>,
+    /// Its line in Spring Boot's `classpath.idx`. Once the archive is unpacked, that orders the parts that it lists,
+    /// behind the others.
+    pub listed_at: Option<usize>,
     /// What it holds.
     pub archive: Archive,
 }
@@ -71,18 +78,31 @@ impl Archive {
     pub fn take_parts(&mut self, layout: Layout) -> Result<Vec<Part>, ArchiveError> {
         let mut parts = Vec::new();
         if let Some(folder) = layout.class_folder() {
-            parts.push(Part { name: folder.into(), is_stored: false, archive: self.take_folder(folder) });
+            let archive = self.take_folder(folder);
+            parts.push(Part { name: folder.into(), is_stored: false, comment: Vec::new(), listed_at: None, archive });
         }
-        let jars = self.entries().iter().filter(|entry| layout.is_jar(entry.name()));
-        let mut jars: Vec<(String, bool)> = jars.map(|it| (it.name().into(), self.deflated(it).is_none())).collect();
-        jars.sort_by_key(|(name, _)| name != "classes.jar");
+        let index = self.class_path_index(layout)?;
+        let listed_at = |jar: &Entry| index.get(jar.name()).copied();
+        let mut jars: Vec<&Entry> = self.entries().iter().filter(|entry| layout.is_jar(entry.name())).collect();
+        jars.sort_by_key(|jar| (jar.name() != "classes.jar", listed_at(jar).filter(|_| self.is_folder())));
         let mut used = self.usage();
-        for (name, is_stored) in jars {
-            let archive = self.open_entry(&name)?;
+        for jar in jars {
+            let archive = self.open_entry(jar.name())?;
             used.add(archive.usage(), self.path())?;
-            parts.push(Part { name, is_stored, archive });
+            let (is_stored, comment) = (self.deflated(jar).is_none(), jar.comment().to_vec());
+            parts.push(Part { name: jar.name().into(), is_stored, comment, listed_at: listed_at(jar), archive });
         }
         self.retain(|name| !layout.is_jar(name));
         Ok(parts)
+    }
+
+    /// The line of each jar in a file whose lines read `- "BOOT-INF/lib/a.jar"`.
+    fn class_path_index(&self, layout: Layout) -> Result<FxHashMap<String, usize>, ArchiveError> {
+        let Some(folder) = layout.class_folder() else { return Ok(FxHashMap::default()) };
+        let (manifest, default) = (self.manifest()?, folder.replace("classes/", "classpath.idx"));
+        let name = manifest.as_ref().and_then(|it| it.get("Spring-Boot-Classpath-Index")).unwrap_or(&default);
+        let bytes = self.entry(name).map(|entry| self.read(entry)).transpose()?.unwrap_or_default();
+        let text = String::from_utf8_lossy(&bytes);
+        Ok(text.lines().filter_map(|line| line.split('"').nth(1)).map(str::to_owned).zip(0..).collect())
     }
 }

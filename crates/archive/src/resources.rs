@@ -88,8 +88,8 @@ impl<'a> Resources<'a> {
         Ok(())
     }
 
-    /// The first manifest that names a main class, or else the first of all. It has no digests, and says
-    /// `Multi-Release` if any input's does.
+    /// The first manifest that names a main class, or else the first of all. It has the sections of the others
+    /// and no digests, and says `Multi-Release` if any input's does.
     pub fn manifest(&self) -> Option<&Manifest> {
         self.manifest.as_ref()
     }
@@ -151,6 +151,7 @@ fn merge_manifests(inputs: &[&Archive]) -> Result<Option<Manifest>, ArchiveError
     let manifests: Vec<_> = inputs.iter().filter_map(|input| input.manifest().transpose()).collect::<Result<_, _>>()?;
     let runnable = manifests.iter().find(|manifest| manifest.get("Main-Class").is_some());
     let Some(mut merged) = runnable.or(manifests.first()).cloned() else { return Ok(None) };
+    manifests.iter().for_each(|other| merged.adopt_sections(other));
     merged.remove_digests();
     if manifests.iter().any(Manifest::is_multi_release) {
         merged.set("Multi-Release", "true");

@@ -44,6 +44,7 @@ pub struct JarEntry<'a> {
     crc: u32,
     size: usize,
     packed: Cow<'a, [u8]>,
+    comment: Vec<u8>,
 }
 
 impl<'a> JarEntry<'a> {
@@ -66,11 +67,18 @@ impl<'a> JarEntry<'a> {
     /// A stored jar stays stored, since loaders of nested jars read it in place.
     pub fn copy(archive: &'a Archive, entry: &Entry) -> Result<Self, ArchiveError> {
         let (name, bytes) = (entry.name(), archive.read(entry)?);
-        Ok(match archive.deflated(entry) {
+        let copy = match archive.deflated(entry) {
             Some(packed) if packed.len() < bytes.len() => Self::new(name, &bytes, Method::Deflated, packed.into()),
             None if name.ends_with(".jar") => Self::store(name, &bytes),
             _ => Self::compress(name, &bytes),
-        })
+        };
+        Ok(copy.with_comment(entry.comment()))
+    }
+
+    /// The same file, with the comment of an entry that was read.
+    #[doc(hidden)]
+    pub fn with_comment(self, comment: &[u8]) -> Self {
+        Self { comment: comment.to_vec(), ..self }
     }
 
     /// A jar of `entries`, to go into another.
@@ -98,7 +106,14 @@ impl<'a> JarEntry<'a> {
     }
 
     fn new(name: impl Into<String>, bytes: &[u8], method: Method, packed: Cow<'a, [u8]>) -> Self {
-        Self { name: name.into(), method, crc: libdeflater::crc32(bytes), size: bytes.len(), packed }
+        Self {
+            name: name.into(),
+            method,
+            crc: libdeflater::crc32(bytes),
+            size: bytes.len(),
+            packed,
+            comment: Vec::new(),
+        }
     }
 
     /// The name in the jar.
@@ -184,11 +199,12 @@ impl Records {
         let is_far = offset >= u64::from(u32::MAX);
         let (version, extra_size) = if is_far { (ZIP64_VERSION, 12) } else { (VERSION, 0) };
         self.bytes(DIRECTORY_HEADER).u16(version).u16(version).entry_fields(entry).u16(extra_size);
-        // No comment, the first disk, no file attributes.
-        self.bytes(&[0; 10]).u32_or_ones(offset).bytes(entry.name.as_bytes());
+        // After the comment's size: the first disk, and no file attributes.
+        self.u16(entry.comment.len() as u16).bytes(&[0; 8]).u32_or_ones(offset).bytes(entry.name.as_bytes());
         if is_far {
             self.u16(ZIP64_EXTRA_FIELD).u16(8).u64(offset);
         }
+        self.bytes(&entry.comment);
     }
 
     fn entry_fields(&mut self, entry: &JarEntry<'_>) -> &mut Self {

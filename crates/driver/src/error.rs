@@ -43,7 +43,7 @@ pub enum Error {
     /// The idempotency check has failed, for the methods that a warning has named. The output is written all the same.
     #[error("the idempotency check failed")]
     NotIdempotent,
-    /// A trace or a dump cannot be written.
+    /// A scratch file cannot be written.
     #[error("cannot write {}: {cause}", path.display())]
     Dump { path: PathBuf, cause: std::io::Error },
     /// A method fails although it keeps its bytecode. That is a bug.

@@ -1,5 +1,8 @@
 //! The `jarpress` command: all that prints or exits.
 
+#[cfg(unix)]
+mod signals;
+
 use std::ffi::OsString;
 use std::fmt::Display;
 use std::io::Write;
@@ -30,6 +33,10 @@ fn main() -> ExitCode {
         words.insert(1, "proguard".into());
     }
     let arguments = Arguments::parse_from(words);
+    #[cfg(unix)]
+    if !matches!(arguments.command, Some(Command::Record { .. })) {
+        signals::install();
+    }
     let outcome = match arguments.command {
         None => press(arguments.to_options(), arguments.timings),
         Some(Command::Proguard { words }) => press_as_peer(PeerCommand::proguard(words)),
@@ -115,21 +122,7 @@ fn record(rules: &Path, words: &[OsString]) -> Result<ExitCode, Box<dyn std::err
     Ok(code.and_then(|code| u8::try_from(code).ok()).map_or(ExitCode::FAILURE, ExitCode::from))
 }
 
-/// Has Ctrl-C and `kill` remove the temporary files first, and makes a limit on file sizes an error like a full disk.
-#[cfg(unix)]
-fn clean_up_on_signals() {
-    use signal_hook::consts::{SIGINT, SIGTERM, SIGXFSZ};
-    let Ok(mut signals) = signal_hook::iterator::Signals::new([SIGINT, SIGTERM, SIGXFSZ]) else { return };
-    thread::spawn(move || {
-        for signal in signals.forever().filter(|&signal| signal != SIGXFSZ) {
-            jarpress_archive::abandon_batches(|| _ = signal_hook::low_level::emulate_default_handler(signal));
-        }
-    });
-}
-
 fn run_with_progress(options: &Options) -> Result<Summary, Error> {
-    #[cfg(unix)]
-    clean_up_on_signals();
     let style = ProgressStyle::with_template("{spinner} {elapsed:>3} {msg}").expect("the template is well formed");
     let progress = &ProgressBar::hidden().with_style(style);
     let (running, ended) = mpsc::channel::<()>();

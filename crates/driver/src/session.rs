@@ -1,6 +1,7 @@
 //! What every stage of a run shares: the options, and the ways to report.
 
-use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::path::PathBuf;
+use std::sync::{Mutex, MutexGuard, OnceLock, PoisonError};
 use std::time::{Duration, Instant};
 
 use jarpress_archive::Batch;
@@ -37,14 +38,16 @@ pub(crate) struct Session<'a> {
     /// What has been reported, so that a second attempt does not repeat it.
     reported: Mutex<FxHashSet<String>>,
     files: Mutex<Batch>,
+    /// What the run reads, and so must not write to.
+    spared: OnceLock<Vec<PathBuf>>,
 }
 
 impl<'a> Session<'a> {
     pub(crate) fn new(options: &'a Options, on_event: &'a (dyn Fn(Event) + Sync)) -> Self {
         let wants_remarks = options.record_remarks || options.verbose || options.remarks_file.is_some();
         let remarks = if wants_remarks { Remarks::recording() } else { Remarks::default() };
-        let (timings, reported, files) = Default::default();
-        Self { options, remarks, question: None, is_trial: false, on_event, timings, reported, files }
+        let (timings, reported, files, spared) = Default::default();
+        Self { options, remarks, question: None, is_trial: false, on_event, timings, reported, files, spared }
     }
 
     /// Announces and times `work`. The times of stages with one name add up.
@@ -90,8 +93,17 @@ impl<'a> Session<'a> {
         self.files.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
+    pub(crate) fn spare(&self, paths: Vec<PathBuf>) {
+        self.spared.get_or_init(|| paths);
+    }
+
     pub(crate) fn commit(&self) -> Result<(), Error> {
-        Ok(std::mem::take(&mut *self.files()).commit()?)
+        self.commit_batch(std::mem::take(&mut *self.files()))
+    }
+
+    /// For files that appear whether or not the run succeeds.
+    pub(crate) fn commit_batch(&self, batch: Batch) -> Result<(), Error> {
+        Ok(batch.commit_sparing(self.spared.get().map_or(&[], Vec::as_slice))?)
     }
 
     /// Forgets the decisions and the files of an attempt that was given up.

@@ -80,6 +80,7 @@ pub struct Class {
     pub(crate) original: Type,
     pub(crate) origin: Option<Origin>,
     pub(crate) variants: Vec<ClassId>,
+    pub(crate) is_variant: bool,
     pub(crate) is_also_in_library: bool,
     pub(crate) is_in_jdk: bool,
     pub(crate) is_removed: bool,
@@ -120,6 +121,7 @@ impl Class {
             original: ty,
             origin,
             variants: Vec::new(),
+            is_variant: false,
             is_also_in_library: false,
             is_in_jdk: false,
             is_removed: false,
@@ -163,7 +165,7 @@ impl Class {
         self.is_removed
     }
 
-    /// The other input classes of this name, each for another Java release. Only the first class of a name, which is
+    /// The other input classes of this name, as for other Java releases. Only the first class of a name, which is
     /// the one that look-ups find, lists them.
     pub fn variants(&self) -> &[ClassId] {
         &self.variants
@@ -178,6 +180,7 @@ impl Class {
     /// one's code, or change its shape.
     pub fn has_other_versions(&self) -> bool {
         self.is_also_in_library
+            || self.is_variant
             || !self.variants.is_empty()
             || self.origin.is_some_and(|origin| origin.release.is_some())
     }

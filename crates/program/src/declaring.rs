@@ -25,9 +25,7 @@ struct FirstIds {
 
 pub(crate) fn declare_all(mut inputs: Vec<InputClass>, class_path: &ClassPath) -> Result<Declared, ProgramError> {
     let mut seen = FxHashSet::default();
-    inputs.retain(|InputClass { file, origin }| {
-        seen.insert((file.ty, origin.release, file.flags.contains(Flags::MODULE).then_some(origin.input)))
-    });
+    inputs.retain(|InputClass { file, origin }| seen.insert((file.ty, origin.release, origin.input)));
     inputs.sort_by_key(|input| input.origin.release.is_some());
 
     let mut next = FirstIds::default();

@@ -7,6 +7,7 @@ use jarpress_archive::ClassPath;
 use jarpress_classfile::{ClassFile, FieldInfo, Flags, MethodCode, MethodInfo};
 use jarpress_ir::entity::EntityRef;
 use jarpress_names::Type;
+use rustc_hash::FxHashSet;
 
 use crate::arena::{Arena, TypeTable};
 use crate::boundaries::Boundaries;
@@ -67,7 +68,15 @@ pub struct Program {
 impl Program {
     /// A program of these classes. Of several with one name and one release, the first is taken. Each input may
     /// have a module descriptor, though.
-    pub fn new(inputs: Vec<InputClass>, class_path: ClassPath) -> Result<Self, ProgramError> {
+    pub fn new(mut inputs: Vec<InputClass>, class_path: ClassPath) -> Result<Self, ProgramError> {
+        let mut seen = FxHashSet::default();
+        inputs.retain(|it| it.file.flags.contains(Flags::MODULE) || seen.insert((it.file.ty, it.origin.release)));
+        Self::with_rivals(inputs, class_path)
+    }
+
+    /// As [`new`](Self::new), but where several inputs have a class, the JVM may load any: they are its variants.
+    #[doc(hidden)]
+    pub fn with_rivals(inputs: Vec<InputClass>, class_path: ClassPath) -> Result<Self, ProgramError> {
         let Declared { classes, fields, methods } = declare_all(inputs, &class_path)?;
         let types = classes.iter().map(|class| class.ty.table_index()).max().unwrap_or(0);
         let mut program = Self {
@@ -86,7 +95,10 @@ impl Program {
         };
         for id in program.defined.clone() {
             match program.input_class(program[id].ty) {
-                Some(first) => program[first].variants.push(id),
+                Some(first) => {
+                    program[first].variants.push(id);
+                    program[id].is_variant = !program[id].flags.contains(Flags::MODULE);
+                }
                 None => program.by_type.set(program[id].ty, Some(Some(id))),
             }
         }

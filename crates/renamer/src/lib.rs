@@ -91,6 +91,8 @@ pub struct Surroundings {
     pub described_packages: Vec<String>,
     /// Whether the manifest seals every package.
     pub is_sealed: bool,
+    /// Whether the manifest has an `Automatic-Module-Name`.
+    pub is_automatic_module: bool,
     /// What `-applymapping` names.
     pub mapping: Mapping,
     /// What `-obfuscationdictionary` names.

@@ -1,8 +1,9 @@
 //! Chooses the package of each class.
 //!
 //! Classes that are tied to each other move as a group, and a group stays if one of its classes must. The others of an
-//! application go to the root package, whose name is the shortest. Those of a library keep their neighbours, since
-//! other jars may use the root package too, and Java source cannot import from it.
+//! application go to one package: the root package, whose name is the shortest, unless the jar may be on the module
+//! path, where that is forbidden. Those of a library keep their neighbours, since other jars may use the root package
+//! too, and Java source cannot import from it.
 
 use jarpress_ir::entity::SecondaryMap;
 use jarpress_names::{Symbol, Type};
@@ -42,7 +43,7 @@ pub(crate) fn assign(
     let mut groups = UnionFind::new();
     needs.ties.iter().for_each(|&(a, b)| groups.join(a, b));
     let package_of = |class: ClassId| program[class].ty().package();
-    let staying = staying_classes(renamer, program).chain(needs.stuck.iter().copied());
+    let staying = staying_classes(renamer, program, survey).chain(needs.stuck.iter().copied());
     let mut homes: FxHashMap<ClassId, &[u8]> = staying.map(|class| (groups.find(class), package_of(class))).collect();
     for &class in program.classes() {
         if let Some(name) = applied.class(class)
@@ -55,7 +56,7 @@ pub(crate) fn assign(
     let settled =
         program.classes().iter().filter_map(|&class| Some((package_of(class), *homes.get(&groups.find(class))?)));
     let settled: Vec<(&[u8], &[u8])> = settled.collect();
-    let mut destinations = Destinations::new(renamer, survey, &settled);
+    let mut destinations = Destinations::new(renamer, program, survey, &settled);
     let mut packages = Packages::with_default(b"");
     for &class in program.classes() {
         packages[class] = *homes.entry(groups.find(class)).or_insert_with(|| destinations.of(package_of(class)));
@@ -63,10 +64,16 @@ pub(crate) fn assign(
     packages
 }
 
-fn staying_classes<'a>(renamer: Renamer<'a>, program: &'a Program) -> impl Iterator<Item = ClassId> {
+fn staying_classes<'a>(
+    renamer: Renamer<'a>,
+    program: &'a Program,
+    survey: &Survey,
+) -> impl Iterator<Item = ClassId> + use<'a> {
     let classes = program.classes().iter().copied();
     // A descriptor lists packages, and two modules may not have the same one.
-    let is_module = classes.clone().any(|class| program[class].attributes.module.is_some());
+    let meets_modules = renamer.surroundings.is_automatic_module && !survey.is_closed();
+    let is_module = classes.clone().any(|class| program[class].attributes.module.is_some())
+        || (meets_modules && renamer.rules.renaming.repackaging.is_none());
     let annotated =
         classes.clone().map(|class| program[class].ty()).filter(|&ty| is_package_info(ty)).map(Type::package);
     let described: FxHashSet<&[u8]> = renamer.surroundings.described_packages.iter().map(String::as_bytes).collect();
@@ -96,7 +103,12 @@ struct Destinations<'a> {
 
 impl<'a> Destinations<'a> {
     /// `settled` has the old and the new package of each class that is not free.
-    fn new(renamer: Renamer<'a>, survey: &Survey, settled: &[(&'static [u8], &'static [u8])]) -> Self {
+    fn new(
+        renamer: Renamer<'a>,
+        program: &Program,
+        survey: &Survey,
+        settled: &[(&'static [u8], &'static [u8])],
+    ) -> Self {
         let surroundings = renamer.surroundings;
         let (base, is_single) = match &renamer.rules.renaming.repackaging {
             Some(Repackaging::Into(package)) => (&package[..], true),
@@ -106,29 +118,41 @@ impl<'a> Destinations<'a> {
         };
         let leaves_neighbours =
             is_single || matches!(renamer.rules.renaming.repackaging, Some(Repackaging::Flatten(_)));
-        Self {
+        let mut destinations = Self {
             base: Symbol::new(&base.replace('.', "/")).as_bytes(),
             is_single,
             known: settled.iter().copied().filter(|_| !leaves_neighbours).collect(),
             taken: settled.iter().map(|(_, new)| new.to_ascii_lowercase()).collect(),
             names: Sequence::for_files(&surroundings.package_names),
             next: 0,
+        };
+        // Any jar without a class in the root package works as a module, whether or not it names itself.
+        let is_in_root = |&class: &ClassId| program[class].original().package().is_empty();
+        let may_be_module = (surroundings.is_automatic_module || renamer.rules.renaming.repackaging.is_none())
+            && !program.classes().iter().filter(|&&it| program[it].attributes.module.is_none()).any(is_in_root);
+        if is_single && base.is_empty() && may_be_module {
+            destinations.base = destinations.fresh();
         }
+        destinations
     }
 
     fn of(&mut self, package: &'static [u8]) -> &'static [u8] {
         if self.is_single {
             return self.base;
         }
-        self.known.entry(package).or_insert_with(|| {
-            loop {
-                let name = qualified(self.base, self.names.get(self.next).as_bytes());
-                self.next += 1;
-                if name != b"java" && self.taken.insert(name.to_ascii_lowercase()) {
-                    break Symbol::from_bytes(&name).as_bytes();
-                }
+        let new = self.known.get(package).copied().unwrap_or_else(|| self.fresh());
+        self.known.insert(package, new);
+        new
+    }
+
+    fn fresh(&mut self) -> &'static [u8] {
+        loop {
+            let name = qualified(self.base, self.names.get(self.next).as_bytes());
+            self.next += 1;
+            if name != b"java" && self.taken.insert(name.to_ascii_lowercase()) {
+                return Symbol::from_bytes(&name).as_bytes();
             }
-        })
+        }
     }
 }
 

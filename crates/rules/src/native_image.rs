@@ -47,9 +47,6 @@ const GROUPS: [(&str, &str); 7] = [
 const SERIALIZED: &str = "!static !transient <fields>; static *** serial*; *** writeObject(...); *** readObject*(...); \
                           *** writeReplace(); *** readResolve(); *** $deserializeLambda$(...);";
 
-/// `-if` asks about the program's classes, so a condition on the JDK's counts as true.
-const JDK_PACKAGES: [&str; 5] = ["java.", "javax.", "jdk.", "sun.", "com.sun."];
-
 #[derive(Clone, Copy, PartialEq)]
 enum Kind {
     Reflection,
@@ -71,7 +68,10 @@ impl Configuration {
     /// Adds rules for a file of GraalVM reachability metadata. `name` ends with the file's own, which tells its kind.
     pub fn add_native_image_metadata(&mut self, name: &str, bytes: &[u8]) -> Result<(), Diagnostic> {
         let rules = translate(name, bytes).map_err(|cause| Diagnostic::error(format!("{name}: {cause}")))?;
-        self.add_embedded(&format!("{name} (as rules)"), rules.as_bytes())
+        let first = self.rules.len();
+        self.add_embedded(&format!("{name} (as rules)"), rules.as_bytes())?;
+        self.rules[first..].iter_mut().for_each(|rule| rule.holds_for_library_class = true);
+        Ok(())
     }
 }
 
@@ -83,7 +83,6 @@ fn translate(name: &str, bytes: &[u8]) -> serde_json::Result<String> {
         for entry in items(list) {
             let condition = &entry["condition"];
             let condition = condition["typeReached"].as_str().or(condition["typeReachable"].as_str());
-            let condition = condition.filter(|class| !JDK_PACKAGES.iter().any(|package| class.starts_with(package)));
             let guard = condition.and_then(class_name).map(|class| format!("-if class {class} ")).unwrap_or_default();
             rules.extend(kept_by(entry, kind).iter().map(|kept| format!("{guard}-keep class {kept}\n")));
         }

@@ -1,10 +1,10 @@
 //! The observer behind `--trace`. It keeps what it sees until the end, so that thread timing does not show.
 
 use std::collections::BTreeMap;
-use std::fs;
 use std::path::Path;
 use std::sync::{Mutex, PoisonError};
 
+use jarpress_archive::Batch;
 use jarpress_diagnostics::Diagnostic;
 use jarpress_ir::Function;
 use jarpress_pass::{Divergence, Observer, Subject};
@@ -77,6 +77,8 @@ impl<'a> Dumps<'a> {
         }
         let format = self.options.trace_format;
         let mut taken: FxHashSet<String> = FxHashSet::default();
+        let mut files = Batch::default();
+        let mut write = |folder: &Path, file: &str, text: &str| files.add_entry(folder, file, text.as_bytes());
         for (name, record) in methods {
             let folder = self.options.dump_dir.as_ref().map(|root| root.join(folder_name(&name, &mut taken)));
             let trace = format.print_history(&name, &record.history);
@@ -92,7 +94,7 @@ impl<'a> Dumps<'a> {
                 }
             }
         }
-        Ok(())
+        session.commit_batch(files)
     }
 }
 
@@ -105,9 +107,4 @@ fn folder_name(method: &str, taken: &mut FxHashSet<String>) -> String {
         name = format!("{stem}-{}", taken.len());
     }
     name
-}
-
-fn write(folder: &Path, file: &str, text: &str) -> Result<(), Error> {
-    let path = folder.join(file);
-    fs::create_dir_all(folder).and_then(|()| fs::write(&path, text)).map_err(|cause| Error::Dump { path, cause })
 }

@@ -10,8 +10,8 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::Error;
 use crate::input::contents::Contents;
-use crate::input::layout;
 use crate::input::packaging::Packaging;
+use crate::input::{duplicates, layout};
 use crate::session::Session;
 
 /// An entry in a place where the JVM looks for classes.
@@ -24,7 +24,7 @@ struct Candidate<'a> {
 pub(crate) fn read<'a>(
     session: &Session<'_>,
     packaging: &'a Packaging<'a>,
-    libraries: ClassPath,
+    mut libraries: ClassPath,
 ) -> Result<(Program, Contents<'a>), Error> {
     let (inputs, candidates) = (&packaging.inputs, candidates(packaging));
     let jars: Vec<usize> = packaging.roles.iter().map(|role| role.bundle).collect();
@@ -47,12 +47,16 @@ pub(crate) fn read<'a>(
     session.report_group(warning.with_help("what only they use is removed, unless a rule keeps it"), &misplaced);
 
     drop_descriptors_of_merged_modules(session, packaging, &mut classes);
-    drop_shadowed_classes(session, inputs, &mut classes);
+    drop_shadowed_classes(session, packaging, &mut classes);
+    // They are hashes of jars that are about to change.
+    classes.iter_mut().filter_map(|class| class.file.attributes.module.as_mut()).for_each(|it| it.hashes = None);
+    let used_by_libraries = duplicates::settle(session, &classes, &mut libraries);
     let is_resource = |input, entry: &Entry| {
         !class_entries.contains(&(input, entry.name())) && !would_wake_up(packaging, input, entry.name())
     };
     let contents = Contents::merge(session, packaging, is_resource)?;
-    let mut program = Program::new(classes, libraries).map_err(|cause| locate(inputs, cause))?;
+    let mut program = Program::with_rivals(classes, libraries).map_err(|cause| locate(inputs, cause))?;
+    duplicates::keep_for_libraries(&mut program, &used_by_libraries);
     if has_boundaries {
         program.set_jars(jars, &named);
     }
@@ -112,12 +116,18 @@ fn drop_descriptors_of_merged_modules(session: &Session<'_>, packaging: &Packagi
     session.report_group(note, &places);
 }
 
-/// As on a class path, the first input that has a class supplies it, for all releases.
-fn drop_shadowed_classes(session: &Session<'_>, inputs: &[Archive], classes: &mut Vec<InputClass>) {
-    let mut suppliers = FxHashMap::default();
+/// As on a class path, the first input that has a class supplies it, for all releases. If unpacking the jar would
+/// put another first, both stay.
+fn drop_shadowed_classes(session: &Session<'_>, packaging: &Packaging<'_>, classes: &mut Vec<InputClass>) {
+    let inputs = &packaging.inputs;
+    let when_unpacked = |&input: &u32| packaging.roles[input as usize].unpacked_position;
+    let mut suppliers: FxHashMap<Type, [u32; 2]> = FxHashMap::default();
+    for InputClass { file, origin } in &*classes {
+        let [_, unpacked] = suppliers.entry(file.ty).or_insert([origin.input; 2]);
+        *unpacked = std::cmp::min_by_key(*unpacked, origin.input, when_unpacked);
+    }
     let is_shadowed = |class: &mut InputClass| {
-        !class.file.flags.contains(Flags::MODULE)
-            && *suppliers.entry(class.file.ty).or_insert(class.origin.input) != class.origin.input
+        !class.file.flags.contains(Flags::MODULE) && !suppliers[&class.file.ty].contains(&class.origin.input)
     };
     let shadowed = classes.extract_if(.., is_shadowed);
     let places: Vec<_> = shadowed.map(|class| layout::place_of_class(inputs, class.file.ty, class.origin)).collect();

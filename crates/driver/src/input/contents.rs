@@ -40,7 +40,7 @@ impl<'a> Contents<'a> {
             .with_help("sign the output again; a jar that checks its own signature must be a library");
         session.report_group(warning, &signed);
         let mut contents = Self { packaging, resources };
-        manifest_paths::redirect(&mut contents);
+        manifest_paths::redirect(&mut contents)?;
         Ok(contents)
     }
 

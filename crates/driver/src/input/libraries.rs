@@ -42,7 +42,7 @@ pub(crate) fn open(
         class_path.add(&find_jdk()?, |_| true)?;
     }
     for input in packaging.inputs_with(|layout| matches!(layout, Layout::SpringBoot | Layout::War)) {
-        class_path.add_archive(Archive::open(input.path())?);
+        class_path.add_loader(input.clone());
     }
     Ok(class_path)
 }

@@ -2,6 +2,7 @@
 
 pub(crate) mod classes;
 pub(crate) mod contents;
+mod duplicates;
 pub(crate) mod layout;
 pub(crate) mod libraries;
 mod manifest_paths;

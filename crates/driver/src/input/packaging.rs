@@ -33,6 +33,8 @@ pub(crate) struct Role {
     pub(crate) layout: Layout,
     /// As its manifest says, even if a filter has removed that.
     pub(crate) is_multi_release: bool,
+    /// Its place on the class path once the jar that it is in has been unpacked: after an input, at a line of an index.
+    pub(crate) unpacked_position: (usize, Option<usize>),
 }
 
 pub(crate) struct Bundle<'a> {
@@ -44,7 +46,7 @@ pub(crate) enum Home<'a> {
     /// Each file goes to the first that accepts it.
     Outputs(Vec<Target<'a>>),
     /// An entry of another bundle: a jar or, if the name ends with `/`, a folder.
-    Nested { parent: usize, name: String, is_stored: bool },
+    Nested { parent: usize, name: String, is_stored: bool, comment: Vec<u8> },
 }
 
 /// A file or folder that the user has named, or a jar in such a folder.
@@ -86,26 +88,35 @@ impl<'a> Packaging<'a> {
         if is_flattened {
             archive.retain(|name| name == AAR_RULES);
         }
-        self.add(place, archive, layout, bundle)?;
-        for Part { name, is_stored, archive, .. } in parts.into_iter().filter(|it| place.accepts_archive(&it.name)) {
+        let top = self.inputs.len();
+        self.add(place, archive, layout, bundle, (top, None))?;
+        for part in parts.into_iter().filter(|it| place.accepts_archive(&it.name)) {
+            let Part { name, is_stored, comment, listed_at, archive, .. } = part;
             let is_same = |other: &Bundle<'_>| matches!(&other.home, Home::Nested { parent, name: known, .. } if *parent == bundle && *known == name);
             let known = if is_flattened { Some(bundle) } else { self.bundles.iter().position(is_same) };
-            let nested = known.unwrap_or_else(|| self.add_bundle(Home::Nested { parent: bundle, name, is_stored }));
-            self.add(place, archive, Layout::Plain, nested)?;
+            let nested =
+                known.unwrap_or_else(|| self.add_bundle(Home::Nested { parent: bundle, name, is_stored, comment }));
+            self.add(place, archive, Layout::Plain, nested, (top, listed_at))?;
         }
         if is_flattened {
-            let top = self.roles.iter().rposition(|role| role.layout == Layout::Aar);
-            self.bundles[bundle].inputs.retain(|&input| Some(input) != top);
+            self.bundles[bundle].inputs.retain(|&input| input != top);
         }
         Ok(())
     }
 
-    fn add(&mut self, place: &Place<'_>, mut archive: Archive, layout: Layout, bundle: usize) -> Result<(), Error> {
+    fn add(
+        &mut self,
+        place: &Place<'_>,
+        mut archive: Archive,
+        layout: Layout,
+        bundle: usize,
+        unpacked_position: (usize, Option<usize>),
+    ) -> Result<(), Error> {
         let is_multi_release = archive.manifest()?.is_some_and(|manifest| manifest.is_multi_release());
         archive.retain(|name| place.accepts_file(name));
         self.bundles[bundle].inputs.push(self.inputs.len());
         self.inputs.push(archive);
-        self.roles.push(Role { bundle, layout, is_multi_release });
+        self.roles.push(Role { bundle, layout, is_multi_release, unpacked_position });
         Ok(())
     }
 

@@ -1,6 +1,9 @@
 //! Refuses a run that would overwrite a file that it reads.
+//!
+//! Paths are compared before the work starts, to fail early. What decides is the identity of the files at the moment
+//! of writing, which [`Batch::commit_sparing`](jarpress_archive::Batch::commit_sparing) compares.
 
-use std::path::{self, Path, PathBuf};
+use std::path::{self, Component, Path, PathBuf};
 
 use jarpress_archive::Archive;
 use jarpress_rules::{Configuration, Destination};
@@ -8,7 +11,12 @@ use jarpress_rules::{Configuration, Destination};
 use crate::input::packaging::Packaging;
 use crate::{Error, Options};
 
-pub(crate) fn check(options: &Options, rules: &Configuration, packaging: &Packaging<'_>) -> Result<(), Error> {
+/// Returns the files and folders that the run reads.
+pub(crate) fn check(
+    options: &Options,
+    rules: &Configuration,
+    packaging: &Packaging<'_>,
+) -> Result<Vec<PathBuf>, Error> {
     let jars = (rules.jar_groups.iter().flat_map(|group| &group.inputs).chain(&rules.libraries)).map(|it| &*it.path);
     let mut taken: Vec<&Path> = jars.chain(packaging.inputs.iter().map(Archive::path)).collect();
     taken.extend(options.inputs.iter().chain(&options.libraries).map(PathBuf::as_path));
@@ -26,8 +34,18 @@ pub(crate) fn check(options: &Options, rules: &Configuration, packaging: &Packag
 
     let renaming = &rules.renaming;
     let dictionaries = [&renaming.member_dictionary, &renaming.class_dictionary, &renaming.package_dictionary];
-    let texts = rules.files().iter().chain(dictionaries.into_iter().flatten());
+    // A mapping may take the place of the one that it follows.
+    let mappings = options.mapping_file.iter().chain(file(&rules.reports.mapping));
+    let mappings: Vec<PathBuf> = mappings.map(|path| real_path(path)).collect();
+    let applied = renaming.apply_mapping.iter().filter(|path| !mappings.contains(&real_path(path)));
+    let texts = rules.files().iter().chain(dictionaries.into_iter().flatten()).chain(applied);
     taken.extend(texts.map(|path| (path.as_path(), real_path(path))));
+    let mut read: Vec<PathBuf> = taken.iter().map(|&(path, _)| path.to_owned()).collect();
+    // Links may lead out of a folder.
+    for folder in packaging.inputs.iter().filter(|input| input.is_folder()) {
+        read.extend(folder.entries().iter().map(|entry| folder.path().join(entry.name())));
+    }
+
     let jars = packaging.all_targets().filter(|target| !target.is_folder).map(|target| &target.place.path);
     for output in jars.chain(reports(options, rules)).chain(&options.debugging.dump_dir) {
         let place = real_path(output);
@@ -40,15 +58,18 @@ pub(crate) fn check(options: &Options, rules: &Configuration, packaging: &Packag
             taken.push((output, place));
         }
     }
-    Ok(())
+    Ok(read)
+}
+
+fn file(destination: &Option<Destination>) -> Option<&PathBuf> {
+    match destination {
+        Some(Destination::File(path)) => Some(path),
+        _ => None,
+    }
 }
 
 /// The files that are written beside the jars.
 fn reports<'a>(options: &'a Options, rules: &'a Configuration) -> impl Iterator<Item = &'a PathBuf> {
-    let file = |destination: &'a Option<Destination>| match destination {
-        Some(Destination::File(path)) => Some(path),
-        _ => None,
-    };
     let reports = &rules.reports;
     let mapping = file(&reports.mapping).filter(|&path| Some(path) != options.mapping_file.as_ref());
     let others = [&reports.seeds, &reports.usage, &reports.configuration].into_iter().filter_map(file);
@@ -58,9 +79,17 @@ fn reports<'a>(options: &'a Options, rules: &'a Configuration) -> impl Iterator<
     by_option.into_iter().flatten().chain(&options.report_file).chain(mapping).chain(others)
 }
 
-/// `path` with the links resolved in that part of it which exists.
+/// Where `path` leads, with all links resolved, once the folders that it lacks have been made.
 pub(crate) fn real_path(path: &Path) -> PathBuf {
-    let path = path::absolute(path).unwrap_or_else(|_| path.to_owned());
-    let resolve = |existing: &Path| Some(existing.canonicalize().ok()?.join(path.strip_prefix(existing).ok()?));
-    path.ancestors().find_map(resolve).unwrap_or(path.clone())
+    let mut real = PathBuf::new();
+    for step in path::absolute(path).as_deref().unwrap_or(path).components() {
+        match step {
+            Component::ParentDir => _ = real.pop(),
+            _ => real.push(step),
+        }
+        if matches!(step, Component::Normal(_)) {
+            real = real.canonicalize().unwrap_or(real);
+        }
+    }
+    real
 }

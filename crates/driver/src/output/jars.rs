@@ -15,7 +15,7 @@ use crate::Error;
 use crate::input::contents::{self, Contents};
 use crate::input::layout;
 use crate::input::packaging::{Home, Packaging};
-use crate::output::lowering;
+use crate::output::{lowering, package_versions};
 use crate::pipeline::freezing::Halt;
 use crate::pipeline::tracing::Traced;
 use crate::session::Session;
@@ -31,10 +31,11 @@ pub(crate) struct Written {
 pub(crate) fn write(
     session: &Session<'_>,
     rules: &Configuration,
-    program: &Program,
+    Traced { program, bodies, .. }: &Traced,
     classes: Vec<JarEntry<'static>>,
-    Contents { packaging, resources }: Contents<'_>,
+    Contents { packaging, mut resources }: Contents<'_>,
 ) -> Result<Written, Error> {
+    package_versions::carry_over(program, bodies, packaging, &mut resources)?;
     let mut entries: Vec<Vec<JarEntry<'_>>> = resources.iter().map(|_| Vec::new()).collect();
     for (&class, entry) in program.classes().iter().zip(classes) {
         let origin = program[class].origin().unwrap_or_default();
@@ -46,12 +47,13 @@ pub(crate) fn write(
     added.collect::<Vec<_>>().into_iter().collect::<Result<(), _>>()?;
 
     for (bundle, data) in packaging.bundles.iter().enumerate() {
-        let Home::Nested { parent, name, is_stored } = &data.home else { continue };
+        let Home::Nested { parent, name, is_stored, comment } = &data.home else { continue };
         let inner = std::mem::take(&mut entries[bundle]);
         if name.ends_with('/') {
             entries[*parent].extend(inner.into_iter().map(|entry| entry.moved_into(name)));
         } else {
-            entries[*parent].push(JarEntry::nest(name, *is_stored || rules.dont_compress.matches(name), &inner)?);
+            let jar = JarEntry::nest(name, *is_stored || rules.dont_compress.matches(name), &inner)?;
+            entries[*parent].push(jar.with_comment(comment));
         }
     }
     let mut written = Written::default();

@@ -4,6 +4,7 @@ pub(crate) mod destinations;
 pub(crate) mod jars;
 pub(crate) mod listings;
 mod lowering;
+mod package_versions;
 
 use jarpress_diagnostics::Remark;
 

@@ -65,7 +65,7 @@ fn press(session: &Session<'_>) -> Result<Summary, Error> {
     let own_rules = session.stage("read rules", || rule_files::read(session.options))?;
     let packaging = session.stage("open inputs", || Packaging::open(session, &own_rules))?;
     let rules = session.stage("read rules", || rule_files::with_shipped(session, own_rules.clone(), &packaging))?;
-    destinations::check(session.options, &rules, &packaging)?;
+    session.spare(destinations::check(session.options, &rules, &packaging)?);
     let mut frozen = Frozen::default();
     loop {
         let dumps = Dumps::new(&session.options.debugging);
@@ -127,7 +127,7 @@ fn attempt(
     listings.write(session)?;
     naming.write_mapping(&traced.program, mapping)?;
     session.stage("write remarks", || output::write_remarks(session, &remarks))?;
-    let written = session.stage("write jar", || jars::write(session, rules, &traced.program, classes, contents))?;
+    let written = session.stage("write jar", || jars::write(session, rules, &traced, classes, contents))?;
     (summary.after, summary.outputs) = (Size::of(&traced.program, written.bytes), written.paths);
     reporting::write(session, report, &summary)?;
     if options.leak_memory {

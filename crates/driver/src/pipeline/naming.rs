@@ -124,6 +124,7 @@ fn surroundings(rules: &Configuration, contents: &Contents<'_>) -> Result<Surrou
     surroundings.described_packages.extend(contents.described_packages().map(str::to_owned));
     // A package that spanned two jars would take the version of one, and could not be on the module path.
     surroundings.is_sealed = contents.resources.len() > 1 || contents.manifests().any(Manifest::is_sealed);
+    surroundings.is_automatic_module = contents.manifests().any(|it| it.get("Automatic-Module-Name").is_some());
     surroundings.mapping = renaming.apply_mapping.as_deref().map(read_mapping).transpose()?.unwrap_or_default();
     surroundings.member_names = dictionary(&renaming.member_dictionary)?;
     surroundings.class_names = dictionary(&renaming.class_dictionary)?;

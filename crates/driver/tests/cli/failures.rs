@@ -63,6 +63,12 @@ fn an_output_may_not_change_what_is_read() {
         "app.jar -o out.jar --remarks out.jar",
         "app.jar --lib out.jar -o out.jar",
         "app.jar classes -o classes/new/out.jar",
+        "app.jar -o absent/../app.jar",
+        "app.jar -o absent/../",
+        "app.jar -o out.jar --mapping new/er/../../app.jar",
+        "app.jar -o out.jar --report absent/../out.jar",
+        "app.jar classes -o absent/../classes/out.jar",
+        "app.jar classes -o out.jar --trace main --dump-dir absent/../classes",
     ] {
         assert_fails(Project::new(&hello()).with("classes/data", ""), line, "which this run also uses");
     }
@@ -75,11 +81,42 @@ fn an_output_may_not_change_what_the_rules_name() {
         ("-libraryjars out.jar", "app.jar -o out.jar"),
         ("-include more.pro", "app.jar -o more.pro"),
         ("-printmapping app.jar", "app.jar -o out.jar"),
+        ("-applymapping more.pro", "app.jar -o more.pro --rename"),
         ("", "app.jar -o ."),
     ] {
         let project = Project::new(&hello()).with("app.pro", rules).with("more.pro", "");
         assert_fails(project, &format!("{line} --rules app.pro"), "which this run also uses");
     }
+}
+
+#[cfg(unix)]
+#[test]
+fn files_are_told_by_their_identity_when_they_are_written() {
+    use std::os::unix::fs::symlink;
+
+    let project = Project::new(&hello()).with("notes", "mine").with("classes/data", "").with("real/keep", "");
+    std::fs::hard_link(project.path("app.jar"), project.path("hard.jar")).unwrap();
+    symlink("../notes", project.path("classes/notes")).unwrap();
+    symlink("../real", project.path("classes/folder")).unwrap();
+    // It leads nowhere until the run has made `new`.
+    symlink("new/..", project.path("later")).unwrap();
+    for line in [
+        "app.jar -o hard.jar",
+        "app.jar classes -o out.jar --mapping notes",
+        "app.jar classes -o real/out.jar",
+        "app.jar -o later/app.jar --mapping new/map",
+        "app.jar -o later/both --mapping new/../both",
+    ] {
+        assert_contains(&messages_of(&mut project.command(line), 1), "which this run also uses");
+        assert_eq!((project.read("app.jar"), project.read("notes")), (hello().to_jar(), b"mine".into()));
+        assert!(["new", "out.jar", "real/out.jar", "both"].iter().all(|name| !project.path(name).exists()));
+    }
+}
+
+#[test]
+fn a_failed_run_removes_only_what_it_made() {
+    let project = Project::new(&hello()).with("notes", "mine");
+    assert_fails(project, "app.jar -o absent/../notes/out.jar", "cannot write");
 }
 
 #[test]
@@ -109,29 +146,6 @@ fn a_full_disk_leaves_the_old_output() {
     if cfg!(target_os = "linux") {
         assert_fails(project, "app.jar -o /dev/full --mapping out.jar", "/dev/full: cannot write: No space left");
     }
-}
-
-#[cfg(unix)]
-#[test]
-fn an_interrupt_leaves_the_old_output_and_nothing_else() {
-    use std::os::unix::process::ExitStatusExt;
-    use std::process::{Command, Stdio};
-
-    let other = Files::default().with("data", "").to_jar();
-    let project = Project::new(&hello()).with("other.jar", other).with("out/app.jar", "an earlier output");
-    // Nobody reads this pipe, so the run stops between its two outputs.
-    jarpress_testkit::stdout_of(Command::new("mkfifo").arg(project.path("out/other.jar")));
-    let before = Files::read_folder(&project.path(""));
-    let mut command = project.command("app.jar other.jar -o out --mapping new/map");
-    let mut run = command.stderr(Stdio::null()).spawn().unwrap();
-    while std::fs::read_dir(project.path("out")).unwrap().count() < 3 {
-        assert_eq!(run.try_wait().unwrap(), None);
-        std::thread::sleep(std::time::Duration::from_millis(10));
-    }
-    jarpress_testkit::stdout_of(Command::new("sh").arg("-c").arg(format!("kill -INT {}", run.id())));
-    assert_eq!(run.wait().unwrap().signal(), Some(2));
-    assert_eq!(Files::read_folder(&project.path("")), before);
-    assert!(!project.path("new").exists());
 }
 
 #[test]

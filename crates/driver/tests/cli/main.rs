@@ -5,12 +5,17 @@ mod boundaries;
 #[cfg(unix)]
 mod completions;
 mod debugging;
+mod duplicates;
 mod explanations;
 mod failures;
 mod gradle;
+#[cfg(unix)]
+mod interruptions;
 mod launcher;
 mod limits;
+mod manifests;
 mod messages;
+mod modules;
 mod mutations;
 mod native_image;
 mod nesting;

@@ -126,3 +126,39 @@ fn damage_inside_a_nested_jar_is_named() {
     let cut = Files::default().with("A.class", b"\xca\xfe\xba\xbe").to_jar();
     assert_fails(project(&cut), "app.jar -o out.jar", "app.jar!/BOOT-INF/lib/a.jar!/A.class: the class file is");
 }
+
+#[test]
+fn nested_jars_keep_their_marks_and_both_their_orders() {
+    let jdk = Jdk::get(17);
+    let compile = |word: &str| {
+        let main =
+            "package app; class Main { public static void main(String[] a) { System.out.print(lib.Word.get()); } }";
+        let source =
+            format!(r#"package lib; public class Word {{ public static String get() {{ return "{word}"; }} }}"#);
+        jdk.compile(&[("app/Main.java", main), ("lib/Word.java", &source)])
+    };
+    let (a, z) = (compile("a"), compile("z"));
+    let project = Project::new(&a);
+    let entries = [
+        JarEntry::store(MANIFEST, b"Start-Class: app.Main\nSpring-Boot-Classpath-Index: BOOT-INF/order.idx\n"),
+        JarEntry::store("BOOT-INF/classes/app/Main.class", &a["app/Main.class"]),
+        JarEntry::store("BOOT-INF/lib/a.jar", &within(&a, "lib/").to_jar()).with_comment(b"UNPACK:0"),
+        JarEntry::store("BOOT-INF/lib/z.jar", &within(&z, "lib/").to_jar()),
+        JarEntry::store("BOOT-INF/order.idx", b"- \"BOOT-INF/lib/z.jar\"\n- \"BOOT-INF/lib/a.jar\"\n"),
+    ];
+    write_jar(&project.path("app.jar"), b"", &entries).unwrap();
+    project.press("app.jar -o out.jar --rename");
+
+    project.output().write_folder(&project.path("out"));
+    for (first, second) in [("a", "z"), ("z", "a")] {
+        let jars = [first, second].map(|name| format!("out/BOOT-INF/lib/{name}.jar"));
+        assert_eq!(project.run_class_path(&["out/BOOT-INF/classes", &jars[0], &jars[1]], "app.Main"), first);
+    }
+    let reader = r#"class Marks { public static void main(String[] args) throws Exception {
+        new java.util.zip.ZipFile("out.jar").stream().filter(it -> it.getComment() != null)
+            .forEach(it -> System.out.print(it + " " + it.getComment()));
+    } }"#;
+    jdk.compile(&[("Marks.java", reader)]).write_folder(&project.path(""));
+    let marks = stdout_of(jdk.java().current_dir(project.path("")).args(["-cp", ".", "Marks"]));
+    assert_eq!(marks, "BOOT-INF/lib/a.jar UNPACK:0");
+}

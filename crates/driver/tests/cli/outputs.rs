@@ -110,7 +110,7 @@ fn a_sealed_jar_shares_no_package_and_class_paths_lead_to_the_outputs() {
 fn the_command_line_takes_the_inputs_of_the_rules_and_names_the_output() {
     let project = project().with("all.pro", "-injars app.jar(!app.txt):lib.jar\n-outjars other.jar");
     assert_contains(&project.press("app.jar -o out.jar --rules all.pro"), "`-outjars` has no effect");
-    assert_eq!(project.run_output(), "lib null app lib");
+    assert_eq!(project.run_output(), "lib 2.0 app lib");
     assert!(!project.output().contains_key("app.txt") && !project.path("other.jar").exists());
 }
 

@@ -119,11 +119,11 @@ fn rules_choose_the_packages() {
         found.sort_unstable();
         found.join(",")
     };
-    assert_eq!(packages(""), ",,,,shop");
+    assert_eq!(packages(""), "a,a,a,a,shop");
     assert_eq!(packages("-repackageclasses x.y"), "shop,x/y,x/y,x/y,x/y");
     assert_eq!(packages("-flattenpackagehierarchy x"), "shop,x/a,x/a,x/a,x/b");
     assert_eq!(packages("-dontrepackage"), "a,shop,shop,shop,shop");
-    assert_eq!(packages("-keeppackagenames shop.tax"), ",,,shop,shop/tax");
+    assert_eq!(packages("-keeppackagenames shop.tax"), "a,a,a,shop,shop/tax");
     assert_eq!(packages("-dontobfuscate"), "shop,shop,shop,shop,shop/tax");
 }
 

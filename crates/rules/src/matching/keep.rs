@@ -27,6 +27,9 @@ impl Keep<'_> {
             let effect = self.effect_given(&self.rule.captures);
             return Effect { finding: self.finding_in_named_class(), ..effect };
         };
+        if self.rule.holds_for_library_class && self.names_library_class(condition) {
+            return self.effect_given(&self.rule.captures);
+        }
         let mut by_captures: IndexMap<Captures, Vec<Trigger>, FxBuildHasher> = IndexMap::default();
         for (class, captures) in self.selector.classes(condition, &self.rule.captures) {
             for (captures, trigger) in self.triggers(condition, class, captures) {
@@ -40,6 +43,12 @@ impl Keep<'_> {
             (!pins.is_empty()).then_some((triggers, pins))
         });
         Effect { guarded: guarded.collect(), ..Effect::default() }
+    }
+
+    fn names_library_class(&self, spec: &ClassSpec) -> bool {
+        let (selector, captures) = (self.selector, &self.rule.captures);
+        let mut named = spec.names.0.iter().filter_map(|it| selector.named_class(it.pattern.literal_prefix(captures)));
+        named.any(|class| selector.program[class].is_library() || selector.program[class].is_also_in_library())
     }
 
     /// A rule that names one class and then a member that the class lacks keeps less than its author thinks.

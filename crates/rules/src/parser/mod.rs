@@ -249,7 +249,15 @@ impl<'a> Parser<'a> {
     fn rule(&mut self, action: Action, span: &Span) -> Result<Rule> {
         let spec = self.class_spec(matches!(action, Action::AssumeNoSideEffects | Action::AssumeValues))?;
         let (captures, is_embedded) = (self.numbering.captures(), self.origin == Origin::Embedded);
-        Ok(Rule { span: span.clone(), action, condition: None, spec, captures, is_embedded })
+        Ok(Rule {
+            span: span.clone(),
+            action,
+            condition: None,
+            spec,
+            captures,
+            is_embedded,
+            holds_for_library_class: false,
+        })
     }
 
     fn optional_filter(&mut self, dialect: Dialect) -> Result<NameList> {

@@ -1,0 +1,100 @@
+//! Has the packages of merged inputs keep their titles, versions, vendors and seals.
+//!
+//! The JVM takes these from the package's section in the manifest of its jar, and else from the main section. In a
+//! merged jar, a package gets a section for whatever its own input said differently.
+
+use std::sync::LazyLock;
+
+use jarpress_archive::{Manifest, Resources};
+use jarpress_classfile::Instruction;
+use jarpress_ir::Op;
+use jarpress_names::{Constant, MethodRef, Type};
+use jarpress_program::{Bodies, ClassId, Program};
+use rayon::prelude::*;
+use rustc_hash::FxHashSet;
+
+use crate::Error;
+use crate::input::packaging::Packaging;
+
+const SEALED: &str = "Sealed";
+const DESCRIPTIONS: [&str; 6] = [
+    "Specification-Title",
+    "Specification-Version",
+    "Specification-Vendor",
+    "Implementation-Title",
+    "Implementation-Version",
+    "Implementation-Vendor",
+];
+
+pub(crate) fn carry_over(
+    program: &Program,
+    bodies: &Bodies,
+    packaging: &Packaging<'_>,
+    resources: &mut [Resources<'_>],
+) -> Result<(), Error> {
+    let questions = LazyLock::new(|| questions_about_jars(program, bodies));
+    for (bundle, resources) in resources.iter_mut().enumerate() {
+        let inputs = &packaging.bundles[bundle].inputs;
+        let Some(merged) = resources.manifest_mut().filter(|_| inputs.len() > 1) else { continue };
+        let manifests = inputs.iter().map(|&input| Ok(packaging.inputs[input].manifest()?.unwrap_or_default()));
+        let manifests: Vec<Manifest> = manifests.collect::<Result<_, Error>>()?;
+        let mut seen = FxHashSet::default();
+        let with_manifest = |&class: &ClassId| {
+            let class = &program[class];
+            let position = inputs.binary_search(&(class.origin()?.input as usize)).ok()?;
+            let package = class.ty().package();
+            let is_described = !package.is_empty() && package == class.original().package() && seen.insert(package);
+            is_described.then(|| (String::from_utf8_lossy(package), &manifests[position]))
+        };
+        let packages: Vec<_> = program.classes().iter().filter_map(with_manifest).collect();
+
+        for name in DESCRIPTIONS {
+            // No section can say that a package has no version, so the main section must not give it one. A program
+            // that reads manifests itself may be looking for that very line, though.
+            let is_lacking = || packages.iter().any(|(package, own)| own.of_package(package, name).is_none());
+            if merged.get(name).is_some() && is_lacking() && asks_only_packages(&questions, name) {
+                merged.remove(name);
+            }
+            for (package, own) in &packages {
+                merged.set_for_package(package, name, own.of_package(package, name));
+            }
+        }
+        for (package, own) in &packages {
+            let unsealed = merged.is_sealed().then_some("false");
+            merged.set_for_package(package, SEALED, own.of_package(package, SEALED).or(unsealed));
+        }
+    }
+    Ok(())
+}
+
+fn asks_only_packages(questions: &[MethodRef], attribute: &str) -> bool {
+    let getter = format!("get{}", attribute.replace('-', ""));
+    questions.iter().any(|it| it.name == getter.as_str()) && questions.iter().all(|it| it.name != "getMainAttributes")
+}
+
+/// The methods of `Package` and `Manifest` that the program calls.
+fn questions_about_jars(program: &Program, bodies: &Bodies) -> Vec<MethodRef> {
+    let holders = ["java/lang/Package", "java/util/jar/Manifest"].map(Type::class);
+    let methods: Vec<_> = program.methods().collect();
+    let calls = methods.into_par_iter().flat_map_iter(|method| {
+        let lifted = bodies.get(method).into_iter().flat_map(|function| function.prims());
+        let lifted = lifted.filter_map(|(_, prim)| match prim.op {
+            Op::Invoke(_, called) => Some(called),
+            Op::InvokeDynamic(site) => site.args.iter().find_map(referenced),
+            _ => None,
+        });
+        let code = program[method].code.as_ref().and_then(|code| code.decode_instructions().ok());
+        let frozen = code.iter().flat_map(|code| &code.instructions).filter_map(|instruction| match *instruction {
+            Instruction::Invoke(_, called) => Some(called),
+            Instruction::InvokeDynamic(site) => site.args.iter().find_map(referenced),
+            _ => None,
+        });
+        lifted.chain(frozen).filter(|called| holders.contains(&called.holder)).collect::<Vec<_>>()
+    });
+    calls.collect()
+}
+
+/// The method of a method reference.
+fn referenced(argument: &Constant) -> Option<MethodRef> {
+    if let Constant::MethodHandle(handle) = argument { handle.method() } else { None }
+}
