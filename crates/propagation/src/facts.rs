@@ -12,7 +12,7 @@ mod liveness;
 use jarpress_analysis::{Analyses, Dispatch, Purity};
 use jarpress_ir::entity::SecondaryMap;
 use jarpress_ir::{Groups, Literal};
-use jarpress_names::Type;
+use jarpress_names::{FieldRef, Type};
 use jarpress_program::{AssumedValue, Bodies, FieldId, Item, MethodId, Pin, Program};
 use jarpress_reachability::Reachability;
 use rayon::prelude::*;
@@ -184,6 +184,13 @@ impl<'a> Facts<'a> {
 
     fn is_touched_unseen(&self, program: &Program, field: FieldId) -> bool {
         program.pins.has(field, Pin::NO_OPTIMIZE) || self.reachability.has_unseen_access(field)
+    }
+
+    /// Whether only unseen code could fill a field, with an instance of a class that nothing is known to make. A read of
+    /// it stays, so that the output can test there that the field is null indeed.
+    pub(crate) fn may_hold_unmade(&self, program: &Program, field: FieldRef) -> bool {
+        program.input_class(field.ty).is_some_and(|class| !self.reachability.has_instances(program, class))
+            && program.resolve_field(field).is_ok_and(|field| self.is_touched_unseen(program, field))
     }
 
     /// Whether nothing can ever see what a field holds.

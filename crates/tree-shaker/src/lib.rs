@@ -34,9 +34,11 @@
 
 mod attributes;
 mod bodies;
+mod cuts;
 mod redeclarations;
 mod serial_version;
 
+pub use cuts::explain_cuts;
 use jarpress_diagnostics::{Remark, Remarks};
 use jarpress_names::Type;
 use jarpress_program::{Bodies, ClassId, Item, Pin, Program};

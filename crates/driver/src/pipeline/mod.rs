@@ -13,6 +13,7 @@ use std::num::NonZeroUsize;
 
 use jarpress_pass::Runner;
 use jarpress_rules::Configuration;
+use jarpress_tree_shaker::explain_cuts;
 
 use self::freezing::{Frozen, Halt};
 use self::naming::Naming;
@@ -115,6 +116,7 @@ fn attempt(
     }
     traced.refresh(session, inputs)?;
     naming.rename(&mut traced, &matches.queries)?;
+    session.stage("explain cuts", || explain_cuts(&mut traced.program, &mut traced.bodies, &traced.reachability));
 
     let (classes, mapping) =
         session.stage("write classes", || jars::class_entries(rules, &traced, &naming.debug_info))?;

@@ -4,6 +4,7 @@ mod bisecting;
 mod boundaries;
 #[cfg(unix)]
 mod completions;
+mod cuts;
 mod debugging;
 mod duplicates;
 mod explanations;

@@ -71,6 +71,9 @@ impl Rewriter<'_> {
         if let Op::CheckCast(_) | Op::MonitorEnter | Op::MonitorExit = prim.op {
             return false;
         }
+        if matches!(prim.op, Op::Field(_, field) if self.facts.may_hold_unmade(self.program, field)) {
+            return false;
+        }
         let non_null =
             self.known.get(value.index()).map_or(0, |known| known.non_null_operands) | u8::from(ignores_receiver);
         let scope = Scope { linker: self.linker, dispatch: self.facts.dispatch, function: self.function };
