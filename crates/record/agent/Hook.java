@@ -2,7 +2,10 @@ package jarpress.agent;
 
 import java.util.List;
 
-/** The JDK's entry points to reflection. The JDK goes through them too when it reflects on a program's behalf. */
+/**
+ * The JDK's entry points to reflection, and to the files that may hold a class. The JDK goes through them too when it
+ * reflects on a program's behalf.
+ */
 enum Hook {
     FOR_NAME("java/lang/Class", "forName"),
     LOAD_CLASS("java/lang/ClassLoader", "loadClass"),
@@ -20,6 +23,10 @@ enum Hook {
     CLASSES("java/lang/Class", "getDeclaredClasses"),
     NAME("java/lang/Class", "getName", "getTypeName", "getPackage", "getPackageName"),
     NESTED_NAME("java/lang/Class", "getSimpleName", "getCanonicalName"),
+    NESTING("java/lang/Class", "getDeclaringClass", "getEnclosingClass", "getEnclosingMethod", "getEnclosingConstructor",
+            "isAnonymousClass", "isLocalClass", "isMemberClass"),
+    INTERFACES("java/lang/Class", "getInterfaces"),
+    PARAMETERS("java/lang/reflect/Executable", "getParameters"),
     RESOURCE("java/lang/Class", "getResource", "getResourceAsStream"),
     CLASS_ANNOTATIONS("java/lang/Class", "annotationData"),
     ANNOTATION_TYPE("sun/reflect/annotation/AnnotationType", "getInstance"),
@@ -33,8 +40,18 @@ enum Hook {
     FIELD_HANDLE("java/lang/invoke/MethodHandles$Lookup", "findGetter", "findSetter", "findStaticGetter",
             "findStaticSetter", "findVarHandle", "findStaticVarHandle"),
     HIDDEN_CLASS("java/lang/invoke/MethodHandles$Lookup", "defineHiddenClass", "defineHiddenClassWithClassData"),
+    LAMBDA("java/lang/invoke/LambdaMetafactory", "metafactory", "altMetafactory"),
+    HANDLE_PROXY("java/lang/invoke/MethodHandleProxies", "asInterfaceInstance"),
     ALLOCATION("sun/misc/Unsafe", "allocateInstance"),
+    BARE_CONSTRUCTOR("sun/reflect/ReflectionFactory", "newConstructorForSerialization"),
     SERIALIZATION("java/io/ObjectStreamClass", "lookup"),
+    OPEN_RESOURCE("java/lang/ClassLoader", "getResource", "getResources"),
+    OPEN_URL("java/net/URL", "openConnection"),
+    OPEN_ENTRY("java/util/zip/ZipFile", "getInputStream"),
+    OPEN_NEXT_ENTRY("java/util/zip/ZipInputStream", "createZipEntry"),
+    OPEN_FILE("java/io/FileInputStream", "open"),
+    OPEN_PATH("java/nio/file/Files", "newInputStream", "newByteChannel"),
+    OPEN_CHANNEL("java/nio/channels/FileChannel", "open"),
     /** No method of the JDK has this hook: {@link Jni} calls it. */
     JNI("");
 

@@ -6,6 +6,7 @@ import java.lang.StackWalker.StackFrame;
 import java.lang.invoke.MethodHandles.Lookup;
 import java.lang.invoke.MethodType;
 import java.lang.reflect.Field;
+import java.lang.reflect.Member;
 import java.lang.reflect.Method;
 import java.util.ArrayList;
 import java.util.Iterator;
@@ -27,7 +28,7 @@ public final class Hooks {
 
     /** Set while a thread is in a hook, whose own reflection is not the program's. */
     private static final ThreadLocal<Boolean> BUSY = new ThreadLocal<>();
-    private static final StackWalker STACK = StackWalker.getInstance(StackWalker.Option.RETAIN_CLASS_REFERENCE);
+    static final StackWalker STACK = StackWalker.getInstance(StackWalker.Option.RETAIN_CLASS_REFERENCE);
     private static final Function<Stream<StackFrame>, StackFrame> CALLER_OF_HOOKED = new Function<>() {
         @Override
         public StackFrame apply(Stream<StackFrame> stack) {
@@ -47,6 +48,7 @@ public final class Hooks {
     /** Initializes what the hooks use, before the first can run. */
     static void prepare() throws IOException {
         STACK.walk(CALLER_OF_HOOKED).getMethodName();
+        STACK.walk(Scans.READERS);
         Program.read(null, "java.lang.Object");
         Program.has(ClassLoader.getSystemClassLoader(), "java.lang.Object");
         enter(Hook.NAME.ordinal(), Object.class, null, null);
@@ -71,9 +73,7 @@ public final class Hooks {
         Boolean wasBusy = BUSY.get();
         BUSY.set(true);
         try {
-            var defined = new ClassBytes(bytes);
-            boolean isAccessor = defined.name.startsWith("jdk/internal/reflect/");
-            if (!isAccessor && loader.getResource(Program.path(defined.name)) == null) Program.keepLinks(loader, defined);
+            Links.defined(loader, bytes);
         } finally {
             BUSY.set(wasBusy);
         }
@@ -100,14 +100,25 @@ public final class Hooks {
             }
             case HIDDEN_CLASS -> {
                 ClassLoader loader = ((Lookup) a).lookupClass().getClassLoader();
-                if (b instanceof byte[] bytes && isCalledByProgram()) Program.keepLinks(loader, new ClassBytes(bytes));
+                if (b instanceof byte[] bytes && isCalledByProgram()) Links.keep(loader, new ClassBytes(bytes));
             }
             case JNI -> Jni.keep((Class<?>) a, (String) b, (String) c);
-            case ALLOCATION -> {
+            case LAMBDA -> {
+                if (c instanceof MethodType made && isCalledByProgram()) keep(Log.PROXIES, "-keep", made.returnType(), "<methods>;");
+            }
+            case HANDLE_PROXY -> {
+                if (a instanceof Class<?> type) keep(Log.PROXIES, "-keep", type, "<methods>;");
+            }
+            case OPEN_URL, OPEN_PATH, OPEN_CHANNEL -> Scans.opened(a);
+            case OPEN_RESOURCE, OPEN_ENTRY, OPEN_NEXT_ENTRY, OPEN_FILE -> Scans.opened(b);
+            case PARAMETERS -> {
+                if (Program.has(((Member) a).getDeclaringClass())) Log.SHAPES.rule("-keepattributes MethodParameters");
+            }
+            case ALLOCATION, BARE_CONSTRUCTOR -> {
                 if (b instanceof Class<?> type) keep(Log.LOOKED_UP, INSTANCES, type, "");
             }
             case FIELD_SIGNATURE, METHOD_SIGNATURE, CONSTRUCTOR_SIGNATURE -> {
-                if (Program.has(((java.lang.reflect.Member) a).getDeclaringClass())) {
+                if (Program.has(((Member) a).getDeclaringClass())) {
                     Log.GENERICS.rule("-keepattributes Signature");
                 }
             }
@@ -182,10 +193,10 @@ public final class Hooks {
         return true;
     }
 
-    /** Whether a call leaves the program free of a class's name: the JDK asks for itself, or a path is absolute. */
+    /** Whether a call shows the program nothing of a class: the JDK asks for itself, or a path is absolute. */
     private static boolean isUnasked(Hook hook, Class<?> type, Object argument) {
         return switch (hook) {
-            case NAME, NESTED_NAME -> Program.has(element(type)) && !isCalledByProgram();
+            case NAME, NESTED_NAME, NESTING, INTERFACES -> Program.has(element(type)) && !isCalledByProgram();
             case RESOURCE -> !(argument instanceof String path) || path.startsWith("/");
             default -> false;
         };
@@ -224,6 +235,16 @@ public final class Hooks {
                         Log.NAMES.rule("-keepattributes InnerClasses,EnclosingMethod");
                     }
                 }
+            }
+            case NESTING -> {
+                Class<?> outer = type.getEnclosingClass();
+                if (outer != null && keep(Log.SHAPES, SHAPE, type, "") && keep(Log.SHAPES, SHAPE, outer, "")) {
+                    Log.SHAPES.rule("-keepattributes InnerClasses,EnclosingMethod");
+                }
+            }
+            case INTERFACES -> {
+                keep(Log.SHAPES, SHAPE, type, "");
+                for (Class<?> implemented : type.getInterfaces()) keep(Log.SHAPES, INSTANCES, implemented, "");
             }
             case RESOURCE -> keep(Log.RESOURCES, "-keepnames", element(type), "");
             case CLASS_ANNOTATIONS -> {

@@ -20,6 +20,8 @@ enum Log {
     SERIALIZED("Serialized classes"),
     RESOURCES("Classes that resources are relative to"),
     NAMES("Class names asked for"),
+    SCANNED("Class files read"),
+    SHAPES("Supertypes, nesting and parameters asked for"),
     JNI("Looked up through JNI"),
     LINKED("What classes defined at run time link against");
 
@@ -37,12 +39,13 @@ enum Log {
         file = new FileOutputStream(new File(folder, ProcessHandle.current().pid() + ".log"), true);
     }
 
-    void rule(String option, String className, String members) {
-        rule(option + " class " + Syntax.name(className) + (members.isEmpty() ? "" : " { " + members + " }"));
+    /** Returns whether the rule is new. */
+    boolean rule(String option, String className, String members) {
+        return rule(option + " class " + Syntax.name(className) + (members.isEmpty() ? "" : " { " + members + " }"));
     }
 
-    void rule(String rule) {
-        write(heading + "\t" + rule);
+    boolean rule(String rule) {
+        return write(heading + "\t" + rule);
     }
 
     /** A line with no heading tells of something that could not be recorded. */
@@ -50,9 +53,11 @@ enum Log {
         write("\t" + (subject + ": " + failure).replace('\n', ' '));
     }
 
-    private static void write(String line) {
+    private static boolean write(String line) {
         try {
-            if (WRITTEN.add(line)) file.write((line + "\n").getBytes(StandardCharsets.UTF_8));
+            boolean isNew = WRITTEN.add(line);
+            if (isNew) file.write((line + "\n").getBytes(StandardCharsets.UTF_8));
+            return isNew;
         } catch (IOException failure) {
             throw new UncheckedIOException(failure);
         }

@@ -38,6 +38,17 @@ final class Syntax {
         return types;
     }
 
+    /** The classes in a text that is a descriptor or a generic signature. Of other text it may make names that no class has. */
+    static List<String> classesIn(String text) {
+        List<String> names = new ArrayList<>();
+        if (text.indexOf(';') < 0) return names;
+        for (int start = text.indexOf('L'), end; start >= 0; start = text.indexOf('L', end)) {
+            for (end = start + 1; end < text.length() && ";<>:.[() ".indexOf(text.charAt(end)) < 0; ) end++;
+            if (end > start + 1 && (text.startsWith(";", end) || text.startsWith("<", end))) names.add(text.substring(start + 1, end));
+        }
+        return names;
+    }
+
     /** The name of a class, or of the class of an array's elements. */
     static String element(String name) {
         return name.startsWith("[") && name.endsWith(";")

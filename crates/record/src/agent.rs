@@ -22,9 +22,11 @@ const SOURCES: &[(&str, &str)] = &sources![
     "Hook.java",
     "Hooks.java",
     "Jni.java",
+    "Links.java",
     "Log.java",
     "Patcher.java",
     "Program.java",
+    "Scans.java",
     "Syntax.java"
 ];
 

@@ -20,6 +20,8 @@ pub(crate) struct Rule {
     pub(crate) captures: Captures,
     /// A library's rules cover all of the library, so it is no mistake if one matches nothing.
     pub(crate) is_embedded: bool,
+    /// Nor is it in a recording, which cannot tell the inputs of a build from its libraries and its tests.
+    pub(crate) is_recorded: bool,
     /// Whether a condition on a library's class counts as met, since we do not see what reaches that.
     pub(crate) holds_for_library_class: bool,
 }

@@ -88,10 +88,112 @@ fn recorded_rules_are_enough_for_a_renamed_program() {
             assert_contains(&rules, part);
         }
         assert!(!rules.contains("neverUsed") && !rules.contains("Unused") && !rules.contains("class java."), "{rules}");
-        let messages = project.press("app.jar -o out.jar --rules app.pro --rename");
+        let messages = project.press("app.jar -o out.jar --rules app.pro --trust-rules --rename");
         assert!(!messages.contains("matches nothing"), "{messages}");
         assert_eq!(jdk.run_jar(&project.path("out.jar")), expected, "{rules}");
     }
+}
+
+/// Records `app.jar`, which needs `lib.jar`, and checks that the rules are enough and give no note.
+#[track_caller]
+fn assert_recording_is_enough(files: Files, library: &Files, expected: &str) {
+    for jdk in [Jdk::get(17), Jdk::get(25)] {
+        let project = Project::new(&files).with("lib.jar", library.to_jar());
+        let class_path = |jar: &str| std::env::join_paths([jar, "lib.jar"].map(|it| project.path(it))).unwrap();
+        let mut command = project.command("record -o app.pro --");
+        let recorded =
+            output_of(command.arg(jdk.java().get_program()).arg("-cp").arg(class_path("app.jar")).arg("Main"));
+        let messages = String::from_utf8(recorded.stderr).unwrap();
+        assert!(recorded.status.success() && !messages.contains("warning"), "{messages}");
+        assert_eq!(String::from_utf8(recorded.stdout).unwrap().replace("\r\n", "\n"), expected);
+
+        let rules = String::from_utf8(project.read("app.pro")).unwrap();
+        let messages = project.press("app.jar -o out.jar --lib lib.jar --rules app.pro --trust-rules --rename");
+        assert!(!messages.contains("note") && !rules.contains("Unused"), "{messages}{rules}");
+        let printed = jarpress_testkit::stdout_of(jdk.java().arg("-cp").arg(class_path("out.jar")).arg("Main"));
+        assert_eq!(printed, expected, "{rules}");
+    }
+}
+
+#[test]
+fn generated_classes_link_though_they_extend_each_other_or_shadow_a_class_file() {
+    let source = r#"public class Main {
+            public static void main(String[] args) throws Exception {
+                var loader = new ClassLoader(Main.class.getClassLoader()) {
+                    Class<?> define(String name) throws Exception {
+                        byte[] bytes = Main.class.getResourceAsStream("/" + name + ".bin").readAllBytes();
+                        return defineClass(name, bytes, 0, bytes.length);
+                    }
+                };
+                loader.define("Middle");
+                Class<?> leaf = loader.define("Leaf");
+                System.out.println(((Base) leaf.getConstructor().newInstance()).hook() + leaf.getField("held").getType().getModifiers());
+            }
+            public static class Base { public String hook() { return "base"; } protected String inherited() { return "a"; } }
+            public static class Linked { public static String text() { return "b"; } }
+            public static class Held {}
+        } class Unused {}"#;
+    let leaf = r#"public class Leaf extends Middle {
+        public Main.Held held;
+        public String hook() { return inherited() + Main.Linked.text(); }
+    }"#;
+    let sources =
+        [("Main.java", source), ("Middle.java", "public class Middle extends Main.Base {}"), ("Leaf.java", leaf)];
+    let mut files = Jdk::get(17).compile(&[("Leaf.java", "public class Leaf {}")]);
+    for (name, bytes) in Jdk::get(17).compile(&sources).iter() {
+        let is_generated = ["Middle.class", "Leaf.class"].contains(&name.as_str());
+        files = files.with(&if is_generated { name.replace(".class", ".bin") } else { name.clone() }, bytes);
+    }
+    assert_recording_is_enough(files, &Files::default(), "ab9\n");
+}
+
+#[test]
+fn a_scan_of_class_files_finds_the_same_however_it_opens_them() {
+    let source = r#"import java.io.*; import java.nio.file.*; import java.util.jar.*;
+        public class Main {
+            static String text(String text) { return System.getProperty("absent", text); }
+            static void scan(InputStream file, String... words) throws Exception {
+                String content = new String(file.readAllBytes(), "ISO-8859-1");
+                for (String word : words) System.out.println(content.contains(word));
+            }
+            public static void main(String[] args) throws Exception {
+                File jar = new File(System.getProperty("java.class.path").split(File.pathSeparator)[0]);
+                scan(Main.class.getResourceAsStream(text("/Component.class")), "Role", "LNeeds;", "LNamed;", "method");
+                System.out.println(Main.class.getResource(text("/Present.class")) != null);
+                try (JarFile file = new JarFile(jar)) { scan(file.getInputStream(file.getEntry(text("Repository.class"))), "Marker"); }
+                try (var files = FileSystems.newFileSystem(jar.toPath())) { scan(Files.newInputStream(files.getPath(text("/Mapper.class"))), "query"); }
+            }
+        }
+        @interface Needs { Class<?> value(); }
+        interface Role {} interface Marker {} class Named {} class Present {} class Unused {}
+        @Needs(Named.class) class Component implements Role { void method() {} }
+        interface Repository extends Marker {}
+        interface Mapper { void query(); }"#;
+    let files = Jdk::get(17).compile(&[("Main.java", source)]);
+    assert_recording_is_enough(files, &Files::default(), &"true\n".repeat(7));
+}
+
+#[test]
+fn shapes_and_made_up_instances_are_recorded_and_a_library_gives_no_note() {
+    let source = r#"import java.lang.invoke.*;
+        public class Main {
+            static Class<?> find(String name) throws Exception { return Class.forName(System.getProperty("absent", name)); }
+            public static String work() { return "worked"; }
+            public static void main(String[] args) throws Throwable {
+                System.out.println(find("Provided").getDeclaredMethods().length);
+                System.out.println(find("Tagged").getInterfaces().length + " " + find("Main$Inner").isMemberClass());
+                var lookup = MethodHandles.lookup();
+                var type = MethodType.methodType(String.class);
+                var work = lookup.findStatic(Main.class, "work", type);
+                var site = LambdaMetafactory.metafactory(lookup, "run", MethodType.methodType(Task.class), type, work, type);
+                System.out.println(((Task) site.getTarget().invoke()).run() + MethodHandleProxies.asInterfaceInstance(Job.class, work).go());
+            }
+            static class Inner {}
+            public interface Job { String go(); }
+        }
+        interface Task { String run(); } interface Tag {} class Tagged implements Tag {} class Unused {}"#;
+    let library = Jdk::get(17).compile(&[("Provided.java", "public class Provided { void only() {} }")]);
+    assert_recording_is_enough(Jdk::get(17).compile(&[("Main.java", source)]), &library, "1\n1 true\nworkedworked\n");
 }
 
 #[test]

@@ -82,7 +82,7 @@ impl Configuration {
         let effects: Vec<Effect> = self.rules.par_iter().map(|rule| effect(&selector, rule, self.peer)).collect();
         let mut matches = Matches::default();
         for (rule, effect) in self.rules.iter().zip(effects) {
-            if !rule.is_embedded && !self.silences_notes(rule) {
+            if !rule.is_embedded && !rule.is_recorded && !self.silences_notes(rule) {
                 let is_idle = effect.pins.is_empty() && effect.guarded.is_empty();
                 let note = match effect.finding {
                     Some(Finding::Found) => None,

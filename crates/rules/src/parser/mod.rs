@@ -19,6 +19,8 @@ use crate::{Configuration, Destination, JarGroup, KotlinNullChecks, OptionInfo, 
 const MAX_INCLUDE_DEPTH: usize = 32;
 /// A few files that each include the next twice would otherwise take for ever.
 const MAX_INCLUDES: usize = 10_000;
+/// Starts the comment over a block of recorded rules.
+const RECORDED: &str = "# Recorded: ";
 
 type Result<T> = std::result::Result<T, Diagnostic>;
 
@@ -63,6 +65,8 @@ struct Parser<'a> {
     base_directory: PathBuf,
     include_depth: usize,
     include_count: &'a mut usize,
+    /// Whether the current rule is in a block that `jarpress record` wrote.
+    is_recorded: bool,
     /// Of the wildcards in the current rule.
     numbering: Numbering,
 }
@@ -96,12 +100,13 @@ impl<'a> Parser<'a> {
         include_count: &'a mut usize,
     ) -> Self {
         let (scanner, numbering) = (Scanner::new(source), Numbering::default());
-        Self { scanner, origin, base_directory, include_depth, include_count, numbering }
+        Self { scanner, origin, base_directory, include_depth, include_count, is_recorded: false, numbering }
     }
 
     fn options(mut self, configuration: &mut Configuration) -> Result<()> {
         while !self.scanner.is_at_end() {
             self.numbering = Numbering::default();
+            self.follow_recorded_blocks();
             let start = self.scanner.position();
             let (option, span) = self.option_name()?;
             let is_embedded = self.origin == Origin::Embedded;
@@ -121,6 +126,13 @@ impl<'a> Parser<'a> {
             }
         }
         Ok(())
+    }
+
+    /// A block starts with its heading, and has an option on each line.
+    fn follow_recorded_blocks(&mut self) {
+        let gap = self.scanner.skipped();
+        let has_heading = gap.trim_end().lines().next_back().is_some_and(|line| line.contains(RECORDED));
+        self.is_recorded = has_heading || self.is_recorded && gap.matches('\n').count() <= 1;
     }
 
     fn option_name(&mut self) -> Result<(&'static OptionInfo, Span)> {
@@ -256,6 +268,7 @@ impl<'a> Parser<'a> {
             spec,
             captures,
             is_embedded,
+            is_recorded: self.is_recorded,
             holds_for_library_class: false,
         })
     }

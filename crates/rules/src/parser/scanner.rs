@@ -79,6 +79,11 @@ impl<'a> Scanner<'a> {
         self.span(start..self.previous_end)
     }
 
+    /// The blanks and comments between what was last consumed and what comes next.
+    pub(super) fn skipped(&self) -> &'a str {
+        &self.source.text()[self.previous_end..self.at]
+    }
+
     pub(super) fn is_at_end(&self) -> bool {
         self.rest().is_empty()
     }

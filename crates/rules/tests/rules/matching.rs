@@ -160,6 +160,14 @@ fn a_rule_that_matches_nothing_gets_a_note() {
 }
 
 #[test]
+fn a_recorded_rule_gets_no_note_but_one_after_its_block_does() {
+    let (_, matches) =
+        apply("# Recorded: Classes found by name\r\n-keep class a.A\r\n-keep class a.B\r\n\r\n-keep class a.C");
+    let places: Vec<String> = matches.diagnostics.iter().map(|note| note.span.as_ref().unwrap().to_string()).collect();
+    assert_eq!(places, ["app.pro:5"]);
+}
+
+#[test]
 fn a_named_member_that_is_absent_gets_a_note_but_an_empty_kind_does_not() {
     let notes = |members: &str| apply(&format!("-keepclassmembers class shop.Item {{ {members} }}")).1.diagnostics;
     assert!(notes("public <fields>; public <init>(...);").is_empty());
