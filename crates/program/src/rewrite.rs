@@ -1,6 +1,6 @@
-//! Applying a [`Remap`] to CPS, and pinning what a frozen method refers to.
+//! Applying a [`Remap`] to CPS, and finding what bytecode that stays as it is refers to.
 
-use jarpress_classfile::{ReadError, Remap};
+use jarpress_classfile::{ClassFile, ReadError, Remap};
 use jarpress_ir::{Def, Function, Op, ValueType};
 use jarpress_names::{Constant, FieldAccess, FieldRef, InvokeKind, MethodRef, Type};
 
@@ -76,6 +76,24 @@ impl Program {
         }
         self.pins.add(method, Pin::KEEP_CODE, &cause);
         Ok(())
+    }
+
+    /// The items of the input that a class outside the program names in its code and declarations, or may override.
+    #[doc(hidden)]
+    pub fn links_of(&self, outsider: &ClassFile) -> Result<Vec<Item>, ReadError> {
+        let mut referents = Referents { program: self, items: Vec::new() };
+        let supertypes = outsider.superclass.iter().chain(&outsider.interfaces).filter_map(|&ty| self.input_class(ty));
+        for ancestor in supertypes.flat_map(|class| self.ancestors(class)) {
+            referents.items.extend(self[ancestor].members().chain([ancestor.into()]));
+        }
+        outsider.fields.iter().for_each(|field| _ = referents.ty(field.ty));
+        for method in &outsider.methods {
+            method.proto.types().for_each(|ty| _ = referents.ty(ty));
+            if let Some(code) = &method.code {
+                code.decode()?.into_owned().remap(&mut referents);
+            }
+        }
+        Ok(referents.items.into_iter().filter(|&item| !self.is_library(item)).collect())
     }
 }
 

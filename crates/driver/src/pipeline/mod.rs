@@ -3,6 +3,7 @@
 mod computed_lookups;
 pub(crate) mod frameworks;
 pub(crate) mod freezing;
+mod loaders;
 mod naming;
 mod optimizing;
 pub(crate) mod roots;
@@ -98,6 +99,7 @@ fn attempt(
     let (mut program, contents) = session.stage("read classes", || classes::read(session, packaging, libraries))?;
     let mut summary = Summary { before: Size::of(&program, packaging.size), ..Summary::default() };
     let matches = session.stage("match rules", || roots::pin(session, rules, &contents, &mut program))?;
+    session.stage("match rules", || loaders::pin(packaging, &mut program))?;
     let mut questions = Questions::new(session, &program, &matches.queries)?;
     let naming = Naming::new(session, rules, &contents)?;
 

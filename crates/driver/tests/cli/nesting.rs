@@ -78,6 +78,26 @@ fn a_spring_boot_jar_is_shrunk_in_place() {
 }
 
 #[test]
+fn a_class_at_the_top_still_links_against_the_nested_jars() {
+    let tool = "public class Tool extends lib.Parts.Base {
+        protected String own() { return lib.Parts.text(); }
+        public static void main(String[] args) { System.out.print(new Tool().both()); }
+    }";
+    let parts = r#"package lib; public class Parts {
+        public static String text() { return "own"; }
+        public static abstract class Base { protected abstract String own(); public String both() { return own() + " base"; } }
+        static class Dead {}
+    }"#;
+    let classes = Jdk::get(17).compile(&[("Tool.java", tool), ("lib/Parts.java", parts)]);
+    let top = Files::default().with("Tool.class", &classes["Tool.class"]).with(MANIFEST, "Main-Class: Tool\n");
+    let project = Project::new(&top.with("BOOT-INF/lib/parts.jar", within(&classes, "lib/").to_jar()));
+    project.press("app.jar -o out.jar --trust-rules --rename");
+    assert_eq!(project.nested("out.jar", "BOOT-INF/lib/parts.jar").classes().count(), 2);
+    let class_path = std::env::join_paths(["out.jar", "nested.jar"].map(|it| project.path(it))).unwrap();
+    assert_eq!(stdout_of(Jdk::get(17).java().arg("-cp").arg(class_path).arg("Tool")), "own base");
+}
+
+#[test]
 fn a_war_keeps_what_its_descriptor_names() {
     let descriptor = "<web-app><servlet><servlet-class>app.Main$Servlet</servlet-class></servlet></web-app>";
     let top = Files::default().with("WEB-INF/web.xml", descriptor).with("WEB-INF/lib/lib.jar", library().to_jar());
