@@ -2,8 +2,11 @@
 
 #![allow(clippy::print_stdout, reason = "this is a program, not a library")]
 
-use std::fs;
+use std::collections::BTreeMap;
+use std::num::NonZeroUsize;
 use std::process::ExitCode;
+use std::sync::Mutex;
+use std::{fs, iter, thread};
 
 use clap::Parser;
 use jarpress_fuzz::{Failure, JdkVerdict, Judge, Sample, Verdict, verify_jdk};
@@ -27,11 +30,14 @@ struct Arguments {
     /// The JDK that compiles and runs them
     #[arg(long, default_value_t = 17)]
     jdk: u32,
-    /// Write failures as they are, without reducing them
+    /// How many programs to try at a time [default: one for each core]
+    #[arg(long)]
+    jobs: Option<NonZeroUsize>,
+    /// Write failures as they are, without reducing them or looking for the change that is to blame
     #[arg(long)]
     no_reduce: bool,
     /// Instead, run the verifier of jarpress over every class of that JDK
-    #[arg(long, conflicts_with_all = ["seed", "only", "count", "no_reduce"])]
+    #[arg(long, conflicts_with_all = ["seed", "only", "count", "jobs", "no_reduce"])]
     verify_jdk: bool,
 }
 
@@ -48,30 +54,59 @@ fn verify(jdk: &Jdk) -> bool {
     rejections.is_empty() && methods > 0
 }
 
+/// What has become of the programs so far.
+#[derive(Default)]
+struct Tally {
+    same: usize,
+    invalid: usize,
+    failed: usize,
+    counts: BTreeMap<String, (u64, u64)>,
+}
+
 fn fuzz(arguments: &Arguments) -> bool {
-    let mut judge = Judge::new(Jdk::get(arguments.jdk));
-    let (mut same, mut invalid, mut failed) = (0, 0, 0);
     let seeds = arguments.only.clone().unwrap_or_else(|| (arguments.seed..).take(arguments.count).collect());
-    for (tried, &seed) in (1..=seeds.len()).zip(&seeds) {
+    let jobs = arguments.jobs.or(thread::available_parallelism().ok()).map_or(1, NonZeroUsize::get);
+    let (pending, tally) = (Mutex::new(seeds.iter().copied()), Mutex::new(Tally::default()));
+    let next_seed = || pending.lock().unwrap().next();
+    thread::scope(|scope| {
+        for _ in 0..jobs.min(seeds.len()) {
+            scope.spawn(|| try_seeds(arguments, iter::from_fn(next_seed), seeds.len(), &tally));
+        }
+    });
+    let Tally { same, failed, counts, .. } = tally.into_inner().unwrap();
+    println!("\n{:44} {:>9} {:>9}", "pass, and reason of its remarks", "programs", "times");
+    counts.iter().for_each(|(name, (programs, times))| println!("{name:44} {programs:9} {times:9}"));
+    failed == 0 && same > 0
+}
+
+/// One job, with JVMs of its own.
+fn try_seeds(arguments: &Arguments, seeds: impl Iterator<Item = u64>, total: usize, tally: &Mutex<Tally>) {
+    let mut judge = Judge::new(Jdk::get(arguments.jdk));
+    for seed in seeds {
         let sample = Sample::generate(seed);
-        match judge.judge(&sample) {
-            Verdict::Same => same += 1,
+        let verdict = judge.judge(&sample);
+        if let Verdict::Failed(failure) = &verdict {
+            record(arguments, &mut judge, seed, sample, failure);
+        }
+        let Tally { same, invalid, failed, .. } = &mut *tally.lock().unwrap();
+        match verdict {
+            Verdict::Same => *same += 1,
+            Verdict::Failed(_) => *failed += 1,
             Verdict::Invalid(reason) => {
-                invalid += 1;
+                *invalid += 1;
                 println!("seed {seed}: skipped, since the program itself fails\n{}", excerpt(&reason));
             }
-            Verdict::Failed(failure) => {
-                failed += 1;
-                record(arguments, &mut judge, seed, sample, &failure);
-            }
         }
-        if tried.is_multiple_of(PROGRESS_PERIOD) || tried == seeds.len() {
-            println!("up to seed {seed}: {same} the same, {failed} failed, {invalid} skipped");
+        let tried = *same + *invalid + *failed;
+        if tried.is_multiple_of(PROGRESS_PERIOD) || tried == total {
+            println!("{tried} programs: {same} the same, {failed} failed, {invalid} skipped");
         }
     }
-    println!("\n{:44} {:>9} {:>9}", "pass, and reason of its remarks", "programs", "times");
-    judge.counts.iter().for_each(|(name, (programs, times))| println!("{name:44} {programs:9} {times:9}"));
-    failed == 0 && same > 0
+    let counts = &mut tally.lock().unwrap().counts;
+    for (name, (programs, times)) in judge.counts {
+        let count = counts.entry(name).or_default();
+        *count = (count.0 + programs, count.1 + times);
+    }
 }
 
 fn record(arguments: &Arguments, judge: &mut Judge, seed: u64, sample: Sample, failure: &Failure) {
@@ -81,8 +116,8 @@ fn record(arguments: &Arguments, judge: &mut Judge, seed: u64, sample: Sample, f
     let options = format!("options: --verify-each --check-idempotency{rename}");
     let header = format!("# Seed {seed}: {:?}.\njdk: {}\n{options}\nbailouts: 0\n", failure.fault, arguments.jdk);
     fs::write(&path, sample.to_case(&header)).unwrap();
-    println!("    {}", judge.blame(&sample, failure));
     if !arguments.no_reduce {
+        println!("seed {seed}: {}", judge.blame(&sample, failure));
         fs::write(&path, judge.reduce(sample, failure).to_case(&header)).unwrap();
     }
 }
