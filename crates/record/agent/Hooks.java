@@ -219,11 +219,13 @@ public final class Hooks {
                 for (Class<?> holder : withSupertypes(type)) keep(Log.LISTED, MEMBERS, holder, members);
             }
             case DECLARED_FIELDS, DECLARED_METHODS -> {
-                keep(Log.LISTED, SHAPE, type, "");
+                keepApart(Log.LISTED, type);
                 keep(Log.LISTED, MEMBERS, type, hook == Hook.DECLARED_FIELDS ? "<fields>;" : "<methods>;");
             }
-            case CONSTRUCTORS -> keep(Log.LISTED, INSTANCES, type, "public <init>(...);");
-            case DECLARED_CONSTRUCTORS -> keep(Log.LISTED, INSTANCES, type, "<init>(...);");
+            case CONSTRUCTORS, DECLARED_CONSTRUCTORS -> {
+                keepApart(Log.LISTED, type);
+                keep(Log.LISTED, INSTANCES, type, hook == Hook.CONSTRUCTORS ? "public <init>(...);" : "<init>(...);");
+            }
             case CLASSES -> {
                 for (Class<?> nested : type.getDeclaredClasses()) keep(Log.LISTED, INSTANCES, nested, "");
                 if (keep(Log.LISTED, SHAPE, type, "")) Log.LISTED.rule("-keepattributes InnerClasses");
@@ -243,7 +245,7 @@ public final class Hooks {
                 }
             }
             case INTERFACES -> {
-                keep(Log.SHAPES, SHAPE, type, "");
+                keepApart(Log.SHAPES, type);
                 for (Class<?> implemented : type.getInterfaces()) keep(Log.SHAPES, INSTANCES, implemented, "");
             }
             case RESOURCE -> keep(Log.RESOURCES, "-keepnames", element(type), "");
@@ -266,6 +268,11 @@ public final class Hooks {
             }
             default -> throw new IllegalArgumentException(hook.name());
         }
+    }
+
+    /** A class would gain the members and the interfaces of a supertype that is merged into it. */
+    private static void keepApart(Log log, Class<?> type) {
+        for (Class<?> part : withSupertypes(type)) keep(log, SHAPE, part, "");
     }
 
     private static void methodsNamed(Class<?> type, String name) {

@@ -182,6 +182,7 @@ fn shapes_and_made_up_instances_are_recorded_and_a_library_gives_no_note() {
             public static void main(String[] args) throws Throwable {
                 System.out.println(find("Provided").getDeclaredMethods().length);
                 System.out.println(find("Tagged").getInterfaces().length + " " + find("Main$Inner").isMemberClass());
+                System.out.println(find("Child").getDeclaredConstructors().length + new Child().text());
                 var lookup = MethodHandles.lookup();
                 var type = MethodType.methodType(String.class);
                 var work = lookup.findStatic(Main.class, "work", type);
@@ -191,9 +192,14 @@ fn shapes_and_made_up_instances_are_recorded_and_a_library_gives_no_note() {
             static class Inner {}
             public interface Job { String go(); }
         }
+        abstract class Parent { Object made = new Object(); String text() { return " " + (made != null); } } class Child extends Parent {}
         interface Task { String run(); } interface Tag {} class Tagged implements Tag {} class Unused {}"#;
     let library = Jdk::get(17).compile(&[("Provided.java", "public class Provided { void only() {} }")]);
-    assert_recording_is_enough(Jdk::get(17).compile(&[("Main.java", source)]), &library, "1\n1 true\nworkedworked\n");
+    assert_recording_is_enough(
+        Jdk::get(17).compile(&[("Main.java", source)]),
+        &library,
+        "1\n1 true\n1 true\nworkedworked\n",
+    );
 }
 
 #[test]
