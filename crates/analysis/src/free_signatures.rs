@@ -38,6 +38,7 @@ impl<'a> FreeSignatures<'a> {
             |signature: Signature| related().any(|class| program.resolve_method_in(class, signature).is_ok());
         let renamed =
             (1..).map(|number| Signature { name: Symbol::new(&format!("{}${number}", wanted.name)), ..wanted });
-        [wanted].into_iter().chain(renamed).find(|&signature| self.taken.insert(signature) && !is_inherited(signature))
+        let own = Some(wanted).filter(|it| !crate::is_sought_by_name(it.name));
+        own.into_iter().chain(renamed).find(|&signature| self.taken.insert(signature) && !is_inherited(signature))
     }
 }

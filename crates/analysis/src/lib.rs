@@ -30,7 +30,9 @@
 mod analyses;
 mod dispatch;
 mod free_signatures;
+mod initialization;
 mod library;
+mod link_failures;
 mod linking;
 #[doc(hidden)]
 pub mod merging;
@@ -44,13 +46,17 @@ pub use dispatch::{Dispatch, Targets};
 #[doc(hidden)]
 pub use free_signatures::FreeSignatures;
 #[doc(hidden)]
-pub use library::{is_caller_sensitive, is_pure_library_method};
+pub use initialization::{Initialization, Initializations};
+#[doc(hidden)]
+pub use library::{is_caller_sensitive, is_plain_value, is_pure_library_method, is_sought_by_name};
+#[doc(hidden)]
+pub use link_failures::preserve_link_failures;
 #[doc(hidden)]
 pub use linking::Linker;
 #[doc(hidden)]
 pub use narrowing::{fits, narrowed};
 #[doc(hidden)]
-pub use purity::{Purity, Scope};
+pub use purity::{Purity, Scope, may_be_finalized};
 pub use size::{CodeSize, code_size};
 #[doc(hidden)]
 pub use size::{literal_size, op_size};

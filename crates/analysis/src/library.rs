@@ -3,7 +3,7 @@
 use std::sync::LazyLock;
 
 use jarpress_names::{MethodRef, Symbol, Type};
-use jarpress_program::{MethodId, Pin, Program};
+use jarpress_program::{ClassId, MethodId, Pin, Program};
 use rustc_hash::FxHashSet;
 
 /// Methods that, given no null, return without an effect, and whose outcome depends on no mutable state. Each line has
@@ -82,6 +82,76 @@ pub fn is_pure_library_method(method: MethodRef) -> bool {
     PURE_METHODS.contains(&method)
 }
 
+/// Final classes whose objects hold no other object of interest, and run no code of the program.
+const VALUES: &str = "
+    lang/String lang/StringBuilder lang/StringBuffer lang/Boolean lang/Byte lang/Character lang/Short lang/Integer
+    lang/Long lang/Float lang/Double lang/StackTraceElement util/Locale util/UUID util/regex/Pattern
+";
+
+/// Beside those and the collections, classes that call no code of the program but on the objects that they are given.
+const UTILITIES: &str = "
+    lang/Object lang/Enum lang/Record lang/Number lang/CharSequence lang/Comparable lang/Iterable lang/Math
+    lang/StrictMath math/BigInteger math/BigDecimal util/Arrays util/BitSet util/Collections util/Comparator
+    util/Iterator util/ListIterator util/Map$Entry util/Objects util/Optional util/concurrent/TimeUnit
+    util/concurrent/atomic/AtomicBoolean util/concurrent/atomic/AtomicInteger util/concurrent/atomic/AtomicLong
+    util/concurrent/atomic/AtomicReference
+";
+
+fn classes_in(list: &str) -> FxHashSet<Type> {
+    list.split_whitespace().map(|name| Type::class(&format!("java/{name}"))).collect()
+}
+
+/// Whether a type is a primitive, a string or the like, or an array of those.
+pub fn is_plain_value(ty: Type) -> bool {
+    static TYPES: LazyLock<FxHashSet<Type>> = LazyLock::new(|| classes_in(VALUES));
+    !ty.element().is_reference() || TYPES.contains(&ty.element())
+}
+
+/// Whether a class of the JDK has no way to the program's code or objects but through what it is given.
+pub(crate) fn keeps_to_its_arguments(program: &Program, class: ClassId) -> bool {
+    static TYPES: LazyLock<FxHashSet<Type>> = LazyLock::new(|| classes_in(UTILITIES));
+    static COLLECTIONS: LazyLock<FxHashSet<Type>> = LazyLock::new(|| classes_in("util/Collection util/Map"));
+    let ty = program[class].ty();
+    let is_collection = matches!(ty.package(), b"java/util" | b"java/util/concurrent")
+        && program.ancestors(class).any(|it| COLLECTIONS.contains(&program[it].ty()));
+    is_plain_value(ty) || TYPES.contains(&ty) || is_collection
+}
+
+/// Whether a library method runs no code of the program but the methods of objects that it is given.
+pub(crate) fn calls_only_its_arguments(program: &Program, method: MethodId) -> bool {
+    let (class, name) = (program[method].holder(), program[method].name());
+    let is_exception =
+        || program[class].is_in_jdk() && program.is_subtype(program[class].ty(), Type::THROWABLE) == Some(true);
+    match (program[class].ty().internal_name(), name.as_bytes()) {
+        (b"java/lang/System", b"arraycopy" | b"nanoTime" | b"currentTimeMillis" | b"identityHashCode") => true,
+        (b"java/lang/Class", b"getSimpleName" | b"getComponentType") | (b"java/lang/reflect/Array", b"newInstance") => {
+            true
+        }
+        (b"java/lang/Thread", b"currentThread" | b"getStackTrace") => true,
+        (_, b"<init>" | b"getMessage" | b"initCause" | b"getStackTrace" | b"setStackTrace") if is_exception() => true,
+        _ => keeps_to_its_arguments(program, class),
+    }
+}
+
+/// Whether the launcher, serialization or a service loader gives a meaning to members of this name. No other member may
+/// come to look like one of those.
+pub fn is_sought_by_name(name: Symbol) -> bool {
+    matches!(
+        name.as_bytes(),
+        b"main"
+            | b"premain"
+            | b"agentmain"
+            | b"provider"
+            | b"readObject"
+            | b"readObjectNoData"
+            | b"readResolve"
+            | b"writeObject"
+            | b"writeReplace"
+            | b"serialVersionUID"
+            | b"serialPersistentFields"
+    )
+}
+
 /// Whether a library class is the JDK's, whose initialization no program can observe.
 pub(crate) fn is_platform(class: Type) -> bool {
     class.internal_name().starts_with(b"java/")
@@ -112,6 +182,8 @@ mod tests {
         let declared =
             |method| program.resolve_method(method).ok().filter(|&found| program[found].reference() == method);
         assert_eq!(PURE_METHODS.iter().find(|&&method| declared(method).is_none()), None);
+        let mut listed = classes_in(VALUES).into_iter().chain(classes_in(UTILITIES));
+        assert_eq!(listed.find(|&ty| program.class(ty).is_none()), None);
 
         let lookup =
             MethodRef::known("java/lang/invoke/MethodHandles", "lookup", "()Ljava/lang/invoke/MethodHandles$Lookup;");

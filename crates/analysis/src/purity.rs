@@ -11,9 +11,10 @@ use jarpress_ir::{Def, Function, Literal, Op, Prim, Tail, Value, ValueType};
 use jarpress_names::{ArrayKind, CallSite, FieldAccess, FieldRef, Signature, Symbol, Type};
 use jarpress_program::{Balance, Bodies, ClassId, MethodId, Pin, Program};
 use rayon::prelude::*;
+use rustc_hash::FxHashSet;
 use smallvec::{SmallVec, smallvec};
 
-use crate::{Dispatch, Linker, library};
+use crate::{Dispatch, Initializations, Linker, library};
 
 /// Longer chains of pure calls are cut off, which keeps the analysis linear.
 const MAX_DEPTH: usize = 12;
@@ -38,17 +39,27 @@ enum Summary {
 #[derive(Clone, Debug)]
 pub struct Purity {
     methods: SecondaryMap<MethodId, Summary>,
+    /// The classes with instance methods whose initialization [is contained](Initializations::is_contained).
+    contained: FxHashSet<ClassId>,
 }
 
 /// Where a primitive stands.
 #[derive(Clone, Copy)]
 pub struct Scope<'a> {
-    /// Links as the enclosing class does.
-    pub linker: Linker<'a>,
+    /// The program.
+    pub program: &'a Program,
+    /// The enclosing method.
+    pub method: MethodId,
     /// The program's call targets.
     pub dispatch: &'a Dispatch,
     /// The enclosing body.
     pub function: &'a Function,
+}
+
+impl<'a> Scope<'a> {
+    fn linker(self) -> Linker<'a> {
+        Linker::of(self.program, self.method)
+    }
 }
 
 /// Why a primitive is not known to be harmless.
@@ -78,16 +89,21 @@ impl Purity {
         dispatch: &Dispatch,
         methods: impl Iterator<Item = MethodId>,
     ) -> Self {
-        let mut purity = Self { methods: SecondaryMap::with_capacity(program.id_bounds()[2]) };
+        let mut pending: Vec<MethodId> = methods.collect();
+        let on_instances = pending.iter().filter(|&&method| !program[method].is_static());
+        let holders: FxHashSet<ClassId> = on_instances.map(|&method| program[method].holder()).collect();
+        let initializations = Initializations::new(program, bodies);
+        let contained = holders.into_par_iter().filter(|&class| initializations.is_contained(class));
+        let mut purity =
+            Self { methods: SecondaryMap::with_capacity(program.id_bounds()[2]), contained: contained.collect() };
         let is_opaque = |method: MethodId| {
             program.pins.has(method, Pin::NO_OPTIMIZE) || program[method].flags.contains(Flags::SYNCHRONIZED)
         };
-        let mut pending: Vec<MethodId> = methods.collect();
         pending.iter().for_each(|&method| purity.methods[method] = Summary::Pending);
         for _ in 0..MAX_DEPTH {
             let summarize = |&method: &MethodId| {
                 let Some(function) = bodies.get(method).filter(|_| !is_opaque(method)) else { return Summary::Impure };
-                purity.summarize(Scope { linker: Linker::of(program, method), dispatch, function }, method)
+                purity.summarize(Scope { program, method, dispatch, function })
             };
             let summaries: Vec<Summary> = pending.par_iter().balanced().map(summarize).collect();
             pending.iter().zip(summaries).for_each(|(&method, summary)| purity.methods[method] = summary);
@@ -105,14 +121,21 @@ impl Purity {
     /// A store into an object that the function made counts as harmless, so the object must be unused too. The same
     /// goes for a constructor call.
     pub fn is_harmless(&self, scope: Scope<'_>, prim: &Prim, mut is_non_null: impl FnMut(usize) -> bool) -> bool {
-        Judge { purity: self, scope, method: None, is_non_null: &mut is_non_null }.prim(prim).is_ok()
+        Judge { purity: self, scope, is_summary: false, is_non_null: &mut is_non_null }.prim(prim).is_ok()
     }
 
-    /// Whether code in `from` can do without triggering the initialization of `class`.
-    ///
-    /// Superclasses do not count as initialized: one may have started `from`, and failed afterwards.
-    pub fn can_skip_initialization(&self, program: &Program, from: ClassId, class: ClassId) -> bool {
-        self.initialization(program, class, |ancestor| ancestor == from).is_ok()
+    /// Whether the method `from` can do without triggering the initialization of `class`.
+    pub fn can_skip_initialization(&self, program: &Program, from: MethodId, class: ClassId) -> bool {
+        self.initialization_from(program, from, class).is_ok()
+    }
+
+    /// A static method runs only while its class can be used. Anything else may be running on an object that got out of
+    /// a failed initialization, and a subclass that is put off could come to fail with its superclass. Superclasses
+    /// never count as initialized: one may have started this class, and failed afterwards.
+    fn initialization_from(&self, program: &Program, from: MethodId, class: ClassId) -> Result<(), Doubt> {
+        let home = program[from].holder();
+        let is_usable = (class == home && program[from].is_static()) || self.contained.contains(&home);
+        self.initialization(program, class, |ancestor| ancestor == home && is_usable)
     }
 
     /// Whether one static initializer is silent, whatever those of its class's supertypes do.
@@ -166,7 +189,7 @@ impl Purity {
         }
     }
 
-    fn summarize(&self, scope: Scope<'_>, method: MethodId) -> Summary {
+    fn summarize(&self, scope: Scope<'_>) -> Summary {
         let function = scope.function;
         let (mut needs_non_null, mut reads_state, mut is_pending) = (0, false, false);
         if !always_returns(function) {
@@ -178,7 +201,7 @@ impl Purity {
                 let param = function.params().iter().take(32).position(|&param| param == arg);
                 param.inspect(|index| needs_non_null |= 1 << index).is_some() || is_never_null(function, arg)
             };
-            match (Judge { purity: self, scope, method: Some(method), is_non_null: &mut is_non_null }).prim(prim) {
+            match (Judge { purity: self, scope, is_summary: true, is_non_null: &mut is_non_null }).prim(prim) {
                 Ok(reads) => reads_state |= reads,
                 Err(Doubt::Pending) => is_pending = true,
                 Err(Doubt::Harmful) => return Summary::Impure,
@@ -198,6 +221,12 @@ fn always_returns(function: &Function) -> bool {
     })
 }
 
+/// Whether an instance of exactly this class has a finalizer that does anything, for all we know.
+pub fn may_be_finalized(program: &Program, class: ClassId) -> bool {
+    let finalizer = program.finalizer(class).map(|method| program[method].reference().holder);
+    !matches!(finalizer, Ok(Type::OBJECT | Type::ENUM))
+}
+
 fn is_never_null(function: &Function, value: Value) -> bool {
     match &function[value].def {
         Def::Literal(literal) => *literal != Literal::Null,
@@ -209,14 +238,14 @@ fn is_never_null(function: &Function, value: Value) -> bool {
 struct Judge<'a> {
     purity: &'a Purity,
     scope: Scope<'a>,
-    /// The method, when the whole of it is being summarized.
-    method: Option<MethodId>,
+    /// Whether the whole of the method is being summarized.
+    is_summary: bool,
     is_non_null: &'a mut dyn FnMut(usize) -> bool,
 }
 
 impl Judge<'_> {
     fn prim(&mut self, prim: &Prim) -> Verdict {
-        let Scope { linker, function, .. } = self.scope;
+        let (linker, function) = (self.scope.linker(), self.scope.function);
         if !function.effects(prim).is_observable() {
             return Ok(false);
         }
@@ -256,7 +285,7 @@ impl Judge<'_> {
     }
 
     fn can_store(&self, value: Value, array: Type) -> bool {
-        let (program, function) = (self.scope.linker.program, self.scope.function);
+        let (program, function) = (self.scope.program, self.scope.function);
         let ValueType::Ref(ty) = function[function.resolve(value)].ty else { return true };
         let is_trusted = program.class(ty.element()).is_none_or(|class| !program[class].is_interface());
         array == Type::OBJECT_ARRAY || (is_trusted && program.is_subtype(ty.array(), array) == Some(true))
@@ -271,17 +300,16 @@ impl Judge<'_> {
     }
 
     fn initialization(&self, class: ClassId) -> Result<(), Doubt> {
-        let Linker { program, from } = self.scope.linker;
-        self.purity.initialization(program, class, |ancestor| ancestor == from)
+        self.purity.initialization_from(self.scope.program, self.scope.method, class)
     }
 
     fn field(&mut self, prim: &Prim, access: FieldAccess, reference: FieldRef) -> Verdict {
-        let Linker { program, from } = self.scope.linker;
+        let Linker { program, from } = self.scope.linker();
         require(access != FieldAccess::PutField || self.is_new(prim.args[0]))?;
-        let id = self.scope.linker.field(access, reference).ok_or(Doubt::Harmful)?;
+        let id = self.scope.linker().field(access, reference).ok_or(Doubt::Harmful)?;
         let field = &program[id];
-        let method = self.method.map(|method| &program[method]);
-        let is_own_initializer = field.holder() == from && method.is_some_and(|it| it.name() == Symbol::CLINIT);
+        let is_own_initializer =
+            self.is_summary && field.holder() == from && program[self.scope.method].name() == Symbol::CLINIT;
         match access {
             FieldAccess::PutField => Ok(false),
             FieldAccess::PutStatic => require(is_own_initializer).map(|()| false),
@@ -299,25 +327,27 @@ impl Judge<'_> {
     }
 
     fn allocation(&self, ty: Type) -> Result<(), Doubt> {
-        let linker = self.scope.linker;
+        let linker = self.scope.linker();
         let class = linker
             .program
             .class(ty)
             .filter(|_| linker.program.can_access_type(linker.from, ty))
             .ok_or(Doubt::Harmful)?;
         require(!linker.program[class].flags.intersects(Flags::ABSTRACT | Flags::INTERFACE))?;
-        let finalizer = linker.program.finalizer(class).map(|method| linker.program[method].reference().holder);
-        require(matches!(finalizer, Ok(Type::OBJECT | Type::ENUM)))?;
+        require(!may_be_finalized(linker.program, class))?;
         self.initialization(class)
     }
 
     fn call(&mut self, prim: &Prim) -> Verdict {
-        let Scope { linker, dispatch, function } = self.scope;
-        let program = linker.program;
-        let call @ (resolved, _) = linker.call(prim.op).ok_or(Doubt::Harmful)?;
+        let Scope { program, dispatch, function, .. } = self.scope;
+        let call @ (resolved, _) = self.scope.linker().call(prim.op).ok_or(Doubt::Harmful)?;
         if program.pins.has(resolved, Pin::NO_SIDE_EFFECTS) {
             return Ok(true);
         }
+        // It is the constructor of `Object` that registers an object with a finalizer.
+        let is_first_constructor =
+            matches!(prim.op, Op::Construct(_)) && function.params().first() != prim.args.first();
+        require(!is_first_constructor || !may_be_finalized(program, program[resolved].holder()))?;
         require(!prim.op.dereferences() || (self.is_non_null)(0))?;
         let single = dispatch.single_target(program, call);
         if program.is_library(resolved) {
@@ -343,7 +373,7 @@ impl Judge<'_> {
     }
 
     fn call_site(&self, site: CallSite) -> Result<(), Doubt> {
-        let linker = self.scope.linker;
+        let linker = self.scope.linker();
         if site.is_string_concat() {
             return require(site.proto.params().iter().all(|&ty| !ty.is_reference() || ty == Type::STRING));
         }

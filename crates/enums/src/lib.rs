@@ -16,7 +16,6 @@
 //! ```
 
 mod constants;
-mod reentry;
 mod switch_maps;
 mod unboxing;
 

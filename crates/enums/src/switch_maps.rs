@@ -8,7 +8,7 @@
 //! is a constant if its initializer has the known shape and every read of it feeds just such a test. Reading it also
 //! initializes its enums, so that is kept up where it could be seen.
 
-use jarpress_analysis::{Analyses, Linker, Purity};
+use jarpress_analysis::{Analyses, Initialization, Initializations, Linker, Purity};
 use jarpress_classfile::Flags;
 use jarpress_diagnostics::Remark;
 use jarpress_ir::{Branch, Cont, Function, Literal, Op, Prim, Tail, Value, ValueType};
@@ -19,7 +19,6 @@ use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::constants::constants_of;
-use crate::reentry::may_reenter;
 
 /// The pass `switch-maps`.
 pub struct SwitchMaps<'a> {
@@ -71,10 +70,15 @@ impl ProgramPass for SwitchMaps<'_> {
         if tables.is_empty() {
             return false;
         }
-        let dispatch = self.analyses.dispatch(program);
+        // If initializing an enum comes back to the tables' class, either that class calls `values()` too early or the
+        // enum reads a table that is not there yet. Both throw.
+        let initializations = Initializations::new(program, bodies);
+        let mut reaches: FxHashMap<ClassId, Option<Initialization>> = FxHashMap::default();
         tables.retain(|&field, table| {
-            let holder = program[field].holder();
-            !table.initializes.iter().any(|&(class, _)| may_reenter(program, bodies, dispatch, class, holder))
+            table.initializes.iter().all(|&(class, _)| {
+                let reach = reaches.entry(class).or_insert_with(|| initializations.of(class));
+                reach.as_ref().is_some_and(|reach| !reach.may_start(program[field].holder()))
+            })
         });
         let purity = self.analyses.purity(program, bodies);
         let scan =
@@ -228,10 +232,8 @@ fn lookups(
         let &id = reads.get(&read)?;
         let table = &tables[&id];
         let Op::Invoke(_, called) = function.as_prim(index)?.op else { return None };
-        let mut loud = table
-            .initializes
-            .iter()
-            .filter(|&&(class, _)| !purity.can_skip_initialization(program, linker.from, class));
+        let mut loud =
+            table.initializes.iter().filter(|&&(class, _)| !purity.can_skip_initialization(program, method, class));
         let trigger = match (loud.next(), loud.next()) {
             (None, _) => None,
             (Some(&(_, trigger)), None) => {

@@ -148,12 +148,15 @@ impl<'a> EnumUnboxing<'a> {
     }
 }
 
-/// Whether a method is an enum's `values` or `valueOf`.
+/// Whether a method is the `values` or `valueOf` that every enum has. It names no other enum than its own.
 fn is_generated_lookup(program: &Program, method: MethodId) -> bool {
     let (data, holder) = (&program[method], program[method].reference().holder);
-    data.is_static()
-        && data.proto().result().element() == holder
-        && (data.name() == "values" || data.name() == "valueOf")
+    let is_lookup = match (data.name().as_bytes(), data.proto().params()) {
+        (b"values", []) => data.proto().result() == holder.array(),
+        (b"valueOf", [Type::STRING]) => data.proto().result() == holder,
+        _ => false,
+    };
+    is_lookup && data.is_static() && program[data.holder()].superclass == Some(Type::ENUM)
 }
 
 impl ProgramPass for EnumUnboxing<'_> {

@@ -1,15 +1,15 @@
 //! Which classes without subtypes go together.
 
 use indexmap::IndexMap;
-use jarpress_analysis::code_size;
 use jarpress_analysis::merging::{Census, Initializers, Marks, Merge, Relocation, direct_call};
+use jarpress_analysis::{Initialization, code_size};
 use jarpress_classfile::{Flags, Version, Visibility};
 use jarpress_names::{Signature, Symbol, Type};
 use jarpress_pass::ProgramContext;
 use jarpress_program::{Bodies, ClassId, MethodId, Program, Subtypes};
 use jarpress_reachability::Instantiation;
 use rayon::prelude::*;
-use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
+use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use crate::folding::{self, Layout};
 use crate::identity::Identities;
@@ -148,7 +148,7 @@ struct Judge<'a> {
     identities: Identities,
     initializers: Initializers<'a>,
     /// For a class, all that its initializer may go on to initialize; `None` if that is unknown.
-    started: FxHashMap<ClassId, Option<FxHashSet<ClassId>>>,
+    started: FxHashMap<ClassId, Option<Initialization>>,
 }
 
 impl Judge<'_> {
@@ -207,8 +207,8 @@ impl Judge<'_> {
         Refusal::StaticInitializer.when(!self.initializers.is_self_contained(class))?;
         let mut is_started = false;
         for ancestor in Initializers::triggered(program, class).filter(|&it| it != class) {
-            let started = self.started.entry(ancestor).or_insert_with(|| self.initializers.all_started_by(ancestor));
-            is_started |= started.as_ref().is_none_or(|started| started.contains(&class));
+            let started = self.started.entry(ancestor).or_insert_with(|| self.initializers.reach(ancestor));
+            is_started |= started.as_ref().is_none_or(|started| started.may_start(class));
         }
         let is_above = |user: ClassId| program.superclasses(class).any(|it| it == user);
         // Code further up can run before the initializers in between have begun.
@@ -217,8 +217,12 @@ impl Judge<'_> {
                 .all(|ancestor| ancestor == class || Initializers::triggered(program, user).any(|it| it == ancestor))
         };
         let is_internal = |user: ClassId| is_above(user) && has_begun_all(user);
-        Refusal::StaticInitializer
-            .when(is_started && !self.census.incoming(class).iter().all(|it| is_internal(it.user)))?;
+        // An instance can outlive a failed initializer, after which only the classes that it had started still work.
+        let is_used_safely = || {
+            self.census.incoming(class).iter().all(|it| is_internal(it.user))
+                && !self.census.has(class, Marks::STARTED_FREELY)
+        };
+        Refusal::StaticInitializer.when(is_started && !is_used_safely())?;
         Ok(is_started)
     }
 }

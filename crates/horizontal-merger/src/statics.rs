@@ -1,6 +1,7 @@
 //! Classes with only static members, each of which moves to where most of its constant pool already is.
 
 use indexmap::IndexMap;
+use jarpress_analysis::is_sought_by_name;
 use jarpress_analysis::merging::{Census, Initializers, Marks, Merge, Relocation, concatenate_initializers, family};
 use jarpress_classfile::Flags;
 use jarpress_ir::entity::SecondaryMap;
@@ -32,6 +33,8 @@ enum Hospitality {
 #[derive(Clone, Default)]
 struct Host {
     hospitality: Hospitality,
+    /// Whether no instance of it can outlive a failure of its initialization.
+    is_contained: bool,
     pool: Pool,
     initializer_size: u32,
 }
@@ -78,8 +81,11 @@ pub(crate) fn merge(
         let (own, version) = (&hosts[guest], program[guest].version);
         let fits = |&class: &ClassId| {
             let host = &hosts[class];
-            let is_sole_user =
-                || census.incoming(guest).iter().all(|it| [guest, class].contains(&it.user) && !it.is_handle);
+            // An instance can outlive a failed initialization, after which the guest's members would fail too.
+            let is_sole_user = || {
+                census.incoming(guest).iter().all(|it| [guest, class].contains(&it.user) && !it.is_handle)
+                    && (!census.has(guest, Marks::STARTED_FREELY) || host.is_contained)
+            };
             class != guest
                 && host.pool.bytes() + own.pool.bytes() <= pool::MAX_BYTES
                 && host.initializer_size + own.initializer_size <= Initializers::MAX_SIZE
@@ -165,7 +171,9 @@ fn find_hosts(
             (Some(only), None) if only == class => Hospitality::OwnHelpers,
             _ => Hospitality::OwnHelpersWithoutInitializers,
         };
-        hosts[class] = Host { hospitality, pool, initializer_size: size.unwrap_or(0) };
+        let is_contained =
+            !matches!(hospitality, Hospitality::None | Hospitality::Any) && initializers.is_contained(class);
+        hosts[class] = Host { hospitality, is_contained, pool, initializer_size: size.unwrap_or(0) };
     }
     hosts
 }
@@ -179,7 +187,8 @@ fn rename_taken(program: &Program, subtypes: &Subtypes, host: ClassId, guests: &
         relatives.iter().flat_map(|&class| program[class].methods()).map(|it| program[it].signature()).collect();
     for guest in guests.iter().map(|&guest| &program[guest]) {
         let taken_fields = guest.fields().filter(|&it| !fields.insert(program[it].name())).map(Item::from);
-        let mut is_taken = |signature: Signature| signature != Signature::CLINIT && !methods.insert(signature);
+        let mut is_taken =
+            |it: Signature| it != Signature::CLINIT && (is_sought_by_name(it.name) || !methods.insert(it));
         let taken_methods = guest.methods().filter(|&it| is_taken(program[it].signature())).map(Item::from);
         taken_fields.chain(taken_methods).for_each(|member| merge.rename(program, member));
     }

@@ -42,6 +42,8 @@ pub(crate) struct Move<'a> {
     pub(crate) purity: &'a Purity,
     pub(crate) callee: MethodId,
     pub(crate) to: ClassId,
+    /// The methods of that class that call it.
+    pub(crate) callers: &'a [MethodId],
     pub(crate) widenings: Widenings,
 }
 
@@ -63,13 +65,13 @@ impl Move<'_> {
                 require(!is_final, Refusal::FinalField)?;
             }
         }
+        let is_initialized = !program[self.callee].is_static()
+            || self.callers.iter().all(|&caller| self.purity.can_skip_initialization(program, caller, home))
+            || self.initializes_first(function, home);
+        require(is_initialized, Refusal::StaticInitializer)?;
         if self.to == home {
             return Ok(self.widenings);
         }
-        let is_initialized = !program[self.callee].is_static()
-            || self.purity.can_skip_initialization(program, self.to, home)
-            || self.initializes_first(function, home);
-        require(is_initialized, Refusal::StaticInitializer)?;
         function.chains().iter().filter_map(|&chain| function[chain].catch).try_for_each(|ty| self.name_type(ty))?;
         function.prims().try_for_each(|(_, prim)| self.op(prim.op))?;
         // The receiver may need a cast, and the verifier may load what the arguments are passed as.

@@ -115,14 +115,17 @@ impl Run<'_> {
             return Err(refusal);
         }
         let (sites, home) = (self.graph.sites_of(method), program[method].holder());
-        let mut callers: Vec<ClassId> = sites.iter().map(|site| program[site.caller].holder()).collect();
-        callers.sort_unstable();
+        let mut calling: Vec<MethodId> = sites.iter().map(|site| site.caller).collect();
+        calling.sort_unstable_by_key(|&caller| program[caller].holder());
+        let callers: Vec<ClassId> = calling.iter().map(|&caller| program[caller].holder()).collect();
         let check = |to: ClassId| {
             let (reachability, subtypes, purity) = (self.inliner.analyses.reachability, &self.subtypes, self.purity);
             let (dispatch, widenings) = (self.dispatch, Widenings::new());
+            let start = calling.partition_point(|&it| program[it].holder() < to);
+            let callers = &calling[start..calling.partition_point(|&it| program[it].holder() <= to)];
             Ok((
                 to,
-                Move { program, reachability, subtypes, dispatch, purity, callee: method, to, widenings }
+                Move { program, reachability, subtypes, dispatch, purity, callee: method, to, callers, widenings }
                     .check(function)?,
             ))
         };

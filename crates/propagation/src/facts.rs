@@ -7,7 +7,7 @@
 mod assignment;
 mod flows;
 mod guards;
-mod liveness;
+pub(crate) mod liveness;
 
 use jarpress_analysis::{Analyses, Dispatch, Purity};
 use jarpress_ir::entity::SecondaryMap;
@@ -19,7 +19,6 @@ use rayon::prelude::*;
 
 use self::flows::{Flow, Source, Summary};
 pub(crate) use self::guards::Guard;
-pub(crate) use self::liveness::may_drop_reference;
 use crate::fact::{Fact, is_verified};
 
 type Node = u32;

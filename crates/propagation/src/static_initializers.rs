@@ -44,7 +44,10 @@ impl ProgramPass for StaticInitializers<'_> {
             let Some(function) = bodies.get_mut(initializer) else { continue };
             let mut stores = leading_stores(program, class, function);
             stores.retain(|_| purity.supertypes_initialize_silently(program, class));
-            let is_emptied = is_straight_return(function) && function.prims().count() == stores.len();
+            // Whether there is an initializer goes into the default `serialVersionUID`.
+            let is_emptied = is_straight_return(function)
+                && function.prims().count() == stores.len()
+                && !program.pins.has(initializer, Pin::NO_OPTIMIZE);
             if (stores.is_empty() && !is_emptied) || !context.consume_fuel(program[class].original()) {
                 continue;
             }

@@ -59,6 +59,7 @@ mod packages;
 mod remarks;
 mod resources;
 mod shape;
+mod streams;
 mod strings;
 mod survey;
 mod union_find;
@@ -73,6 +74,8 @@ pub use kotlin::settle_kotlin_metadata;
 pub use lines::Positions;
 pub use names::Dictionary;
 pub use resources::ResourceAdapter;
+#[doc(hidden)]
+pub use streams::keep_names_in_streams;
 
 use crate::applied::Applied;
 use crate::families::Families;

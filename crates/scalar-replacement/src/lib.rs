@@ -65,11 +65,12 @@ impl ProgramPass for ScalarReplacement<'_> {
         }
         let (dispatch, purity) = (self.analyses.dispatch(program), self.analyses.purity(program, bodies));
         let changes = bodies.par_iter_mut_lazily().filter_map(|(method, function)| {
-            let (linker, mut changed) = (Linker::of(program, method), false);
+            let mut changed = false;
             for object in found.get(&method)? {
                 let allocation = function.as_prim(object.raw).expect("it is a `New`");
                 let Op::New(class) = allocation.op else { continue };
-                let is_silent = purity.is_harmless(Scope { linker, dispatch, function }, allocation, |_| false);
+                let is_silent =
+                    purity.is_harmless(Scope { program, method, dispatch, function }, allocation, |_| false);
                 if is_silent && object.stores_fit(program, function) && context.consume_fuel(program[method].original())
                 {
                     object.dissolve(program, function);

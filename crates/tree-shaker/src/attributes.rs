@@ -1,7 +1,7 @@
 //! Takes what is gone out of the attributes, the services and the module descriptors that stay.
 
 use jarpress_classfile::{
-    Annotation, ClassAttributes, CommonAttributes, ElementValue, MethodAttributes, Module, generic,
+    Annotation, ClassAttributes, CommonAttributes, ElementValue, MethodAttributes, Module, TypeList, generic,
 };
 use jarpress_names::{Symbol, Type};
 use jarpress_program::{ClassId, Program};
@@ -64,6 +64,10 @@ impl Gone<'_> {
 
     fn clean_method(&self, attributes: &mut MethodAttributes) {
         self.clean_common(&mut attributes.common);
+        let old = &attributes.exceptions;
+        let survivors_before = |index: usize| old[..index].iter().filter(|&&it| !self.has(it)).count();
+        let new_position = |index| old.get(index).filter(|&&it| !self.has(it)).map(|_| survivors_before(index));
+        attributes.common.renumber(TypeList::Exceptions, new_position);
         attributes.exceptions.retain(|&exception| !self.has(exception));
         for annotations in attributes.parameter_annotations.iter_mut() {
             annotations.retain(|annotation| !self.is_in(annotation));

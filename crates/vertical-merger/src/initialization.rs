@@ -1,5 +1,7 @@
 //! Whether one initialization can stand for those of the source and of the target.
 
+use std::cell::LazyCell;
+
 use jarpress_analysis::merging::{Initializers, Relocation, Use};
 use jarpress_classfile::Flags;
 use jarpress_names::Signature;
@@ -51,20 +53,22 @@ pub(crate) fn order(
         refuse(added.iter().copied().find(|&it| it != target && is_loud(it) && is_loud(source)))?;
     }
 
-    // Where code of the target or of a subclass runs, the target's initialization has begun.
+    // Where code of the target or of a subclass runs, the target's initialization has begun. But if that fails, the
+    // source's static members still work, which shows if an instance or a subclass has got out.
+    let is_safe_inside = LazyCell::new(|| !added.iter().any(|&it| is_loud(it)) || initializers.is_contained(target));
     let is_outside = |found: &Use| {
         let is_inside = found.user == source || program.superclasses(found.user).any(|class| class == target);
         found.access.is_static()
             && program.holder_of(found.member) == source
-            && (!is_inside || program[target].is_interface())
+            && (!is_inside || program[target].is_interface() || !*is_safe_inside)
     };
     if !census.incoming(source).iter().any(is_outside) {
         return Ok(Order::SourceFirst);
     }
-    refuse(added.into_iter().find(|&it| is_loud(it)))?;
+    refuse(added.iter().copied().find(|&it| is_loud(it)))?;
     // Likewise, those of the source and of its supertypes could tell whether the target's has run.
     // If they start it, it ends before the source's: the target is usable if they then throw, or wait for a thread.
-    let starts_target = |class| initializers.all_started_by(class).is_none_or(|started| started.contains(&target));
+    let starts_target = |class| initializers.reach(class).is_none_or(|reach| reach.may_start(target));
     refuse(before.into_iter().find(|&it| is_loud(it) && (has_initializer(target) || starts_target(it))))?;
     Ok(Order::TargetFirst)
 }

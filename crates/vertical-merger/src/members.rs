@@ -1,5 +1,6 @@
 //! What becomes of each member of the source, and of the references to it.
 
+use jarpress_analysis::is_sought_by_name;
 use jarpress_analysis::merging::{
     Access, Census, Merge, Obstacle, Rebinding, Relocation, Use, concatenate_initializers, direct_call, family,
     set_supertypes,
@@ -38,12 +39,14 @@ pub(crate) fn plan(setting: Relocation<'_>, source: ClassId, target: ClassId, or
     relatives.retain(|&class| class != source);
     let field_names: FxHashSet<Symbol> =
         relatives.iter().flat_map(|&class| program[class].fields()).map(|field| program[field].name()).collect();
-    let is_taken = |name: Symbol| field_names.contains(&name) || name == "serialVersionUID";
+    let is_taken = |name: Symbol| field_names.contains(&name) || is_sought_by_name(name);
     plan.renamed.extend(program[source].fields().filter(|&it| is_taken(program[it].name())).map(Item::from));
     for method in program[source].methods().filter(|&it| !program[it].name().as_bytes().starts_with(b"<")) {
         if program[method].is_virtual() {
             plan.place_virtual(setting, method)?;
-        } else if relatives.iter().any(|&class| program[class].method(program[method].signature()).is_some()) {
+        } else if is_sought_by_name(program[method].name())
+            || relatives.iter().any(|&class| program[class].method(program[method].signature()).is_some())
+        {
             plan.renamed.push(method.into());
         }
     }

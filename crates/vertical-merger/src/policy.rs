@@ -3,7 +3,7 @@
 use jarpress_analysis::merging::{Marks, Relocation};
 use jarpress_classfile::{Annotation, Flags, Version};
 use jarpress_names::Type;
-use jarpress_program::{ClassId, Item, Pin, Program};
+use jarpress_program::{ClassId, FieldId, Item, Pin, Program};
 
 use crate::AbortReason::*;
 use crate::reason::Refusal;
@@ -33,6 +33,8 @@ pub(crate) fn check(setting: Relocation<'_>, source: ClassId, target: ClassId) -
     let is_newly_passed = |class: ClassId| census.has(class, Marks::ARRAY_TESTED) && !program.inherits(source, class);
     let has_arrays = census.has(source, Marks::ARRAY_MADE) && program.ancestors(target).any(is_newly_passed);
     refuse(ArrayTypes.since("the program can tell its arrays from those of {}"), has_arrays)?;
+    let may_be_stored = census.has(source, Marks::ARRAY_MADE) && setting.reachability.uses_serialization();
+    Serialization.since("a stream would name its arrays").when(may_be_stored)?;
     refuse(Serialization.since("the serial form of {} would change"), changes_serial_form(setting, source, target))?;
 
     let size = |it: ClassId| program[it].fields().len() + program[it].methods().len() + census.outgoing(it).len();
@@ -51,6 +53,8 @@ pub(crate) fn check_source(setting: Relocation<'_>, source: ClassId) -> Result<(
     Instantiated.since("a lambda, a proxy or reflection can make instances of it").when(is_instantiated)?;
     let is_exposed = census.has(source, Marks::LITERAL) || program.pins.has(source, Pin::EXPOSED);
     ClassLiteral.since("the program uses its class object").when(is_exposed)?;
+    let is_loader = program.superclasses(source).any(|it| program[it].ty().internal_name() == b"java/lang/ClassLoader");
+    UnsafeInlining.since("it decides whether the class loaders below it can be parallel capable").when(is_loader)?;
     let refuse = |refusal: Refusal, marks: Marks| refusal.when(census.has(source, marks));
     refuse(
         ResolutionForFieldsMayChange.since("a field reference that fails to link involves it"),
@@ -83,10 +87,13 @@ fn is_serializable(program: &Program, class: ClassId) -> bool {
 /// Whether a class relies on the default `serialVersionUID`, which is a hash of its interfaces and members.
 pub(crate) fn has_fragile_serial_version(setting: Relocation<'_>, class: ClassId) -> bool {
     let program = setting.program;
+    let is_version = |it: FieldId| {
+        program[it].name() == "serialVersionUID" && program[it].flags.contains(Flags::STATIC | Flags::FINAL)
+    };
     setting.reachability.uses_serialization()
         && program.pins.has(class, Pin::NO_RENAME)
-        && is_serializable(program, class)
-        && program[class].fields().all(|field| program[field].name() != "serialVersionUID")
+        && program.is_subtype(program[class].ty(), Type::SERIALIZABLE) == Some(true)
+        && !program[class].fields().any(is_version)
 }
 
 /// A stream has a section for each serializable class of an object, and the first one above those is constructed.

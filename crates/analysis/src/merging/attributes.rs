@@ -1,17 +1,20 @@
 //! Keeps nests, `InnerClasses`, sealing and generic signatures true when classes merge.
 
-use jarpress_classfile::{Flags, InnerClass, generic};
+use jarpress_classfile::{Flags, InnerClass, TypeList, generic};
 use jarpress_names::{Symbol, Type};
 use jarpress_program::{ClassId, Program, Subtypes};
 use rustc_hash::FxHashSet;
 
 use super::Merge;
 
-/// Gives a class other supertypes, in its generic signature too. Of several equal interfaces the first stays.
+/// Gives a class other supertypes, in its generic signature and type annotations too. Of several equal interfaces the first stays.
 pub fn set_supertypes(program: &mut Program, class: ClassId, superclass: Option<Type>, mut interfaces: Vec<Type>) {
     let mut seen = FxHashSet::default();
     interfaces.retain(|&interface| seen.insert(interface));
     let class = &mut program[class];
+    let (common, old) = (&mut class.attributes.common, &class.interfaces);
+    common.renumber(TypeList::Superclass, |index| (class.superclass == superclass).then_some(index));
+    common.renumber(TypeList::Interfaces, |index| interfaces.iter().position(|it| Some(it) == old.get(index)));
     (class.superclass, class.interfaces) = (superclass, interfaces);
     let signature = class.attributes.common.signature;
     class.attributes.common.signature = signature.and_then(|old| generic::with_supertypes(old, class.supertypes()));

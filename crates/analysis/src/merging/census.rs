@@ -34,6 +34,9 @@ bitflags::bitflags! {
         const CONSTRUCTED_BY_HANDLE = 1 << 9;
         /// The attributes of another class say that it is nested in this one.
         const ENCLOSES = 1 << 10;
+        /// Its initialization is asked for by a constructor or an instance method of another class, or by a `new` in
+        /// another class than its superclass.
+        const STARTED_FREELY = 1 << 11;
 
         /// Its code names a class that is missing.
         const USES_MISSING = 1 << 16;

@@ -15,11 +15,11 @@ use rayon::prelude::*;
 use rustc_hash::FxHashSet;
 
 use crate::dispatch::{Targets, select_below};
-use crate::{Dispatch, Linker, Purity, code_size, splice};
+use crate::{Dispatch, Initialization, Initializations, Linker, Purity, code_size, initialization, splice};
 
 /// How many methods are followed from one initializer.
 const MAX_METHODS: usize = 64;
-/// How many classes are followed from one initializer.
+/// On how many classes a virtual call is followed.
 const MAX_CLASSES: usize = 256;
 
 /// Answers questions on initializers. The analyses behind it run when the first answer needs them.
@@ -27,15 +27,8 @@ pub struct Initializers<'a> {
     program: &'a Program,
     bodies: &'a Bodies,
     reachability: &'a Reachability,
+    initializations: Initializations<'a>,
     self_contained: OnceLock<FxHashSet<ClassId>>,
-}
-
-/// What one static initializer does by itself.
-struct Reach {
-    /// The methods of the program that it can run.
-    methods: Vec<MethodId>,
-    /// The other classes of the program whose initialization it can start.
-    started: Vec<ClassId>,
 }
 
 impl<'a> Initializers<'a> {
@@ -44,7 +37,8 @@ impl<'a> Initializers<'a> {
 
     /// For a program as it is now.
     pub fn new(program: &'a Program, bodies: &'a Bodies, reachability: &'a Reachability) -> Self {
-        Self { program, bodies, reachability, self_contained: OnceLock::new() }
+        let initializations = Initializations::new(program, bodies);
+        Self { program, bodies, reachability, initializations, self_contained: OnceLock::new() }
     }
 
     /// The estimated size of a class's initializer; `None` if that is frozen.
@@ -66,7 +60,7 @@ impl<'a> Initializers<'a> {
         let program = self.program;
         let loner = |&class: &ClassId| {
             let initializer = program[class].method(Signature::CLINIT)?;
-            Some((initializer, self.reach(class, 0)?.methods))
+            Some((initializer, self.methods_of_loner(class)?))
         };
         let loners: Vec<(MethodId, Vec<MethodId>)> =
             program.classes().par_iter().balanced().filter_map(loner).collect();
@@ -76,24 +70,21 @@ impl<'a> Initializers<'a> {
         silent.map(|&(initializer, _)| program[initializer].holder()).collect()
     }
 
-    /// All classes of the program whose initialization a class's initializer may lead to; `None` if that is unknown.
-    pub fn all_started_by(&self, class: ClassId) -> Option<FxHashSet<ClassId>> {
-        let (mut pending, mut started) = (vec![class], FxHashSet::default());
-        while let Some(next) = pending.pop().filter(|_| started.len() <= MAX_CLASSES) {
-            let direct =
-                if self.program[next].is_library() { Vec::new() } else { self.reach(next, usize::MAX)?.started };
-            let ancestors = direct.into_iter().flat_map(|it| self.program.ancestors(it));
-            pending.extend(ancestors.filter(|&it| started.insert(it)));
-        }
-        (started.len() <= MAX_CLASSES).then_some(started)
+    /// What the initialization of a class can lead to; `None` if that is unknown.
+    pub fn reach(&self, class: ClassId) -> Option<Initialization> {
+        self.initializations.of(class)
     }
 
-    /// `None` if a class's initializer runs too much code to tell, or starts other classes in more than `max_starts`
-    /// places. What libraries call back is not followed.
-    fn reach(&self, class: ClassId, max_starts: usize) -> Option<Reach> {
+    /// See [`Initializations::is_contained`].
+    pub fn is_contained(&self, class: ClassId) -> bool {
+        self.initializations.is_contained(class)
+    }
+
+    /// The methods of the program that a class's initializer calls; `None` if they are many, or start another class.
+    fn methods_of_loner(&self, class: ClassId) -> Option<Vec<MethodId>> {
         let program = self.program;
         let mut pending: Vec<MethodId> = program[class].method(Signature::CLINIT).into_iter().collect();
-        let (mut methods, mut started) = (Vec::new(), Vec::new());
+        let mut methods = Vec::new();
         while let Some(method) = pending.pop() {
             if program.is_library(method) || methods.contains(&method) {
                 continue;
@@ -118,15 +109,12 @@ impl<'a> Initializers<'a> {
                     Op::InvokeDynamic(site) if site.is_lambda() => program.class(site.proto.result()),
                     _ => None,
                 };
-                started.extend(touched.filter(|&it| it != class && !program[it].is_library()));
-                if started.len() > max_starts {
+                if touched.is_some_and(|it| it != class && !program[it].is_library()) {
                     return None;
                 }
             }
         }
-        started.sort_unstable();
-        started.dedup();
-        Some(Reach { methods, started })
+        Some(methods)
     }
 
     /// All that a virtual call can run, if that is known and there are few receivers.
@@ -138,14 +126,7 @@ impl<'a> Initializers<'a> {
 
     /// The classes whose initializers run, if they have not yet, when `class` is initialized. It comes first itself.
     pub fn triggered(program: &Program, class: ClassId) -> impl Iterator<Item = ClassId> {
-        let has_default = |interface: ClassId| {
-            program[interface].methods().any(|it| !program[it].flags.intersects(Flags::STATIC | Flags::ABSTRACT))
-        };
-        let limit = if program[class].is_interface() { 1 } else { usize::MAX };
-        program.ancestors(class).take(limit).filter(move |&ancestor| {
-            program[ancestor].method(Signature::CLINIT).is_some()
-                && (ancestor == class || !program[ancestor].is_interface() || has_default(ancestor))
-        })
+        initialization::triggered(program, class)
     }
 }
 

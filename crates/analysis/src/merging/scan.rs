@@ -166,6 +166,7 @@ impl<'a> Scan<'a> {
                 }
                 _ => {}
             }
+            self.note_start(method, prim.op);
             let has_receiver = prim.op.dereferences() || matches!(prim.op, Op::Construct(_));
             self.ops.insert((prim.op, receiver.filter(|_| has_receiver)));
             if let ValueType::Ref(ty) = function[value].ty
@@ -191,6 +192,20 @@ impl<'a> Scan<'a> {
             if let ValueType::Ref(ty) = function[param].ty {
                 self.mark(ty, Marks::MENTIONED);
             }
+        }
+    }
+
+    fn note_start(&mut self, method: MethodId, op: Op) {
+        let Linker { program, from } = self.linker;
+        let (started, is_in_place) = match op {
+            // No constructor call need follow, so there may be no use of a member to judge it by.
+            Op::New(ty) => (ty, program.input_class(ty).is_none_or(|class| program.superclass(class) == Some(from))),
+            Op::Field(access, field) if access.is_static() => (field.holder, true),
+            Op::Invoke(kind, called) if !kind.has_receiver() => (called.holder, true),
+            _ => return,
+        };
+        if started != program[from].ty() && !(is_in_place && program[method].is_static()) {
+            self.mark(started, Marks::STARTED_FREELY);
         }
     }
 

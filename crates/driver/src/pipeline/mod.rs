@@ -105,12 +105,15 @@ fn attempt(
 
     let mut traced = Traced::new(session, rules, inputs, program, naming.renames())?;
     let listings = Listings::new(session, rules, &matches.seeds, &traced.program, &traced.reachability);
-    traced.shake_first(session, naming.renames());
+    traced.shake_first(session);
     questions.note_first_uses(&traced);
 
     let optimizes = !rules.dont_optimize || options.passes.is_some();
     if optimizes {
         summary.bailouts = traced.lift(session, frozen)?;
+    }
+    if optimizes || options.rename {
+        traced.preserve_link_failures(session, inputs)?;
     }
     naming.strip(&mut traced)?;
     if optimizes {

@@ -8,7 +8,7 @@ use jarpress_diagnostics::{Diagnostic, Remarks};
 use jarpress_mapping::ClassMapping;
 use jarpress_names::Type;
 use jarpress_program::Program;
-use jarpress_renamer::{DebugInfo, Dictionary, Renamer, Surroundings};
+use jarpress_renamer::{DebugInfo, Dictionary, Renamer, Surroundings, keep_names_in_streams};
 use jarpress_rules::{Configuration, Destination, Query, QueryMatch, Repackaging};
 use rustc_hash::FxHashMap;
 
@@ -59,7 +59,7 @@ impl<'a> Naming<'a> {
 
     /// Also answers each `-whyareyounotobfuscating` among `queries`.
     pub(crate) fn rename(&self, traced: &mut Traced, queries: &[QueryMatch]) -> Result<(), Error> {
-        let Traced { program, bodies, protos, .. } = traced;
+        let Traced { program, bodies, protos, reachability, .. } = traced;
         let session = self.session;
         let questions: Vec<&QueryMatch> =
             queries.iter().filter(|it| matches!(it.query, Query::WhyNotRenamed)).collect();
@@ -67,6 +67,9 @@ impl<'a> Naming<'a> {
             questions.iter().for_each(|it| session.report(Diagnostic::note("nothing is renamed").at(it.span.clone())));
             return Ok(());
         };
+        if reachability.uses_serialization() && !session.options.trust_rules {
+            keep_names_in_streams(program, bodies);
+        }
         let answers = Remarks::recording();
         let remarks = if questions.is_empty() { &session.remarks } else { &answers };
         let renamed = session.stage("rename", || renamer.rename(program, bodies, remarks)).map_err(unreadable)?;

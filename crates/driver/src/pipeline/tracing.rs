@@ -39,17 +39,20 @@ impl Traced {
         let prunes_protos = session.options.prune_protos || rules.shrink_unused_proto_fields;
         let mut protos = Protos::default().pruning(prunes_protos).expecting_renaming(renames);
         let outcome = session.stage(TRACE, || protos.trace(&mut program, &session.remarks));
-        let reachability = outcome.map_err(|error| locate(inputs, &program, error))?;
+        let mut reachability = outcome.map_err(|error| locate(inputs, &program, error))?;
+        // Serial versions are computed from the classes as they were read.
+        let bodies = Bodies::default();
+        while preserve_serial_versions(&mut program, &reachability, renames && session.options.trust_rules) {
+            let outcome = session.stage(TRACE, || trace(&mut program, &bodies, &mut [&mut protos]));
+            reachability = outcome.map_err(|error| locate(inputs, &program, error))?;
+        }
         review(session, rules, &program, &reachability)?;
-        Ok(Self { program, bodies: Bodies::default(), reachability, protos, is_stale: false })
+        Ok(Self { program, bodies, reachability, protos, is_stale: false })
     }
 
-    /// Serial versions are computed from the classes as they were read, so the first shaking fixes them.
-    pub(crate) fn shake_first(&mut self, session: &Session<'_>, renames: bool) {
-        session.stage("shake", || {
-            preserve_serial_versions(&mut self.program, &self.reachability, renames);
-            shake(&mut self.program, &mut self.bodies, &self.reachability, &session.remarks)
-        });
+    /// Removes what the first trace has found dead.
+    pub(crate) fn shake_first(&mut self, session: &Session<'_>) {
+        session.stage("shake", || shake(&mut self.program, &mut self.bodies, &self.reachability, &session.remarks));
     }
 
     /// Turns the methods into the IR. Returns how many bailed out.
@@ -58,6 +61,14 @@ impl Traced {
         self.bodies = bodies;
         self.is_stale |= bailouts > 0;
         Ok(bailouts)
+    }
+
+    pub(crate) fn preserve_link_failures(&mut self, session: &Session<'_>, inputs: &[Archive]) -> Result<(), Error> {
+        if session.stage("lift", || jarpress_analysis::preserve_link_failures(&mut self.program, &self.bodies)) {
+            self.is_stale = true;
+            self.refresh(session, inputs)?;
+        }
+        Ok(())
     }
 
     /// Traces and shakes again, if the program has changed.

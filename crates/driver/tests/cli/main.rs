@@ -29,6 +29,7 @@ mod recording;
 mod recording_on_unix;
 mod renaming;
 mod report;
+mod streams;
 
 use std::fs;
 use std::path::PathBuf;

@@ -1,7 +1,7 @@
 //! Carries out the unboxing, in bodies first, while references still resolve, and then in declarations.
 
 use jarpress_analysis::Linker;
-use jarpress_classfile::{Flags, MethodInfo, Visibility};
+use jarpress_classfile::{Flags, MethodInfo, TypeList, Visibility};
 use jarpress_ir::{Binding, Edge, Function, Literal, Op, Prim, Tail, Value, ValueType};
 use jarpress_names::{ArrayKind, FieldAccess, FieldRef, InvokeKind, MethodRef, Signature, Symbol, Type};
 use jarpress_program::{Bodies, ClassId, FieldId, MethodId, Program};
@@ -81,9 +81,12 @@ fn become_holder(
         if !data.is_static() {
             data.flags |= Flags::STATIC;
             (data.attributes.parameters, data.attributes.parameter_annotations) = Default::default();
+            data.attributes.common.renumber(TypeList::Parameters, |index| Some(index + 1));
+            data.attributes.common.renumber(TypeList::Receiver, |_| None);
         }
     }
     let data = &mut program[class];
+    data.attributes.common.renumber(TypeList::Superclass, |_| None);
     data.superclass = Some(Type::OBJECT);
     // Its helpers are called wherever one of its values gets to.
     data.flags = (data.flags - Flags::ENUM).with_visibility(Visibility::Public);

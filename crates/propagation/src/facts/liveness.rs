@@ -1,55 +1,101 @@
 //! Fields that nothing reads, but that may be there to keep an object alive: a listener behind a weak reference, a
-//! configured logger, a file lock.
+//! configured logger, a file lock, a timer.
+//!
+//! JLS 12.6.1 lets a local variable let go of an object early, but not a field. So a store stays unless nobody can tell
+//! when the object, and all that it holds, is collected.
 
+use jarpress_analysis::{is_plain_value, is_pure_library_method, may_be_finalized};
 use jarpress_classfile::Flags;
-use jarpress_ir::{Def, Function, Op, Value};
-use jarpress_names::{FieldAccess, Symbol, Type};
-use jarpress_program::{FieldId, MethodId, Program};
+use jarpress_ir::entity::SecondaryMap;
+use jarpress_ir::{Function, Op, Prim, Value, ValueType};
+use jarpress_names::{FieldAccess, Type};
+use jarpress_program::{ClassId, MethodId, Program};
 
 use super::Facts;
 
-/// Whether a call of `method` lets the program see that an object is collected.
+/// An object that may lead to instances of more types than this counts as holding anything.
+const MAX_TYPES: usize = 32;
+
+/// Whether a call of `method` may let the program see that any of its objects is collected. A library other than the
+/// JDK may hold them weakly.
 pub(super) fn watches_collection(program: &Program, method: MethodId) -> bool {
-    let holder = program[method].reference().holder.internal_name();
-    holder.starts_with(b"java/lang/ref/") || holder == b"java/util/WeakHashMap"
+    let holder = &program[program[method].holder()];
+    (holder.is_library() && !holder.is_in_jdk())
+        || holder.ty().package() == b"java/lang/ref"
+        || holder.ty().internal_name() == b"java/util/WeakHashMap"
 }
 
-/// Whether it makes no difference to any object's life if `value` is not stored in `field`.
-pub(crate) fn may_drop_reference(
+/// Whether a value is held by something else for as long as its class is there, or is a new object of the JDK's that
+/// holds only such values, and that nothing else ever sees.
+pub(crate) fn needs_no_holder(
     program: &Program,
-    facts: &Facts<'_>,
     function: &Function,
-    field: FieldId,
+    uses: &SecondaryMap<Value, u32>,
     value: Value,
 ) -> bool {
-    let field = &program[field];
-    let element = field.ty().element();
-    let is_plain_data = !element.is_reference() || element == Type::STRING || element == Type::CLASS;
-    let is_held_anyway = match &function[value].def {
-        Def::Literal(_) => true,
-        Def::Prim(prim) => matches!(prim.op, Op::Field(FieldAccess::GetStatic, source)
-            if program.resolve_field(source).is_ok_and(|source| program[source].flags.contains(Flags::FINAL))),
-        _ => false,
-    };
-    // The JDK watches objects of its own, whatever the program does.
-    let is_unwatched = !facts.watches_collection && is_inert(program, element);
-    is_plain_data || is_held_anyway || is_unwatched || field.flags.intersects(Flags::SYNTHETIC)
+    let is_held = |&value: &Value| is_held_anyway(program, function, value);
+    match function.as_prim(value) {
+        Some(Prim { op: Op::NewArray { .. }, .. }) => {
+            let is_filling =
+                |prim: &Prim| matches!(prim.op, Op::ArrayStore(_)) && prim.args[0] == value && is_held(&prim.args[2]);
+            function.prims().filter(|(_, prim)| is_filling(prim)).count() + 1 == uses[value] as usize
+        }
+        Some(Prim { op: Op::Construct(constructor), args, .. }) => {
+            uses[value] == 1
+                && is_pure_library_method(*constructor)
+                && function.as_prim(args[0]).is_some()
+                && args[1..].iter().all(is_held)
+        }
+        _ => is_held(&value),
+    }
 }
 
-/// Whether a type is the program's own and has no finalizer, or is one of the JDK's values or collections.
-fn is_inert(program: &Program, ty: Type) -> bool {
-    match program.input_class(ty) {
-        Some(class) => program.ancestors(class).all(|ancestor| {
-            let data = &program[ancestor];
-            if data.is_library() {
-                is_inert(program, data.ty())
-            } else {
-                data.methods().all(|it| program[it].name() != Symbol::FINALIZE)
-            }
-        }),
-        None => {
-            matches!(ty.package(), b"java/lang" | b"java/util" | b"java/math" | b"java/util/regex")
-                || ty == Type::SERIALIZABLE
+fn is_held_anyway(program: &Program, function: &Function, value: Value) -> bool {
+    let value = function.resolve(value);
+    match function.as_prim(value).map(|prim| prim.op) {
+        _ if function.as_literal(value).is_some() || !matches!(function[value].ty, ValueType::Ref(_)) => true,
+        Some(Op::ConstClass(_)) => true,
+        Some(Op::Field(FieldAccess::GetStatic, source)) => {
+            program.resolve_field(source).is_ok_and(|source| program[source].flags.contains(Flags::FINAL))
         }
+        _ => false,
+    }
+}
+
+/// Whether nobody can tell when an instance of a type, or anything that it holds, is collected. The JDK watches objects
+/// of its own, and any of them may be in a collection or behind an interface, so only its plain values pass.
+pub(crate) fn is_unwatched(program: &Program, facts: &Facts<'_>, ty: Type) -> bool {
+    let (mut types, mut next) = (vec![ty.element()], 0);
+    while let Some(&ty) = types.get(next).filter(|_| !facts.watches_collection && types.len() <= MAX_TYPES) {
+        next += 1;
+        if is_plain_value(ty) {
+            continue;
+        }
+        let Some(class) = program.input_class(ty).filter(|&it| !facts.reachability.has_unseen_subtypes(program, it))
+        else {
+            return false;
+        };
+        for &subtype in facts.reachability.instantiated_subtypes(class) {
+            if may_be_finalized(program, subtype) || !program.ancestors(subtype).all(|it| is_inert(program, it)) {
+                return false;
+            }
+            let own = program.superclasses(subtype).filter(|&it| !program[it].is_library());
+            for field in own.flat_map(|it| program[it].fields()).filter(|&it| !program[it].is_static()) {
+                let held = program[field].ty().element();
+                types.extend((!types.contains(&held)).then_some(held));
+            }
+        }
+    }
+    next == types.len()
+}
+
+/// Whether a supertype adds neither hidden fields nor a reason for the JDK to watch an object, as `Remote` does.
+fn is_inert(program: &Program, class: ClassId) -> bool {
+    let (data, ty) = (&program[class], program[class].ty());
+    if data.is_library() {
+        matches!(ty, Type::OBJECT | Type::ENUM | Type::RECORD | Type::SERIALIZABLE)
+            || (data.is_interface() && matches!(ty.package(), b"java/lang" | b"java/util" | b"java/util/function"))
+    } else {
+        !data.has_other_versions()
     }
 }

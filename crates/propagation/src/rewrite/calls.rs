@@ -87,7 +87,7 @@ impl Rewriter<'_> {
             if is_kotlin_check(program[callee].original()) { self.kotlin_null_checks } else { NullCheckPolicy::Keep };
         let fact = self.fact(checked);
         let is_removable = (fact.is_non_null() || policy != NullCheckPolicy::Keep)
-            && self.facts.purity.can_skip_initialization(program, self.linker.from, program[callee].holder());
+            && self.facts.purity.can_skip_initialization(program, self.method, program[callee].holder());
         let returns_it = reference.proto.result() != Type::VOID;
         if is_removable && self.may_change() {
             return Some(match policy {

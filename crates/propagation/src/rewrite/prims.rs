@@ -3,11 +3,12 @@
 use jarpress_classfile::Flags;
 use jarpress_ir::{Literal, Op, Prim, Value, ValueType, fold};
 use jarpress_names::{ArrayKind, FieldAccess, FieldRef, Type};
+use jarpress_program::FieldId;
 use smallvec::SmallVec;
 
 use super::Rewriter;
 use crate::fact::Fact;
-use crate::facts::may_drop_reference;
+use crate::facts::liveness;
 
 pub(super) enum Outcome {
     Yields(Fact),
@@ -112,10 +113,9 @@ impl Rewriter<'_> {
             return Outcome::Yields(held.unwrap_or_else(|| Fact::of_result(prim.op)));
         };
         let is_needless = !program[field].flags.contains(Flags::VOLATILE)
-            && (self.facts.is_write_only(program, field)
-                && may_drop_reference(program, self.facts, self.function, field, stored))
+            && (self.facts.is_write_only(program, field) && self.may_drop_reference(field, stored))
             && (!access.is_static()
-                || self.facts.purity.can_skip_initialization(program, self.linker.from, program[field].holder()));
+                || self.facts.purity.can_skip_initialization(program, self.method, program[field].holder()));
         if !is_needless || !self.may_change() {
             return Outcome::Yields(Fact::Unknown);
         }
@@ -124,6 +124,15 @@ impl Rewriter<'_> {
         }
         self.reduce_to_null_check(value, prim.args[0]);
         Outcome::Yields(Fact::Unknown)
+    }
+
+    /// Whether it makes no difference to any object's life if `value` is not stored in `field`.
+    fn may_drop_reference(&self, field: FieldId, value: Value) -> bool {
+        let (program, declared) = (self.program, self.program[field].ty());
+        let known = Some(self.fact(value).object()).filter(|it| it.is_exact).map_or(declared, |it| it.ty);
+        !declared.is_reference()
+            || liveness::needs_no_holder(program, self.function, &self.uses, value)
+            || liveness::is_unwatched(program, self.facts, known)
     }
 
     /// A cast that cannot fail still stays where the verifier needs it.

@@ -76,7 +76,12 @@ impl Rewriter<'_> {
         }
         let non_null =
             self.known.get(value.index()).map_or(0, |known| known.non_null_operands) | u8::from(ignores_receiver);
-        let scope = Scope { linker: self.linker, dispatch: self.facts.dispatch, function: self.function };
+        let scope = Scope {
+            program: self.program,
+            method: self.method,
+            dispatch: self.facts.dispatch,
+            function: self.function,
+        };
         self.facts.purity.is_harmless(scope, prim, |index| index < u8::BITS as usize && non_null & 1 << index != 0)
     }
 }

@@ -1,8 +1,8 @@
 //! Java serialization, which finds its hooks by name and reads and writes fields behind the program's back.
 
-use jarpress_classfile::{Flags, Instruction};
+use jarpress_classfile::{Flags, Instruction, Visibility};
 use jarpress_names::{CallSite, Constant, Signature, Type};
-use jarpress_program::{Cause, ClassId, Item, Method, Pin};
+use jarpress_program::{Cause, ClassId, Item, Method, MethodId, Pin};
 
 use crate::{Fact, Tracer};
 
@@ -17,10 +17,9 @@ fn is_private_hook(method: &Method) -> bool {
     )
 }
 
-/// These count even in a superclass that is not serializable.
+/// These count even in a superclass that is not serializable. One with another result is no hook, but hides those above.
 fn is_inheritable_hook(method: &Method) -> bool {
-    matches!(method.name().as_bytes(), b"writeReplace" | b"readResolve")
-        && method.proto().descriptor() == b"()Ljava/lang/Object;"
+    matches!(method.name().as_bytes(), b"writeReplace" | b"readResolve") && method.proto().params().is_empty()
 }
 
 /// Whether a hook gets at fields by their names. Once it is lifted, an earlier trace has pinned those.
@@ -49,8 +48,18 @@ impl Tracer<'_> {
         } else {
             program.superclasses(class).find(|&it| !self.is_serializable(it))
         };
-        if let Some(constructor) = constructed.and_then(|it| program[it].method(Signature::DEFAULT_INIT)) {
-            self.rely_on(constructor, Pin::KEEP, link, WHY);
+        match constructed.map(|it| (it, program[it].method(Signature::DEFAULT_INIT))) {
+            Some((_, Some(constructor))) => {
+                self.rely_on(constructor, Pin::KEEP, link, WHY);
+                self.keep_packages_for(class, constructor);
+            }
+            // Reading fails, and would work if a constructor lost its parameters.
+            Some((holder, None)) => {
+                let constructors = program[holder].methods().filter(|&it| program[it].is_constructor());
+                let items = constructors.map(Item::from).chain([holder.into()]);
+                items.for_each(|item| self.pin(item, Pin::NO_OPTIMIZE, &Cause::Platform(WHY)));
+            }
+            None => {}
         }
         self.keep_record_components(class, Pin::NO_OPTIMIZE, WHY);
         for ancestor in program.superclasses(class).filter(|&ancestor| !program[ancestor].is_library()) {
@@ -59,12 +68,41 @@ impl Tracer<'_> {
             for hook in program[ancestor].methods() {
                 if is_inheritable_hook(&program[hook]) || (is_serializable && is_private_hook(&program[hook])) {
                     self.rely_on(hook, Pin::KEEP, link, WHY);
+                    self.keep_packages_for(class, hook);
                     keeps_field_names |= names_fields(&program[hook]);
                 }
             }
             if is_serializable {
                 self.keep_serial_fields(ancestor, keeps_field_names, is_externalizable);
+                self.keep_constructor_above(ancestor);
             }
+        }
+    }
+
+    /// A package-private hook or constructor serves just the classes of its own package, so none may come or go.
+    fn keep_packages_for(&mut self, class: ClassId, method: MethodId) {
+        let (holder, visibility) = (self.program[method].holder(), self.program[method].flags.visibility());
+        if visibility == Visibility::Package && holder != class {
+            [class, holder].into_iter().for_each(|it| self.pin(it, Pin::NO_REPACKAGE, &Cause::Platform(WHY)));
+        }
+    }
+
+    /// The JDK reads an object only if each of its serializable classes could call some constructor of its superclass.
+    fn keep_constructor_above(&mut self, class: ClassId) {
+        let program = self.program;
+        let Some(parent) = program.superclass(class).filter(|&it| self.is_serializable(it)) else { return };
+        let constructors = |holder: ClassId| program[holder].methods().filter(|&it| program[it].is_constructor());
+        if constructors(class).any(|it| self.holds(Fact::Runs(it))) {
+            return;
+        }
+        let best_of = |holder: ClassId| constructors(holder).max_by_key(|&it| program[it].flags.visibility());
+        let (Some(above), own) = (best_of(parent), best_of(class)) else { return };
+        if program[above].flags.visibility() == Visibility::Private {
+            // A nestmate may call it, and whatever keeps that call working will do.
+            own.into_iter().for_each(|own| self.rely_on(own, Pin::NO_OPTIMIZE, "is used in serializing", WHY));
+        } else if !program.is_library(above) {
+            self.declare(above, "is used in serializing");
+            self.keep_packages_for(class, above);
         }
     }
 
@@ -77,7 +115,10 @@ impl Tracer<'_> {
             let data = &program[field];
             if data.is_static() && matches!(data.name().as_bytes(), b"serialVersionUID" | b"serialPersistentFields") {
                 self.rely_on(field, Pin::KEEP, link, WHY);
-            } else if !data.flags.intersects(Flags::STATIC | Flags::TRANSIENT) && !is_externalizable {
+            } else if !data.is_static()
+                && (lists_fields || !data.flags.contains(Flags::TRANSIENT))
+                && !is_externalizable
+            {
                 self.rely_on(field, if keeps_names || lists_fields { Pin::KEEP } else { Pin::NO_OPTIMIZE }, link, WHY);
             }
         }

@@ -1,0 +1,289 @@
+//! All code of the program that can run while a class is being initialized (JVMS 5.5).
+//!
+//! An initializer has no arguments. So the objects that it calls, or has the JDK call, are those that it makes, unless
+//! it gets older ones out of static fields. The walk follows calls on the former, and gives up where the latter may be
+//! called, as it does at a method without a lifted body and at a library method that may find code by itself.
+
+use std::sync::OnceLock;
+
+use jarpress_classfile::Flags;
+use jarpress_ir::Op;
+use jarpress_names::{ArrayKind, CallSite, Constant, HandleData, InvokeKind, Signature, Type};
+use jarpress_program::{Bodies, ClassId, FieldId, MethodId, Program};
+use rustc_hash::FxHashSet;
+
+use crate::{Linker, library};
+
+/// An initializer that can run more methods than this counts as doing anything.
+const MAX_METHODS: usize = 500;
+
+/// The classes whose initializers run, if they have not yet, when `class` is initialized. It comes first itself.
+pub(crate) fn triggered(program: &Program, class: ClassId) -> impl Iterator<Item = ClassId> {
+    let has_default = |interface: ClassId| {
+        program[interface].methods().any(|it| !program[it].is_static() && !program[it].is_abstract())
+    };
+    // An interface initializes no other type.
+    let limit = if program[class].is_interface() { 1 } else { usize::MAX };
+    program.ancestors(class).take(limit).filter(move |&ancestor| {
+        program[ancestor].method(Signature::CLINIT).is_some()
+            && (ancestor == class || !program[ancestor].is_interface() || has_default(ancestor))
+    })
+}
+
+/// What the initialization of one class can lead to.
+#[derive(Default, Debug)]
+pub struct Initialization {
+    /// The classes of the program whose initialization it can ask for, with their supertypes.
+    started: FxHashSet<ClassId>,
+    /// Whether it can start a subtype, or make an instance, of its own class.
+    leaks: bool,
+}
+
+impl Initialization {
+    /// Whether it can ask for the initialization of `class`.
+    pub fn may_start(&self, class: ClassId) -> bool {
+        self.started.contains(&class)
+    }
+}
+
+/// Follows initializations, in a program as it is now.
+pub struct Initializations<'a> {
+    program: &'a Program,
+    bodies: &'a Bodies,
+    /// Whether printing can run code of the program.
+    has_own_streams: OnceLock<bool>,
+}
+
+impl<'a> Initializations<'a> {
+    /// It does no work until it is asked.
+    pub fn new(program: &'a Program, bodies: &'a Bodies) -> Self {
+        Self { program, bodies, has_own_streams: OnceLock::new() }
+    }
+
+    /// `None` if initializing the class may run code that we cannot follow.
+    pub fn of(&self, class: ClassId) -> Option<Initialization> {
+        let mut walk = Walk::new(self.program, class);
+        walk.start(class)?;
+        while let Some(method) = walk.pending.pop() {
+            walk.follow(self.bodies, method)?;
+            if walk.pending.is_empty() {
+                walk.dispatch()?;
+            }
+        }
+        (!walk.prints || !self.has_own_streams()).then_some(walk.found)
+    }
+
+    /// Whether the initialization of a class has ended well whenever one of its instances, or a subtype, is at hand
+    /// outside of it. Else those outlive a failure, after which each use of the class's static members throws.
+    pub fn is_contained(&self, class: ClassId) -> bool {
+        self.of(class).is_some_and(|found| !found.leaks)
+    }
+
+    fn has_own_streams(&self) -> bool {
+        let program = self.program;
+        let is_sink = |class: ClassId| {
+            matches!(program[class].ty().internal_name(), b"java/io/OutputStream" | b"java/nio/channels/Channel")
+        };
+        *self.has_own_streams.get_or_init(|| program.classes().iter().any(|&it| program.ancestors(it).any(is_sink)))
+    }
+}
+
+fn is_print_stream(ty: Type) -> bool {
+    ty.internal_name() == b"java/io/PrintStream"
+}
+
+struct Walk<'a> {
+    program: &'a Program,
+    class: ClassId,
+    found: Initialization,
+    initialized: FxHashSet<ClassId>,
+    seen: FxHashSet<MethodId>,
+    pending: Vec<MethodId>,
+    made: Vec<ClassId>,
+    /// The methods of the program that virtual calls resolve to.
+    called: Vec<MethodId>,
+    /// What runs if the lambdas so far are called, or if the JDK lists the constants of the enums so far.
+    deferred: Vec<(Linker<'a>, HandleData)>,
+    /// Whether the JDK gets objects that it may call.
+    hands_out_objects: bool,
+    /// Whether it reads a field that may hold any object.
+    sees_any_object: bool,
+    /// Whether it reads a constant of another class. We know that object, but not what has been put into it since.
+    sees_old_object: bool,
+    looks_into_objects: bool,
+    prints: bool,
+}
+
+impl<'a> Walk<'a> {
+    fn new(program: &'a Program, class: ClassId) -> Self {
+        Self {
+            program,
+            class,
+            found: Initialization::default(),
+            initialized: FxHashSet::default(),
+            seen: FxHashSet::default(),
+            pending: Vec::new(),
+            made: Vec::new(),
+            called: Vec::new(),
+            deferred: Vec::new(),
+            hands_out_objects: false,
+            sees_any_object: false,
+            sees_old_object: false,
+            looks_into_objects: false,
+            prints: false,
+        }
+    }
+
+    fn run(&mut self, method: MethodId) {
+        if !self.program[method].is_abstract() && self.seen.insert(method) {
+            self.pending.push(method);
+        }
+    }
+
+    fn start(&mut self, class: ClassId) -> Option<()> {
+        let program = self.program;
+        if program[class].is_in_jdk() || !self.initialized.insert(class) {
+            return Some(());
+        }
+        self.found.leaks |= class != self.class && program.inherits(class, self.class);
+        self.found.started.extend(program.ancestors(class));
+        for ancestor in triggered(program, class).filter(|&it| !program[it].is_in_jdk()) {
+            self.run(program[ancestor].method(Signature::CLINIT)?);
+        }
+        (program.is_complete(class) && program.ancestors(class).all(|it| !program[it].has_other_versions()))
+            .then_some(())
+    }
+
+    fn make(&mut self, class: ClassId) -> Option<()> {
+        self.found.leaks |= self.program.inherits(class, self.class);
+        if !self.program[class].is_library() && !self.made.contains(&class) {
+            self.made.push(class);
+        }
+        self.start(class)
+    }
+
+    fn follow(&mut self, bodies: &Bodies, method: MethodId) -> Option<()> {
+        let (program, linker) = (self.program, Linker::of(self.program, method));
+        for (_, prim) in bodies.get(method).filter(|_| self.seen.len() <= MAX_METHODS)?.prims() {
+            match prim.op {
+                Op::New(ty) => self.make(program.class(ty)?)?,
+                Op::Field(access, reference) => {
+                    let field = linker.field(access, reference)?;
+                    if access.is_static() {
+                        self.start(program[field].holder())?;
+                    }
+                    if !access.is_write() {
+                        self.read(method, field);
+                    }
+                }
+                Op::ArrayLoad(ArrayKind::Reference) => self.looks_into_objects = true,
+                Op::Invoke(..) | Op::Construct(_) => self.call(linker, prim.op)?,
+                Op::InvokeDynamic(site) => self.call_site(linker, site)?,
+                Op::ConstClass(ty) => self.defer_listing_of_constants(linker, ty),
+                Op::ConstDynamic(_) => return None,
+                _ => {}
+            }
+        }
+        Some(())
+    }
+
+    fn read(&mut self, reader: MethodId, field: FieldId) {
+        let (program, field) = (self.program, &self.program[field]);
+        let (holder, is_final) = (field.holder(), field.flags.contains(Flags::FINAL));
+        let is_being_initialized = holder == self.class || program[holder].method(Signature::CLINIT) == Some(reader);
+        match () {
+            () if library::is_plain_value(field.ty()) || is_print_stream(field.ty()) => {}
+            () if !field.is_static() => self.looks_into_objects |= !is_final,
+            () if is_being_initialized || library::keeps_to_its_arguments(program, holder) => {}
+            () if is_final && !program[holder].is_library() => self.sees_old_object = true,
+            () => self.sees_any_object = true,
+        }
+    }
+
+    fn call(&mut self, linker: Linker<'a>, op: Op) -> Option<()> {
+        let program = self.program;
+        let (method, dispatches) = linker.call(op)?;
+        let (data, reference) = (&program[method], program[method].reference());
+        let is_bound = !dispatches || (data.flags | program[data.holder()].flags).contains(Flags::FINAL);
+        if data.is_static() {
+            self.start(data.holder())?;
+        }
+        if !program.is_library(method) {
+            match is_bound {
+                true => self.run(method),
+                false if !self.called.contains(&method) => self.called.push(method),
+                false => {}
+            }
+        } else if !(is_bound && library::is_pure_library_method(reference)) {
+            let prints = is_print_stream(reference.holder) && !data.is_constructor();
+            let receiver = (!data.is_static() && !data.is_constructor() && !prints).then_some(reference.holder);
+            self.prints |= prints;
+            let has_objects = !reference.proto.params().iter().chain(&receiver).all(|&ty| library::is_plain_value(ty));
+            self.hands_out_objects |= has_objects;
+            self.looks_into_objects |= has_objects;
+            return (prints || library::calls_only_its_arguments(program, method)).then_some(());
+        }
+        Some(())
+    }
+
+    fn call_site(&mut self, linker: Linker<'a>, site: CallSite) -> Option<()> {
+        if site.is_string_concat() {
+            self.hands_out_objects |= !site.proto.types().all(library::is_plain_value);
+            return Some(());
+        }
+        let [_, Constant::MethodHandle(body), _] = site.args[..] else { return None };
+        self.deferred.push((linker, *body));
+        self.make(self.program.class(site.proto.result()).filter(|_| site.is_lambda())?)
+    }
+
+    /// `EnumMap` and its kin call `values()`.
+    fn defer_listing_of_constants(&mut self, linker: Linker<'a>, ty: Type) {
+        let program = self.program;
+        let Some(class) = program.input_class(ty).filter(|&it| program[it].superclass == Some(Type::ENUM)) else {
+            return;
+        };
+        let values = program[class].methods().filter(|&it| program[it].is_static() && program[it].name() == "values");
+        self.deferred
+            .extend(values.map(|it| (linker, HandleData::Invoke(InvokeKind::Static, program[it].reference()))));
+    }
+
+    /// Adds what the calls so far can run on the objects so far.
+    fn dispatch(&mut self) -> Option<()> {
+        let program = self.program;
+        if self.called.is_empty() && !self.hands_out_objects {
+            return Some(());
+        }
+        for (linker, handle) in std::mem::take(&mut self.deferred) {
+            match handle {
+                HandleData::Invoke(kind, method) => self.call(linker, Op::Invoke(kind, method))?,
+                HandleData::New(constructor) => {
+                    self.make(program.class(constructor.holder)?)?;
+                    self.call(linker, Op::Construct(constructor))?;
+                }
+                HandleData::Field(..) => return None,
+            }
+        }
+        let mut targets: Vec<MethodId> = Vec::new();
+        for &class in &self.made {
+            let is_known_to_library = |signature: Signature| {
+                program.ancestors(class).any(|it| program[it].is_library() && program[it].method(signature).is_some())
+            };
+            let own = program.ancestors(class).filter(|&it| !program[it].is_library());
+            targets.extend(own.flat_map(|it| program[it].methods()).filter(|&method| {
+                let signature = program[method].signature();
+                let is_called = |&it: &MethodId| {
+                    program[it].signature() == signature && program.inherits(class, program[it].holder())
+                };
+                program[method].is_virtual()
+                    && (self.called.iter().any(is_called) || (self.hands_out_objects && is_known_to_library(signature)))
+            }));
+            // A call through an interface of the program can select an inherited method of a library.
+            let mut selected = self.called.iter().filter(|&&it| program.inherits(class, program[it].holder()));
+            if selected.any(|&it| program.select(class, it).is_ok_and(|target| program.is_library(target))) {
+                return None;
+            }
+        }
+        targets.into_iter().for_each(|target| self.run(target));
+        (!(self.sees_any_object || (self.sees_old_object && self.looks_into_objects))).then_some(())
+    }
+}

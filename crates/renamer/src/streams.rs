@@ -1,0 +1,55 @@
+//! The names that an object stream can hold (Java Object Serialization Specification, 6.4), so that the output reads
+//! whatever the input wrote.
+//!
+//! A stream describes each serializable class of an object with its fields, an enum by its class, an array by its
+//! elements' class, a proxy by its interfaces, and a `Class` as itself. The types of fields are there too, but nothing
+//! compares them.
+
+use jarpress_classfile::{Flags, Instruction};
+use jarpress_ir::Op;
+use jarpress_names::{Constant, Proto, Signature, Type};
+use jarpress_program::{Balance, Bodies, Cause, ClassId, Item, MethodId, Pin, Program};
+use rayon::prelude::*;
+
+/// For a program that serializes. Call it last, so that the optimizers may do away with what never gets to a stream.
+pub fn keep_names_in_streams(program: &mut Program, bodies: &Bodies) {
+    let named = program.classes().par_iter().balanced().flat_map_iter(|&class| named_for(program, bodies, class));
+    let cause = Cause::Platform("serialized objects may name it");
+    for item in named.collect::<Vec<Item>>() {
+        program.pins.add(item, Pin::NO_RENAME | Pin::NO_REPACKAGE, &cause);
+    }
+}
+
+fn named_for(program: &Program, bodies: &Bodies, class: ClassId) -> Vec<Item> {
+    let data = &program[class];
+    let arrays = data.methods().flat_map(|method| arrays_made_by(program, bodies, method));
+    let mut named: Vec<Item> = arrays.filter_map(|ty| program.input_class(ty.element())).map(Item::from).collect();
+    let is_serializable = !data.is_interface() && program.is_subtype(data.ty(), Type::SERIALIZABLE) == Some(true);
+    // A constant with a body goes by the class of its enum.
+    let is_enum = data.flags.contains(Flags::ENUM);
+    if program.pins.has(class, Pin::EXPOSED) || (is_serializable && (!is_enum || data.superclass == Some(Type::ENUM))) {
+        named.push(class.into());
+    }
+    if is_serializable && !is_enum {
+        let stored = data.fields().filter(|&it| !program[it].flags.intersects(Flags::STATIC | Flags::TRANSIENT));
+        named.extend(stored.map(Item::from));
+        let components = data.attributes.record.iter().flatten();
+        let accessors = components.map(|it| Signature { name: it.name, proto: Proto::new(&[], it.ty) });
+        named.extend(accessors.filter_map(|it| data.method(it)).map(Item::from));
+    }
+    named
+}
+
+fn arrays_made_by(program: &Program, bodies: &Bodies, method: MethodId) -> Vec<Type> {
+    let lifted = bodies.get(method).into_iter().flat_map(|function| function.prims());
+    let lifted = lifted.filter_map(|(_, prim)| match prim.op {
+        Op::NewArray { ty, .. } | Op::ConstClass(ty) => Some(ty),
+        _ => None,
+    });
+    let code = program[method].code.as_ref().and_then(|code| code.decode_instructions().ok());
+    let frozen = code.iter().flat_map(|code| &code.instructions).filter_map(|instruction| match *instruction {
+        Instruction::NewArray { ty, .. } | Instruction::Push(Constant::Class(ty)) => Some(ty),
+        _ => None,
+    });
+    lifted.chain(frozen).filter(|ty| ty.is_array()).collect()
+}
