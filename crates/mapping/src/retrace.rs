@@ -1,11 +1,13 @@
 //! Restores the names, the lines and the inlined frames of a stack trace.
 
+mod elision;
+mod messages;
+
 use rustc_hash::FxHashMap;
 
+use self::elision::Traces;
 use crate::{ClassMapping, Mapping, MemberMapping};
 
-/// What stands before the class of an exception, unless that starts the line.
-const EXCEPTION_LEADS: [&str; 3] = ["Caused by: ", "Suppressed: ", "[CIRCULAR REFERENCE: "];
 const NATIVE: &str = "Native Method";
 
 /// A mapping, indexed for restoring stack traces.
@@ -48,45 +50,19 @@ impl<'a> Retracer<'a> {
     /// `text` with every stack trace in it restored. Other lines stay as they are. Where a frame could be one of
     /// several, each after the first is marked `<OR>`.
     pub fn retrace(&self, text: &str) -> String {
-        let mut restored = String::with_capacity(2 * text.len());
+        let mut traces = Traces::default();
         let mut lines = text.split_inclusive('\n').peekable();
         while let Some(line) = lines.next() {
             let body = line.trim_end_matches(['\r', '\n']);
             let ending = &line[body.len()..];
-            let replacement = match FrameLine::parse(body) {
-                Some(frame) => {
-                    self.frame_lines(&frame).map(|it| it.join(if ending.is_empty() { "\n" } else { ending }))
-                }
-                None => self.exception_line(body, lines.peek().is_some_and(|next| FrameLine::parse(next).is_some())),
-            };
-            restored.extend([replacement.as_deref().unwrap_or(body), ending]);
-        }
-        restored
-    }
-
-    /// New names are as short as words, so one counts only where the JVM prints the class of an exception.
-    fn exception_line(&self, line: &str, precedes_frame: bool) -> Option<String> {
-        let after = |lead: &str| line.find(lead).map(|at| at + lead.len());
-        let after_thread = after("Exception in thread \"").and_then(|at| Some(at + line[at..].find("\" ")? + 2));
-        let after_lead = after_thread.or_else(|| EXCEPTION_LEADS.into_iter().find_map(after));
-        let mut start = after_lead.or(precedes_frame.then(|| line.len() - line.trim_start().len()))?;
-        let mut restored = line[..start].to_owned();
-        // The message of a wrapping exception is its cause's class and message.
-        loop {
-            let rest = &line[start..];
-            let word = &rest[..rest.find([':', ']', ' ']).unwrap_or(rest.len())];
-            let class = self.by_name.get(word).filter(|_| !rest[word.len()..].starts_with(' '));
-            restored += class.map_or(word, |class| &class.original);
-            start += word.len();
-            if !line[start..].starts_with(": ") || (class.is_none() && !word.contains('.')) {
-                return Some(restored + &line[start..]);
-            }
-            restored += ": ";
-            start += 2;
-            if !line[start..].split(' ').next().is_some_and(|next| next.ends_with(':') || next.contains('.')) {
-                return Some(restored + &line[start..]);
+            if let Some(frame) = FrameLine::parse(body) {
+                traces.add_frame(body, self.frame_lines(&frame).unwrap_or_else(|| vec![body.to_owned()]), ending);
+            } else {
+                let precedes_frame = lines.peek().is_some_and(|next| FrameLine::parse(next).is_some());
+                traces.add_line(self.exception_line(body, precedes_frame).as_deref().unwrap_or(body), ending);
             }
         }
+        traces.finish()
     }
 
     fn frame_lines(&self, frame: &FrameLine<'_>) -> Option<Vec<String>> {
@@ -123,12 +99,15 @@ fn candidates<'a>(class: &'a ClassMapping, frame: &FrameLine<'a>) -> Vec<Vec<Fra
         line,
     };
     let mut stacks: Vec<Vec<Frame<'a>>> = Vec::new();
-    if let Some(line) = frame.line {
-        for stack in named().filter(|stack| stack[0].lines.as_ref().is_some_and(|lines| lines.contains(&line))) {
-            let shown =
-                stack.iter().filter(|member| !member.is_synthesized || stack.iter().all(|it| it.is_synthesized));
-            stacks.push(shown.map(|member| restore(member, original_line(member, line))).collect());
-        }
+    // A method that needs no line table is listed with a range that starts at 0.
+    let line = frame.line.unwrap_or(0);
+    let is_meant = |member: &MemberMapping| {
+        member.lines.as_ref().is_some_and(|lines| lines.contains(&line))
+            && (frame.line.is_some() || member.original_lines.as_ref().is_some_and(|it| it.start() == it.end()))
+    };
+    for stack in named().filter(|stack| is_meant(&stack[0])) {
+        let shown = stack.iter().filter(|member| !member.is_synthesized || stack.iter().all(|it| it.is_synthesized));
+        stacks.push(shown.map(|member| restore(member, original_line(member, line))).collect());
     }
     if stacks.is_empty() {
         for method in named().filter_map(<[MemberMapping]>::last) {

@@ -61,3 +61,36 @@ fn an_error_names_its_line() {
         assert_eq!(text.parse::<Mapping>().unwrap_err().line, line);
     }
 }
+
+#[test]
+fn classes_in_messages_are_restored() {
+    let mapping: Mapping = "shop.Cart -> a:\n    int size() -> c\nshop.Item -> b:\nshop.Tax -> x.y:\n".parse().unwrap();
+    for (message, expected) in [
+        (
+            "class a cannot be cast to class b (a and b are in unnamed module of loader 'app')",
+            "class shop.Cart cannot be cast to class shop.Item (shop.Cart and shop.Item are in unnamed module of loader 'app')",
+        ),
+        (
+            r#"Cannot invoke "a.c(b)" because "<local1>" is null"#,
+            r#"Cannot invoke "shop.Cart.size(shop.Item)" because "<local1>" is null"#,
+        ),
+        ("java.io.NotSerializableException: b", "java.io.NotSerializableException: shop.Item"),
+        ("No enum constant a.RED", "No enum constant shop.Cart.RED"),
+        (
+            "a list has b@1f, [La;@2e and x/y, but no x.y.",
+            "a list has shop.Item@1f, [Lshop.Cart;@2e and shop/Tax, but no shop.Tax.",
+        ),
+        (r#"plan b and "a" are in a file, a.txt"#, r#"plan b and "a" are in a file, a.txt"#),
+    ] {
+        let line = |message| format!("Caused by: java.lang.Error: {message}");
+        assert_eq!(Retracer::new(&mapping).retrace(&line(message)), line(expected));
+    }
+}
+
+#[test]
+fn a_logger_that_repeats_frames_or_cuts_them_short_is_left_its_way() {
+    for ending in ["\tat T.run(T:1)\n", "\t... 9 more\n"] {
+        let trace = format!("E\n\tat T.run(T:1)\nCaused by: F\n\tat U.run(U:2)\n{ending}");
+        assert_eq!(retrace(&trace), trace);
+    }
+}

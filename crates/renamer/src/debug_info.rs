@@ -8,7 +8,7 @@ use jarpress_program::{ClassId, MethodId, Program};
 use jarpress_rules::Configuration;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::entries::{REMOVED_CLASS, class_entry, entry_for, method_entries};
+use crate::entries::{ANY_LINE, REMOVED_CLASS, class_entry, entry_for, method_entries};
 use crate::is_singled_out;
 use crate::lines::{Numbering, Positions};
 
@@ -19,6 +19,8 @@ pub struct DebugInfo<'a> {
     is_renamed: bool,
     wants_mapping: bool,
     keeps_lines: bool,
+    /// Whether lines are there only for the mapping, and so only where it needs them.
+    spares_lines: bool,
     keeps_variables: bool,
 }
 
@@ -27,7 +29,12 @@ impl<'a> DebugInfo<'a> {
     pub fn new(rules: &'a Configuration, is_renamed: bool, wants_mapping: bool) -> Self {
         let keeps = |name: &str| !is_renamed || rules.renaming.keep_attributes.matches(name);
         let (keeps_lines, keeps_variables) = (keeps("LineNumberTable"), keeps("LocalVariableTable"));
-        Self { rules, is_renamed, wants_mapping, keeps_lines, keeps_variables }
+        Self { rules, is_renamed, wants_mapping, keeps_lines, spares_lines: false, keeps_variables }
+    }
+
+    /// Writes at least the lines that it takes for the mapping to restore every frame exactly.
+    pub fn with_exact_frames(self) -> Self {
+        Self { keeps_lines: true, spares_lines: !self.keeps_lines, ..self }
     }
 
     /// Whether methods get line tables.
@@ -41,7 +48,7 @@ impl<'a> DebugInfo<'a> {
     }
 
     fn compacts_lines(&self) -> bool {
-        self.is_renamed && !self.rules.dont_obfuscate
+        self.is_renamed && (self.spares_lines || !self.rules.dont_obfuscate)
     }
 
     /// Rewrites the debug information of `file`, which was made from `class`. `positions` are those of its lowered
@@ -69,7 +76,9 @@ impl<'a> DebugInfo<'a> {
         }
         let all_positions = bodies.iter().filter_map(|(_, body)| Some(&body.as_ref()?.1));
         let mut numbering = Numbering::new(data.original(), self.compacts_lines(), all_positions);
-        let mut members: Vec<MemberMapping> = Vec::new();
+        let mut namesakes: FxHashMap<Symbol, usize> = FxHashMap::default();
+        data.methods().for_each(|method| *namesakes.entry(program[method].name()).or_default() += 1);
+        let (mut members, mut has_lines) = (Vec::<MemberMapping>::new(), false);
         if self.wants_mapping {
             members.extend(data.fields().map(|field| entry_for(program, field.into(), Some(class))));
         }
@@ -81,12 +90,21 @@ impl<'a> DebugInfo<'a> {
                 if self.needs_positions() && !data.has_other_versions() {
                     numbered = numbering.renumber(program[method].name(), code, positions);
                 }
+                // The name alone tells where such a frame is.
+                if let [(number, _)] = &mut numbered[..]
+                    && self.spares_lines
+                    && namesakes[&program[method].name()] == 1
+                {
+                    code.lines.clear();
+                    *number = ANY_LINE;
+                }
+                has_lines |= !code.lines.is_empty();
             }
             if self.wants_mapping {
                 members.extend(method_entries(program, method, numbered));
             }
         }
-        self.set_source_file(file);
+        self.set_source_file(file, self.keeps_lines && (has_lines || !self.spares_lines));
         Ok((self.wants_mapping && program.input_class(data.ty()) == Some(class)).then(|| {
             let mut entry = class_entry(program, class, data.ty().to_string());
             entry.members = members;
@@ -110,13 +128,13 @@ impl<'a> DebugInfo<'a> {
     }
 
     /// A stack trace shows lines only if there is a source file. The attribute's own name is the cheapest.
-    fn set_source_file(&self, file: &mut ClassFile) {
+    fn set_source_file(&self, file: &mut ClassFile, shows_lines: bool) {
         let renaming = &self.rules.renaming;
         let is_kept = renaming.keep_attributes.matches("SourceFile");
-        let placeholder = (self.keeps_lines && file.attributes.module.is_none()).then(|| Symbol::new("SourceFile"));
+        let placeholder = (shows_lines && file.attributes.module.is_none()).then(|| Symbol::new("SourceFile"));
         if self.is_renamed {
             file.attributes.source_file = match &renaming.source_file {
-                Some(text) if is_kept || self.keeps_lines => Some(Symbol::new(text)),
+                Some(text) if is_kept || shows_lines => Some(Symbol::new(text)),
                 _ => file.attributes.source_file.filter(|_| is_kept).or(placeholder),
             };
         }

@@ -9,6 +9,9 @@ use crate::lines::Stack;
 /// How R8 names a class that is gone but whose code was inlined. It is listed for its source file.
 pub(crate) const REMOVED_CLASS: &str = "R8$$REMOVED$$CLASS$$";
 
+/// The number of the one place in a method that has no line table. It is written as R8 does, as the range of all lines.
+pub(crate) const ANY_LINE: u32 = 0;
+
 pub(crate) fn class_entry(program: &Program, class: ClassId, name: String) -> ClassMapping {
     let mut entry = ClassMapping::new(program[class].original().to_string(), name);
     entry.source_file = program[class].attributes.source_file.map(|file| file.to_string());
@@ -31,7 +34,7 @@ pub(crate) fn method_entries(program: &Program, method: MethodId, numbered: Vec<
         for (depth, &(frame, line)) in stack.iter().enumerate() {
             let mut entry = frame_entry(frame, Some(program[class].original()));
             entry.name.clone_from(&own.name);
-            entry.lines = Some(*first..=first + span);
+            entry.lines = Some(*first..=if *first == ANY_LINE { u16::MAX.into() } else { first + span });
             entry.original_lines = Some(line..=line + if depth == 0 { span } else { 0 });
             if entries.len() == depth && depth + 1 == stack.len() {
                 entry.residual_signature.clone_from(&own.residual_signature);

@@ -5,6 +5,7 @@ use std::path::Path;
 
 use jarpress_diagnostics::Diagnostic;
 use jarpress_mapping::Retracer;
+use jarpress_rules::decode_text;
 
 use crate::input::text_files::read_mapping;
 use crate::{Error, Event};
@@ -19,10 +20,13 @@ pub fn retrace(mapping: &Path, trace: Option<&Path>, on_event: impl Fn(Event)) -
     };
     let name = trace.unwrap_or(Path::new("standard input")).display();
     read.map_err(|cause| Diagnostic::error(format!("cannot read {name}: {cause}")))?;
-    let text = String::from_utf8_lossy(&bytes);
+    let text = decode_text(&bytes);
     if text.contains('\0') {
-        return Err(Diagnostic::error(format!("cannot read {name}: it is not UTF-8, but perhaps UTF-16")).into());
+        return Err(Diagnostic::error(format!(
+            "cannot read {name}: it is no text, or UTF-16 without a byte order mark"
+        ))
+        .into());
     }
-    on_event(Event::Output(Retracer::new(&mapping).retrace(text.trim_start_matches('\u{feff}'))));
+    on_event(Event::Output(Retracer::new(&mapping).retrace(&text)));
     Ok(())
 }

@@ -36,7 +36,10 @@ impl<'a> Naming<'a> {
         let options = session.options;
         let wants_mapping = options.mapping_file.is_some() || rules.reports.mapping.is_some();
         let surroundings = options.rename.then(|| surroundings(rules, contents)).transpose()?;
-        Ok(Self { session, rules, surroundings, debug_info: DebugInfo::new(rules, options.rename, wants_mapping) })
+        let debug_info = DebugInfo::new(rules, options.rename, wants_mapping);
+        // `-printmapping` leaves the lines to `-keepattributes`, as it does with ProGuard.
+        let debug_info = if options.mapping_file.is_some() { debug_info.with_exact_frames() } else { debug_info };
+        Ok(Self { session, rules, surroundings, debug_info })
     }
 
     fn renamer(&self) -> Option<Renamer<'_>> {

@@ -70,17 +70,11 @@ fn traces(rules: &str, options: &str) -> (Project, [String; 3]) {
     (project, [original, pressed, restored])
 }
 
-/// The frames of the exception and of its cause, but for those of the cause that the JVM leaves out as repeats.
-fn essence(trace: &str) -> Vec<&str> {
-    let end = trace.find("shop.Cart.add(Cart.java:10)").unwrap_or_else(|| panic!("no call of `share` in:\n{trace}"));
-    trace[..end].lines().collect()
-}
-
 #[test]
 fn a_real_trace_is_restored() {
     for options in ["--rename", "--rename --passes=", ""] {
         let (_, [original, pressed, restored]) = traces("-keepattributes LineNumberTable", options);
-        assert_eq!(essence(&restored), essence(&original), "with `{options}`");
+        assert_eq!(restored, original, "with `{options}`");
         assert_eq!(pressed.contains("Refusal"), options.is_empty(), "{pressed}");
     }
     let (_, [original, _, restored]) = traces("-keepattributes LineNumberTable -dontoptimize", "--rename");
@@ -89,22 +83,75 @@ fn a_real_trace_is_restored() {
 
 #[test]
 fn sentry_reads_the_mapping_to_the_same_frames() {
-    for options in ["--rename", "--rename --passes=", ""] {
-        let (project, [_, pressed, restored]) = traces("-keepattributes LineNumberTable", options);
+    let lines = "-keepattributes LineNumberTable";
+    for (rules, options) in [(lines, "--rename"), (lines, "--rename --passes="), (lines, ""), ("", "--rename")] {
+        let (project, [_, pressed, restored]) = traces(rules, options);
         let mapping = project.read("map.txt");
         let mapper = proguard::ProguardMapper::new(proguard::ProguardMapping::new(&mapping));
-        let frames = |trace: &str| Vec::from_iter(trace.lines().map(|line| line.trim().to_owned()));
+        // Sentry does not count the frames again that a cause shares with its exception.
+        let frames = |trace: &str| {
+            let end = trace.find("shop.Cart.add(Cart.java:10)").unwrap_or_else(|| panic!("no `share` in:\n{trace}"));
+            Vec::from_iter(trace[..end].lines().map(|line| line.trim().to_owned()))
+        };
         assert_eq!(frames(&mapper.remap_stacktrace(&pressed).unwrap()), frames(&restored), "with `{options}`");
     }
 }
 
 #[test]
+fn a_mapping_brings_the_lines_that_it_needs() {
+    for rules in ["", "-dontoptimize", "-dontobfuscate"] {
+        let (project, [original, _, restored]) = traces(rules, "--rename");
+        assert_eq!(restored, original, "with `{rules}`");
+        assert!(!has_text(&project.output(), "LocalVariableTable"));
+        let has_lines = |(_, bytes): (_, &[u8])| bytes.windows(10).any(|window| window == b"LineNumber");
+        assert!(!project.output().classes().all(has_lines), "one class has but one place in each method");
+    }
+}
+
+#[test]
+fn merged_code_and_suppressed_exceptions_are_restored() {
+    let source = r#"import java.util.*;
+        public class Main {
+            interface Shape { int area(); }
+            static class Square implements Shape { public int area() { return check(-1); } }
+            static class Circle implements Shape { public int area() { return check(-2); } }
+            static class Gate implements AutoCloseable { public void close() { check(-3); } }
+            static int check(int n) {
+                if (n < 0) throw new IllegalArgumentException("" + n);
+                return n;
+            }
+            static void measure(Shape shape) {
+                try (Gate gate = new Gate()) { shape.area(); }
+                catch (RuntimeException e) { throw new IllegalStateException(e); }
+            }
+            static void cast(Object it) { System.out.print((Gate) it); }
+            public static void main(String[] args) {
+                for (Shape shape : List.of(new Square(), new Circle(), (Shape) () -> check(-4))) {
+                    try { measure(shape); } catch (RuntimeException e) { e.printStackTrace(System.out); }
+                }
+                try { List.of(new Stray()).forEach(Main::cast); } catch (RuntimeException e) { e.printStackTrace(System.out); }
+            }
+            static class Stray extends Thread {}
+        }"#;
+    let project = Project::new(&Jdk::get(17).compile(&[("Main.java", source)]).with_main_class("Main"));
+    project.press("app.jar -o out.jar --rename --mapping map.txt");
+    // As PowerShell's `>` saves it.
+    let log = format!("\u{feff}{}", project.run_output().replace('\n', "\r\n"));
+    let project = project.with("log.txt", log.encode_utf16().flat_map(u16::to_le_bytes).collect::<Vec<u8>>());
+    let restored = stdout_of(&mut project.command("retrace map.txt log.txt"));
+    assert_eq!(restored.replace('\r', ""), Jdk::get(17).run_jar(&project.path("app.jar")));
+}
+
+#[test]
 fn without_lines_a_trace_gets_its_names_back() {
-    let (project, [_, pressed, restored]) = traces("-dontoptimize", "--rename");
+    let project = shop("-dontoptimize -printmapping map.txt");
+    project.press("app.jar -o out.jar --rules rules.pro --rename");
+    let pressed = project.run_output();
+    let project = project.with("trace.txt", &pressed);
+    let restored = stdout_of(&mut project.command("retrace map.txt trace.txt"));
     assert_contains(&pressed, "(Unknown Source)");
     assert_contains(&restored, "shop.Refusal: refused\n");
     assert_contains(&restored, "at shop.tax.Rates.divide(Rates.java)");
-    assert!(!has_text(&project.output(), "LocalVariableTable"));
 }
 
 #[test]
