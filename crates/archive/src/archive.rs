@@ -45,6 +45,7 @@ struct Zipped {
     wayfinder: ZipArchiveEntryWayfinder,
     method: CompressionMethod,
     crc: u32,
+    date: u32,
     comment: Box<[u8]>,
 }
 
@@ -64,6 +65,12 @@ impl Entry {
     /// The comment in a zip's directory, by which Spring Boot marks the jars that it must unpack.
     pub(crate) fn comment(&self) -> &[u8] {
         self.zipped.as_ref().map_or(&[], |zipped| &zipped.comment)
+    }
+
+    /// When an entry of a zip was last modified, as a number that is greater for a later time.
+    #[doc(hidden)]
+    pub fn date(&self) -> Option<u32> {
+        self.zipped.as_ref().map(|zipped| zipped.date)
     }
 
     /// Whether this is a directory.
@@ -322,10 +329,12 @@ fn list_zip(path: &Path, bytes: Bytes, listing: &mut Listing) -> Result<Containe
         }
         first_offset = first_offset.min(record.local_header_offset());
         let Some(name) = (if is_jmod { name.strip_prefix(JMOD_CLASSES) } else { Some(name) }) else { continue };
+        let modified = record.last_modified_dos();
         let zipped = Zipped {
             wayfinder: record.wayfinder(),
             method: record.compression_method(),
             crc: record.crc32(),
+            date: u32::from(modified.packed_date()) << 16 | u32::from(modified.packed_time()),
             comment: record.comment().as_bytes().into(),
         };
         listing.add(path, Entry { name: name.into(), size: record.uncompressed_size_hint(), zipped: Some(zipped) })?;

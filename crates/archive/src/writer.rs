@@ -25,6 +25,8 @@ const ZIP64_EXTRA_FIELD: u16 = 1;
 const UTF8_NAME_FLAG: u16 = 1 << 11;
 /// 1 February 1980 at midnight: within the format's range in every time zone.
 const DOS_TIME: u32 = (2 << 5 | 1) << 16;
+/// A minute after that.
+const LATER_DOS_TIME: u32 = DOS_TIME | 1 << 5;
 
 thread_local! {
     static COMPRESSOR: RefCell<Compressor> = RefCell::new(Compressor::new(CompressionLvl::default()));
@@ -42,6 +44,7 @@ pub struct JarEntry<'a> {
     name: String,
     method: Method,
     crc: u32,
+    time: u32,
     size: usize,
     packed: Cow<'a, [u8]>,
     comment: Vec<u8>,
@@ -81,6 +84,12 @@ impl<'a> JarEntry<'a> {
         Self { comment: comment.to_vec(), ..self }
     }
 
+    /// The same file, dated later than the others.
+    #[doc(hidden)]
+    pub fn dated_later(self) -> Self {
+        Self { time: LATER_DOS_TIME, ..self }
+    }
+
     /// A jar of `entries`, to go into another.
     #[doc(hidden)]
     pub fn nest(name: &str, is_stored: bool, entries: &[JarEntry<'_>]) -> Result<Self, ArchiveError> {
@@ -110,6 +119,7 @@ impl<'a> JarEntry<'a> {
             name: name.into(),
             method,
             crc: libdeflater::crc32(bytes),
+            time: DOS_TIME,
             size: bytes.len(),
             packed,
             comment: Vec::new(),
@@ -208,7 +218,7 @@ impl Records {
     }
 
     fn entry_fields(&mut self, entry: &JarEntry<'_>) -> &mut Self {
-        self.u16(UTF8_NAME_FLAG).u16(entry.method as u16).u32(DOS_TIME).u32(entry.crc);
+        self.u16(UTF8_NAME_FLAG).u16(entry.method as u16).u32(entry.time).u32(entry.crc);
         self.u32(entry.packed.len() as u32).u32(entry.size as u32).u16(entry.name.len() as u16)
     }
 

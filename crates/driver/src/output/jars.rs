@@ -15,7 +15,7 @@ use crate::Error;
 use crate::input::contents::{self, Contents};
 use crate::input::layout;
 use crate::input::packaging::{Home, Packaging};
-use crate::output::{lowering, package_versions};
+use crate::output::{dates, lowering, package_versions};
 use crate::pipeline::freezing::Halt;
 use crate::pipeline::tracing::Traced;
 use crate::session::Session;
@@ -37,7 +37,9 @@ pub(crate) fn write(
 ) -> Result<Written, Error> {
     package_versions::carry_over(program, bodies, packaging, &mut resources)?;
     let mut entries: Vec<Vec<JarEntry<'_>>> = resources.iter().map(|_| Vec::new()).collect();
+    let newer = dates::newer_classes(packaging);
     for (&class, entry) in program.classes().iter().zip(classes) {
+        let entry = if newer.contains(entry.name()) { entry.dated_later() } else { entry };
         let origin = program[class].origin().unwrap_or_default();
         entries[packaging.roles[origin.input as usize].bundle].push(entry);
     }

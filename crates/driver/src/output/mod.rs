@@ -1,5 +1,6 @@
 //! What a run writes: the class files, the jars, the listings and the remarks.
 
+mod dates;
 pub(crate) mod destinations;
 pub(crate) mod jars;
 pub(crate) mod listings;

@@ -5,6 +5,7 @@ mod boundaries;
 #[cfg(unix)]
 mod completions;
 mod cuts;
+mod dates;
 mod debugging;
 mod duplicates;
 mod explanations;
