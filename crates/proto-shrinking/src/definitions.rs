@@ -14,7 +14,7 @@ use jarpress_names::{FieldAccess, InvokeKind, Signature, Type};
 use jarpress_program::{ClassId, FieldId, Program};
 use rustc_hash::FxHashMap;
 
-use crate::runtime;
+use crate::runtime::Runtime;
 use crate::schema::Schema;
 
 pub(crate) struct Definition {
@@ -35,8 +35,8 @@ pub(crate) fn read(program: &Program, schema: &Schema<'_>, class: ClassId) -> Fx
     let Some(function) = initializer.and_then(|method| schema.lift_to_edit(program, method)) else {
         return definitions;
     };
-    let operands = Operands::new(program, &function);
-    let is_generated = |op: Op| operands.is_constant(op) || is_boilerplate(program[class].ty(), op);
+    let operands = Operands::new(program, &schema.runtime, &function);
+    let is_generated = |op: Op| operands.is_constant(op) || is_boilerplate(&schema.runtime, program[class].ty(), op);
     if function.conts().len() > 1 || !function.prims().all(|(_, prim)| is_generated(prim.op)) {
         return definitions;
     }
@@ -57,7 +57,7 @@ fn define(operands: &Operands<'_>, store: Value, call: Value) -> Option<Definiti
     let function = operands.function;
     let prim = function.as_prim(call).filter(|_| operands.uses[call] == 1)?;
     let Op::Invoke(InvokeKind::Static, factory) = prim.op else { return None };
-    let (payload, number) = runtime::factory_operands(factory)?;
+    let (payload, number) = operands.runtime.factory_operands(factory)?;
     let class_of =
         |operand: usize| if let ValueType::Ref(ty) = function[prim.args[operand]].ty { Some(ty) } else { None };
     let Literal::Int(number) = function.as_literal(prim.args[number])? else { return None };
@@ -67,13 +67,13 @@ fn define(operands: &Operands<'_>, store: Value, call: Value) -> Option<Definiti
 }
 
 /// Whether `op` is something that protoc writes into the initializer of `class`, besides constants.
-fn is_boilerplate(class: Type, op: Op) -> bool {
+fn is_boilerplate(runtime: &Runtime, class: Type, op: Op) -> bool {
     let is_own = |ty: Type| matches!(ty.internal_name().strip_prefix(class.internal_name()), Some([] | [b'$', ..]));
     match op {
         Op::Field(access, field) => access.is_static() && field.holder == class,
         Op::New(ty) => is_own(ty),
         Op::Construct(constructor) => is_own(constructor.holder),
-        Op::Invoke(InvokeKind::Static, method) => runtime::is_message_base(method.holder),
+        Op::Invoke(InvokeKind::Static, method) => runtime.is_message_base(method.holder),
         _ => false,
     }
 }
@@ -81,13 +81,14 @@ fn is_boilerplate(class: Type, op: Op) -> bool {
 /// Finds the constants that generated code computes for one primitive.
 pub(crate) struct Operands<'a> {
     program: &'a Program,
+    runtime: &'a Runtime,
     function: &'a Function,
     uses: SecondaryMap<Value, u32>,
 }
 
 impl<'a> Operands<'a> {
-    pub(crate) fn new(program: &'a Program, function: &'a Function) -> Self {
-        Self { program, function, uses: function.use_counts() }
+    pub(crate) fn new(program: &'a Program, runtime: &'a Runtime, function: &'a Function) -> Self {
+        Self { program, runtime, function, uses: function.use_counts() }
     }
 
     /// The primitives that can go if `user` goes.
@@ -105,13 +106,14 @@ impl<'a> Operands<'a> {
     }
 
     fn is_constant(&self, op: Op) -> bool {
+        let runtime = self.runtime;
         let class = |ty: Type| self.program.class(ty).map(|class| &self.program[class]);
-        let is_message = |ty| class(ty).and_then(|it| it.superclass).is_some_and(runtime::is_message_base);
-        let is_enum = |ty| class(ty).is_some_and(|it| it.interfaces.iter().copied().any(runtime::is_enum_interface));
+        let is_message = |ty| class(ty).and_then(|it| it.superclass).is_some_and(|it| runtime.is_message_base(it));
+        let is_enum = |ty| class(ty).is_some_and(|it| it.interfaces.iter().any(|&it| runtime.is_enum_interface(it)));
         match op {
             Op::ConstClass(_) => true,
             Op::Field(FieldAccess::GetStatic, field) => {
-                runtime::supplies_constants(field.holder) || (field.ty == field.holder && is_enum(field.holder))
+                runtime.supplies_constants(field.holder) || (field.ty == field.holder && is_enum(field.holder))
             }
             Op::Invoke(InvokeKind::Static, method) => match method.name.as_bytes() {
                 b"getDefaultInstance" => is_message(method.holder),
@@ -121,12 +123,12 @@ impl<'a> Operands<'a> {
                         && matches!(method.proto.params(), [boxed] if !boxed.is_reference())
                 }
                 b"stringDefaultValue" | b"bytesDefaultValue" | b"emptyMapField" => {
-                    runtime::supplies_constants(method.holder)
+                    runtime.supplies_constants(method.holder)
                 }
                 name => {
                     name.starts_with(b"empty")
                         && name.ends_with(b"List")
-                        && (is_message(method.holder) || runtime::is_message_base(method.holder))
+                        && (is_message(method.holder) || runtime.is_message_base(method.holder))
                 }
             },
             _ => false,

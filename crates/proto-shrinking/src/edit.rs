@@ -13,7 +13,7 @@ use rustc_hash::FxHashSet;
 use std::collections::BTreeMap;
 
 use crate::first_trace::FirstTrace;
-use crate::runtime;
+use crate::runtime::Runtime;
 use crate::table::Table;
 
 #[derive(Default)]
@@ -40,7 +40,7 @@ pub(crate) fn new_code(
     }
     let apply = |method: MethodId, edit: &Edit<'_>| {
         let mut function = lift(&program[method]).ok()?;
-        remove(&mut function, &edit.dead);
+        remove(&mut function, &trace.schema.runtime, &edit.dead);
         if let Some(table) = edit.table {
             table.rewrite(&mut function, |field| reachability.is_live(field), &name_of);
         }
@@ -53,13 +53,13 @@ pub(crate) fn new_code(
 
 /// A dead extension reads as null, and nothing is an instance of a dead message. Of the calls that register a dead
 /// extension, only the failure on a null registry is left.
-fn remove(function: &mut Function, dead: &FxHashSet<Value>) {
+fn remove(function: &mut Function, runtime: &Runtime, dead: &FxHashSet<Value>) {
     for cont in function.conts().to_vec() {
         let mut checked = FxHashSet::default();
         for value in function[cont].prims().filter(|value| dead.contains(value)).collect::<Vec<Value>>() {
             let ty = function[value].ty;
             let Some(prim) = function.as_prim_mut(value) else { continue };
-            if matches!(prim.op, Op::Invoke(_, method) if runtime::is_registration(method))
+            if matches!(prim.op, Op::Invoke(_, method) if runtime.is_registration(method))
                 && checked.insert(prim.args[0])
             {
                 *prim = prim.sibling(Op::NullCheck, &[prim.args[0]]);

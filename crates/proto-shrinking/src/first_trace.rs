@@ -13,6 +13,7 @@ use rustc_hash::FxHashMap;
 
 use crate::info::Presence;
 use crate::plan::{Part, Plan};
+use crate::printing;
 use crate::reason::Reason;
 use crate::schema::Schema;
 use crate::table::{Entry, Table, Unreadable};
@@ -26,8 +27,9 @@ pub(crate) fn keep_for_runtime(tracer: &mut Tracer<'_>, field: FieldId) {
 }
 
 pub(crate) struct FirstTrace<'a> {
-    schema: &'a Schema<'a>,
+    pub(crate) schema: &'a Schema<'a>,
     prunes: bool,
+    keeps_printing: bool,
     /// The plans that the worker threads have made since the tracer was last idle.
     plans: Mutex<FxHashMap<MethodId, Plan>>,
     steps_seen: usize,
@@ -78,10 +80,11 @@ impl Extension for FirstTrace<'_> {
 }
 
 impl<'a> FirstTrace<'a> {
-    pub(crate) fn new(schema: &'a Schema<'a>, prunes: bool) -> Self {
+    pub(crate) fn new(schema: &'a Schema<'a>, prunes: bool, keeps_printing: bool) -> Self {
         Self {
             schema,
             prunes,
+            keeps_printing,
             plans: Mutex::default(),
             steps_seen: 0,
             validation: Validation::default(),
@@ -116,6 +119,9 @@ impl<'a> FirstTrace<'a> {
     fn open_table(&mut self, tracer: &mut Tracer<'_>, class: ClassId) {
         let program = tracer.program();
         tracer.pin(class, Pin::NO_OPTIMIZE, &Cause::Platform("the protobuf runtime has a schema for each class"));
+        if self.keeps_printing {
+            printing::keep_accessors(tracer, class);
+        }
         let table = match self.schema.table(program, class) {
             Ok(table) => table,
             Err(Unreadable::Absent) => return,

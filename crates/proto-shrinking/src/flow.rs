@@ -4,7 +4,7 @@ use jarpress_ir::{Def, Function, Incoming, Literal, Op, Tail, Value};
 use jarpress_names::FieldAccess;
 use rustc_hash::FxHashSet;
 
-use crate::runtime;
+use crate::runtime::Runtime;
 
 /// Where some values can come from.
 #[derive(Default, Debug)]
@@ -30,14 +30,14 @@ pub(crate) struct Flow {
 
 impl Flow {
     /// A lookup method may also test for null, to decide whether to look further.
-    pub(crate) fn of(function: &Function, is_lookup: bool) -> Self {
+    pub(crate) fn of(function: &Function, runtime: &Runtime, is_lookup: bool) -> Self {
         let incoming = function.incoming();
-        let origins = |values: Vec<Value>| origins(function, &incoming, values);
+        let origins = |values: Vec<Value>| origins(function, runtime, &incoming, values);
         let (mut returned, mut registrations, mut used) = (Vec::new(), Vec::new(), Vec::new());
         for (value, prim) in function.prims() {
             match (prim.op, &prim.args[..]) {
-                (Op::CheckCast(ty), _) if runtime::admits_extensions(ty) => {}
-                (Op::Invoke(_, method), &[registry, extension]) if runtime::is_registration(method) => {
+                (Op::CheckCast(ty), _) if runtime.admits_extensions(ty) => {}
+                (Op::Invoke(_, method), &[registry, extension]) if runtime.is_registration(method) => {
                     used.push(registry);
                     registrations.push((value, origins(vec![extension])));
                 }
@@ -58,7 +58,7 @@ impl Flow {
 }
 
 /// Walks back through phis and casts. Each value is seen once, so cycles end.
-fn origins(function: &Function, incoming: &Incoming, mut pending: Vec<Value>) -> Origins {
+fn origins(function: &Function, runtime: &Runtime, incoming: &Incoming, mut pending: Vec<Value>) -> Origins {
     let (mut origins, mut seen) = (Origins::default(), FxHashSet::default());
     while let Some(value) = pending.pop().map(|value| function.resolve(value)) {
         if !seen.insert(value) {
@@ -72,11 +72,11 @@ fn origins(function: &Function, incoming: &Incoming, mut pending: Vec<Value>) ->
             }
             Def::Literal(Literal::Null) => origins.has_null = true,
             Def::Prim(prim) => match prim.op {
-                Op::CheckCast(ty) if runtime::admits_extensions(ty) => pending.extend(&prim.args),
-                Op::Field(FieldAccess::GetStatic, field) if runtime::is_extension(field.ty) => {
+                Op::CheckCast(ty) if runtime.admits_extensions(ty) => pending.extend(&prim.args),
+                Op::Field(FieldAccess::GetStatic, field) if runtime.is_extension(field.ty) => {
                     origins.reads.push(value);
                 }
-                Op::Invoke(_, method) if runtime::is_lookup(method) => origins.has_lookup = true,
+                Op::Invoke(_, method) if runtime.is_lookup(method) => origins.has_lookup = true,
                 _ => origins.has_unknown = true,
             },
             _ => origins.has_unknown = true,

@@ -44,6 +44,7 @@ mod flow;
 mod info;
 mod names;
 mod plan;
+mod printing;
 mod reason;
 mod runtime;
 mod schema;
@@ -68,6 +69,7 @@ pub const NAME: &str = "proto-shrinking";
 pub struct Protos {
     prunes: bool,
     expects_renaming: bool,
+    trusts_rules: bool,
     messages: Vec<Message>,
 }
 
@@ -85,6 +87,11 @@ impl Protos {
         Self { prunes, ..self }
     }
 
+    /// Sets whether the accessors that `toString()` finds by reflection are left to the rules. Pruning always leaves them.
+    pub fn trusting_rules(self, trusts_rules: bool) -> Self {
+        Self { trusts_rules, ..self }
+    }
+
     /// Sets whether fields may be renamed. If so, the program runs only after [`follow_renaming`](Self::follow_renaming).
     pub fn expecting_renaming(self, expects_renaming: bool) -> Self {
         Self { expects_renaming, ..self }
@@ -94,13 +101,13 @@ impl Protos {
     /// is pruned. Shaking then removes that.
     pub fn trace(&mut self, program: &mut Program, remarks: &Remarks) -> Result<Reachability, TraceError> {
         let bodies = Bodies::default();
-        if !program.classes().iter().any(|&class| schema::dynamic_method(program, class).is_some()) {
+        if !program.classes().iter().any(|&class| runtime::dynamic_method(program, class).is_some()) {
             return jarpress_reachability::trace(program, &bodies, &mut []);
         }
         let (pins, mut uneditable) = (program.pins.clone(), FxHashSet::default());
         loop {
             let schema = Schema::new(program, &pins, &uneditable);
-            let mut trace = FirstTrace::new(&schema, self.prunes);
+            let mut trace = FirstTrace::new(&schema, self.prunes, !self.prunes && !self.trusts_rules);
             let reachability = jarpress_reachability::trace(program, &bodies, &mut [&mut trace])?;
             let name_of = |field: FieldId| {
                 let may_change = self.expects_renaming && !program.pins.has(field, Pin::NO_RENAME);

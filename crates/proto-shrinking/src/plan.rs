@@ -9,7 +9,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use crate::definitions::Operands;
 use crate::flow::Flow;
 use crate::reason::Reason;
-use crate::runtime;
+use crate::runtime::Runtime;
 use crate::schema::Schema;
 
 /// Primitives that stay only if an item turns out to be live without them.
@@ -42,22 +42,22 @@ impl Plan {
         method: MethodId,
         references: &mut Vec<Reference>,
     ) -> Option<Self> {
-        let data = &program[method];
+        let (data, runtime) = (&program[method], &schema.runtime);
         let mut planner = Planner { program, schema, method, plan: Self::default() };
         let defines = data.signature() == Signature::CLINIT && schema.declares_extensions(data.holder());
         let constructs = data.is_constructor() && schema.message(program, program[data.holder()].ty()).is_some();
         let builds_table = schema.builds_table(program, method);
         let words: Vec<FieldId> = references.iter().filter_map(|&it| planner.word_in(it)).collect();
-        let is_parser = runtime::is_parser(program[data.holder()].ty());
-        let has_flow = !is_parser && references.iter().any(|&it| yields_extension(it));
-        planner.plan.uses_lookup = references.iter().any(|&it| hands_out_lookup(it));
+        let is_parser = runtime.is_parser(program[data.holder()].ty());
+        let has_flow = !is_parser && references.iter().any(|&it| yields_extension(runtime, it));
+        planner.plan.uses_lookup = references.iter().any(|&it| hands_out_lookup(runtime, it));
         if !(defines || constructs || builds_table || has_flow || planner.plan.uses_lookup) && words.is_empty() {
             return None;
         }
         let Some(function) = schema.lift_to_edit(program, method) else {
             let mut plan = planner.plan;
             plan.bits.extend(words.into_iter().map(|word| (word, u32::MAX)));
-            plan.uses_lookup |= !is_parser && references.iter().any(|&it| calls_lookup(it));
+            plan.uses_lookup |= !is_parser && references.iter().any(|&it| calls_lookup(runtime, it));
             plan.refusals.push((method.into(), Reason::UneditableCode));
             return Some(plan);
         };
@@ -122,7 +122,7 @@ impl Planner<'_> {
 
     /// That a constructor stores a field's default is no use of the field.
     fn add_defaults(&mut self, function: &Function) {
-        let operands = Operands::new(self.program, function);
+        let operands = Operands::new(self.program, &self.schema.runtime, function);
         let this = function
             .prims()
             .find(|(_, prim)| matches!(prim.op, Op::Construct(_)) && prim.args[0] == function.params()[0]);
@@ -140,7 +140,7 @@ impl Planner<'_> {
     /// The classes and the verifiers in the table. The stores go when the table is re-encoded.
     fn add_objects(&mut self, function: &Function) {
         let Ok(table) = self.schema.table(self.program, self.program[self.method].holder()) else { return };
-        let operands = Operands::new(self.program, function);
+        let operands = Operands::new(self.program, &self.schema.runtime, function);
         for entry in &table.entries {
             let objects = table.objects[entry.objects.clone()].iter();
             self.add_part(entry.field, objects.flat_map(|object| operands.only_for(object.store)).collect());
@@ -148,11 +148,10 @@ impl Planner<'_> {
     }
 
     fn add_offers(&mut self, function: &Function) {
-        let (program, method) = (self.program, self.method);
+        let (program, method, runtime) = (self.program, self.method, &self.schema.runtime);
         // What a kept method returns goes to code that we do not see.
-        let is_lookup =
-            runtime::is_lookup(program[method].reference()) && !self.schema.pins.has(method, Pin::NO_SHRINK);
-        let flow = Flow::of(function, is_lookup);
+        let is_lookup = runtime.is_lookup(program[method].reference()) && !self.schema.pins.has(method, Pin::NO_SHRINK);
+        let flow = Flow::of(function, runtime, is_lookup);
         self.plan.uses_lookup |= flow.used.has_lookup || flow.registrations.iter().any(|(_, it)| it.has_lookup);
         if flow.returned.has_unknown {
             self.plan.refusals.push((method.into(), Reason::UnknownOrigin));
@@ -254,19 +253,19 @@ fn reference_of(op: Op) -> Option<Reference> {
     }
 }
 
-fn yields_extension(reference: Reference) -> bool {
-    calls_lookup(reference)
-        || matches!(reference, Reference::Field(FieldAccess::GetStatic, field) if runtime::is_extension(field.ty))
+fn yields_extension(runtime: &Runtime, reference: Reference) -> bool {
+    calls_lookup(runtime, reference)
+        || matches!(reference, Reference::Field(FieldAccess::GetStatic, field) if runtime.is_extension(field.ty))
 }
 
-fn calls_lookup(reference: Reference) -> bool {
-    matches!(reference, Reference::Invoke(_, method) if runtime::is_lookup(method))
+fn calls_lookup(runtime: &Runtime, reference: Reference) -> bool {
+    matches!(reference, Reference::Invoke(_, method) if runtime.is_lookup(method))
 }
 
 /// Whether a reference makes a handle of a lookup method, as `registry::findLiteExtensionByNumber` does.
-fn hands_out_lookup(reference: Reference) -> bool {
+fn hands_out_lookup(runtime: &Runtime, reference: Reference) -> bool {
     let is_lookup =
-        |it: &Constant| matches!(it, Constant::MethodHandle(it) if it.method().is_some_and(runtime::is_lookup));
+        |it: &Constant| matches!(it, Constant::MethodHandle(it) if it.method().is_some_and(|it| runtime.is_lookup(it)));
     match reference {
         Reference::CallSite(site) => site.args.iter().any(is_lookup),
         Reference::Constant(constant) => is_lookup(&constant),

@@ -3,29 +3,19 @@
 use std::sync::OnceLock;
 
 use jarpress_bytecode::lift;
-use jarpress_classfile::Flags;
 use jarpress_ir::Function;
 use jarpress_names::{FieldRef, Type};
 use jarpress_program::{ClassId, FieldId, MethodId, Pin, Pins, Program};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::definitions::{self, Definition};
-use crate::runtime;
+use crate::runtime::{Runtime, dynamic_method};
 use crate::table::{Table, Unreadable};
-
-/// The `dynamicMethod` of a class that protoc generated for a message, which builds its table.
-pub(crate) fn dynamic_method(program: &Program, class: ClassId) -> Option<MethodId> {
-    let data = &program[class];
-    if !data.superclass.is_some_and(runtime::is_message_base) || data.flags.contains(Flags::ABSTRACT) {
-        return None;
-    }
-    let is_dynamic = |&it: &MethodId| program[it].name() == "dynamicMethod" && program[it].proto().params().len() == 3;
-    data.methods().find(is_dynamic)
-}
 
 pub(crate) struct Schema<'a> {
     /// The pins as they were before the trace.
     pub(crate) pins: &'a Pins,
+    pub(crate) runtime: Runtime,
     /// The methods that could not be lowered after an edit.
     uneditable: &'a FxHashSet<MethodId>,
     tables: FxHashMap<ClassId, (MethodId, OnceLock<Result<Table, Unreadable>>)>,
@@ -37,11 +27,13 @@ impl<'a> Schema<'a> {
     pub(crate) fn new(program: &Program, pins: &'a Pins, uneditable: &'a FxHashSet<MethodId>) -> Self {
         // The trace pins a class with several versions whole.
         let classes = program.classes().iter().copied().filter(|&class| !program[class].has_other_versions());
+        let runtime = Runtime::of(program, classes.clone().filter(|&it| dynamic_method(program, it).is_some()));
         let has_extensions =
-            |&it: &ClassId| program[it].fields().any(|field| runtime::is_extension(program[field].ty()));
+            |&it: &ClassId| program[it].fields().any(|field| runtime.is_extension(program[field].ty()));
         let tables = classes.clone().filter_map(|it| Some((it, (dynamic_method(program, it)?, OnceLock::new()))));
         let definitions = classes.filter(has_extensions).map(|class| (class, OnceLock::new()));
-        Self { pins, uneditable, tables: tables.collect(), definitions: definitions.collect() }
+        let (tables, definitions) = (tables.collect(), definitions.collect());
+        Self { pins, runtime, uneditable, tables, definitions }
     }
 
     pub(crate) fn can_edit(&self, program: &Program, method: MethodId) -> bool {
@@ -65,7 +57,7 @@ impl<'a> Schema<'a> {
 
     pub(crate) fn table(&self, program: &Program, class: ClassId) -> Result<&Table, Unreadable> {
         let (method, table) = self.tables.get(&class).ok_or(Unreadable::Absent)?;
-        table.get_or_init(|| Table::read(program, *method)).as_ref().map_err(|&why| why)
+        table.get_or_init(|| Table::read(program, &self.runtime, *method)).as_ref().map_err(|&why| why)
     }
 
     /// The field that a reference means, with the table that names it.

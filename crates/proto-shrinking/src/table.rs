@@ -14,7 +14,7 @@ use jarpress_program::{ClassId, FieldId, MethodId, Program};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::info::{FieldInfo, Info, Payload, Presence};
-use crate::runtime;
+use crate::runtime::Runtime;
 
 /// Why a class has no table that we can use.
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]
@@ -56,7 +56,7 @@ pub(crate) struct Entry {
 }
 
 impl Table {
-    pub(crate) fn read(program: &Program, method: MethodId) -> Result<Self, Unreadable> {
+    pub(crate) fn read(program: &Program, runtime: &Runtime, method: MethodId) -> Result<Self, Unreadable> {
         let function = lift(&program[method]).map_err(|_| Unreadable::UnknownShape)?;
         let builds_table = |op: Op| match op {
             Op::Invoke(_, callee) => callee.name == "newMessageInfo",
@@ -66,11 +66,11 @@ impl Table {
         if !function.prims().any(|(_, prim)| builds_table(prim.op)) {
             return Err(Unreadable::Absent);
         }
-        Self::decode(program, method, &function).ok_or(Unreadable::UnknownShape)
+        Self::decode(program, runtime, method, &function).ok_or(Unreadable::UnknownShape)
     }
 
-    fn decode(program: &Program, method: MethodId, function: &Function) -> Option<Self> {
-        let is_factory = |op| matches!(op, Op::Invoke(_, callee) if runtime::is_table_factory(callee));
+    fn decode(program: &Program, runtime: &Runtime, method: MethodId, function: &Function) -> Option<Self> {
+        let is_factory = |op| matches!(op, Op::Invoke(_, callee) if runtime.is_table_factory(callee));
         let calls: Vec<_> = function.prims().filter(|(_, prim)| is_factory(prim.op)).collect();
         let [(call, prim)] = calls[..] else { return None };
         let [instance, text, array] = prim.args[..] else { return None };

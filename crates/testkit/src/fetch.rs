@@ -6,8 +6,8 @@ use std::process::Command;
 
 use walkdir::WalkDir;
 
-use crate::cache_folder;
 use crate::jdk::is_jdk;
+use crate::{Jdk, cache_folder};
 
 /// The home of the fetched JDK.
 pub(crate) fn jdk(version: u32) -> PathBuf {
@@ -77,6 +77,29 @@ pub(crate) fn protobuf() -> PathBuf {
     // The names of protoc's libraries end in the version of their interface.
     let packages = ["protobuf-compiler", "libprotobuf-java", "~n^libprotoc[0-9]", "~n^libprotobuf[0-9]"];
     debian_packages("protobuf", &packages)
+}
+
+/// The folder under `target/`, called `name`, that has these artifacts of Maven Central, without versions in their names.
+pub(crate) fn maven_artifacts(name: &str, artifacts: &[String]) -> PathBuf {
+    let maven = || {
+        let fetch = |root: &Path| {
+            from_conda_forge(&["--no-deps", "maven"], root)
+                .unwrap_or_else(|error| panic!("cannot fetch Maven\n{error}"));
+        };
+        let is_installed = run(Command::new("mvn").arg("--version")).is_ok();
+        if is_installed { "mvn".into() } else { once(&cache_folder("tools"), "maven", fetch).join("bin/mvn") }
+    };
+    once(&cache_folder("tools"), name, |root| {
+        clear(root);
+        fs::create_dir_all(root).unwrap();
+        for artifact in artifacts {
+            let mut copy = Command::new(maven());
+            copy.args(["--batch-mode", "dependency:copy", "-Dmdep.stripVersion", "-Dmdep.stripClassifier"]);
+            copy.args([format!("-Dartifact={artifact}"), format!("-DoutputDirectory={}", root.display())]);
+            run(copy.env("JAVA_HOME", Jdk::get(17).home()).current_dir(root))
+                .unwrap_or_else(|error| panic!("cannot fetch {artifact}\n{error}"));
+        }
+    })
 }
 
 /// The folder under `target/`, called `name`, into which these Debian packages are unpacked.
@@ -161,7 +184,7 @@ fn clear(folder: &Path) {
 fn run(command: &mut Command) -> Result<(), String> {
     let complaint = match command.output() {
         Ok(output) if output.status.success() => return Ok(()),
-        Ok(output) => String::from_utf8_lossy(&output.stderr).into_owned(),
+        Ok(output) => String::from_utf8_lossy(&[output.stdout, output.stderr].concat()).into_owned(),
         Err(error) => error.to_string(),
     };
     Err(format!("{}: {complaint}", command.get_program().display()))

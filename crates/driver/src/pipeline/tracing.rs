@@ -37,7 +37,10 @@ impl Traced {
         renames: bool,
     ) -> Result<Self, Error> {
         let prunes_protos = session.options.prune_protos || rules.shrink_unused_proto_fields;
-        let mut protos = Protos::default().pruning(prunes_protos).expecting_renaming(renames);
+        let mut protos = Protos::default()
+            .pruning(prunes_protos)
+            .trusting_rules(session.options.trust_rules)
+            .expecting_renaming(renames);
         let outcome = session.stage(TRACE, || protos.trace(&mut program, &session.remarks));
         let mut reachability = outcome.map_err(|error| locate(inputs, &program, error))?;
         // Serial versions are computed from the classes as they were read.

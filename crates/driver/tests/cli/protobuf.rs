@@ -9,12 +9,11 @@ const LOOK_UP: &str = "var all = new Lookup();";
 const PRUNED_CLASSES: [&str; 4] = ["Unused", "UnusedGuest", "Idle", "IdleColor"];
 
 /// `registry` declares `all`, and `edit` sees each source before it is compiled.
-fn shop_with(registry: &str, edit: impl Fn(String) -> String) -> Project {
+fn shop_with(protobuf: &Protobuf, registry: &str, edit: impl Fn(String) -> String) -> Project {
     let registry = format!(
         "import com.google.protobuf.*; import shop.*;
         class Registry {{ static ExtensionRegistryLite all() {{ {registry} return all; }} }}"
     );
-    let protobuf = Protobuf::get();
     let sources = protobuf.generate(&[
         ("shop.proto", include_str!("protobuf/shop.proto")),
         ("item.proto", include_str!("protobuf/item.proto")),
@@ -27,7 +26,7 @@ fn shop_with(registry: &str, edit: impl Fn(String) -> String) -> Project {
 }
 
 fn shop(registry: &str) -> Project {
-    shop_with(registry, |text| text)
+    shop_with(&Protobuf::get(), registry, |text| text)
 }
 
 impl Project {
@@ -148,8 +147,50 @@ fn hand_written_registrations_are_pruned_only_where_that_is_safe() {
 
 #[test]
 fn a_table_of_unknown_shape_is_left_alone() {
-    let project = shop_with(REGISTER_ALL, |text| text.replace(r#""idles_","#, r#""idles_".trim(),"#));
+    let project = shop_with(&Protobuf::get(), REGISTER_ALL, |text| text.replace(r#""idles_","#, r#""idles_".trim(),"#));
     let remarks = project.press_protos("--prune-protos --rename");
     assert_remarks(&remarks, &["shop.Order=UNKNOWN_TABLE", "shop.Item#marks_=FIELD_PRUNED"]);
     assert!(project.has_class("Idle"));
+}
+
+#[test]
+fn protobuf_4_is_traced_and_pruned_too() {
+    let project = shop_with(&Protobuf::version_4(), REGISTER_ALL, |text| text);
+    assert_eq!(project.press_protos("--rename"), [""; 0]);
+    let remarks = project.press_protos("--prune-protos --rename --trust-rules");
+    assert_remarks(&remarks, &["shop.Shop#unused=EXTENSION_PRUNED", "shop.Order#idle_=FIELD_PRUNED"]);
+    PRUNED_CLASSES.iter().for_each(|name| assert!(!project.has_class(name), "{name}"));
+}
+
+#[test]
+fn a_message_prints_all_its_fields() {
+    // The first line has the class and a hash.
+    let print = r#"System.out.println(order.toString().replaceAll(". .*@.*", ""));"#;
+    for protobuf in [Protobuf::get(), Protobuf::version_4()] {
+        let with_print = |text: String| text.replace("ByteString ring =", &format!("{print} ByteString ring ="));
+        let project = shop_with(&protobuf, REGISTER_ALL, with_print);
+        for options in ["", "--rename"] {
+            project.press_protos(options);
+            ["only_tested: 0", "idles {", "sizes {"].iter().for_each(|it| assert_contains(&project.run_output(), it));
+        }
+    }
+}
+
+#[test]
+fn namesakes_of_the_runtime_are_not_taken_for_it() {
+    let registry = "var all = ExtensionRegistryLite.newInstance(); new own.ExtensionRegistry().add(Shop.unused);";
+    let own = r#"package own; public class ExtensionRegistry {
+        public void add(com.google.protobuf.ExtensionLite<?, ?> it) { System.out.println(it.getNumber()); }
+    }"#;
+    let main = format!(
+        "import com.google.protobuf.*; import shop.*; class Main {{ public static void main(String[] args) {{ {registry} }} }}"
+    );
+    let files = [
+        ("shop.proto", include_str!("protobuf/shop.proto")),
+        ("Main.java", &main),
+        ("own/ExtensionRegistry.java", own),
+    ];
+    let project = Project::new(&Protobuf::get().compile(&Jdk::get(17), &files).with_main_class("Main"));
+    project.press_protos("--prune-protos");
+    assert_eq!(project.run_output().trim(), "101");
 }

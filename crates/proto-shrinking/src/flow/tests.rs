@@ -7,6 +7,10 @@ use super::*;
 
 const EXTENSION: &str = "pb/GeneratedMessageLite$GeneratedExtension";
 
+fn runtime() -> Runtime {
+    Runtime(vec![b"pb"])
+}
+
 /// `body` may say `EXTENSION`, `(Read name)`, `(Lookup)` and `(Add value)`.
 fn parse(body: &str) -> Function {
     let reads = ["a", "b", "c"].iter().fold(body.to_owned(), |text, name| {
@@ -43,11 +47,11 @@ fn nested_phis_and_casts_lead_to_the_reads() {
            (Join outer ((y EXTENSION)) (InvokeContinuation return y)))
          (Branch Lt n 9 low high)",
     );
-    let flow = Flow::of(&function, true);
+    let flow = Flow::of(&function, &runtime(), true);
     assert_eq!(describe(&function, &flow.returned), "a b lookup");
     assert!(flow.used.reads.is_empty() && !flow.used.has_lookup);
     // Any other method hands them to its caller.
-    assert_eq!(Flow::of(&function, false).used.reads.len(), 2);
+    assert_eq!(Flow::of(&function, &runtime(), false).used.reads.len(), 2);
 }
 
 #[test]
@@ -64,7 +68,7 @@ fn a_cycle_of_phis_ends() {
              (Branch Eq found null look done)))
          (InvokeContinuation loop null)",
     );
-    let flow = Flow::of(&function, true);
+    let flow = Flow::of(&function, &runtime(), true);
     assert_eq!(describe(&function, &flow.returned), "a null");
     assert!(flow.used.reads.is_empty());
 }
@@ -81,7 +85,7 @@ fn other_origins_are_unknown_and_other_uses_count() {
              (Join end ((x EXTENSION)) (InvokeContinuation return x)))
            (Branch Eq n 1 known other)"#,
     );
-    let flow = Flow::of(&function, true);
+    let flow = Flow::of(&function, &runtime(), true);
     assert_eq!(describe(&function, &flow.returned), "a unknown");
     assert_eq!(describe(&function, &flow.used), "b unknown");
 }
@@ -97,7 +101,7 @@ fn each_registration_has_its_own_origins() {
            (Join end ((x EXTENSION)) (LetPrim second (Add x)) (InvokeContinuation return null)))
          (Branch Eq n 1 known other)",
     );
-    let flow = Flow::of(&function, false);
+    let flow = Flow::of(&function, &runtime(), false);
     let registered: Vec<String> = flow.registrations.iter().map(|(_, it)| describe(&function, it)).collect();
     assert_eq!(registered, ["a", "b unknown"]);
     assert!(flow.used.reads.is_empty());
