@@ -41,13 +41,15 @@ pub struct Remark {
     pub message: String,
     /// `file:line` of the rule that is the cause, if one is.
     pub rule: Option<String>,
+    /// The class that the subject, a class too, was merged into.
+    pub merged_into: Option<String>,
 }
 
 impl Remark {
     /// A transformation that took place.
     pub fn applied(pass: &'static str, subject: impl ToString, reason: &'static str, message: impl ToString) -> Self {
         let (subject, message) = (subject.to_string(), message.to_string());
-        Self { pass, subject, outcome: Outcome::Applied, reason, message, rule: None }
+        Self { pass, subject, outcome: Outcome::Applied, reason, message, rule: None, merged_into: None }
     }
 
     /// A transformation that did not take place.
@@ -58,6 +60,11 @@ impl Remark {
     /// Names the rule that is the cause, if one is.
     pub fn with_rule(self, rule: Option<impl ToString>) -> Self {
         Self { rule: rule.map(|rule| rule.to_string()), ..self }
+    }
+
+    /// Names the class that has taken the subject in.
+    pub fn with_merge_target(self, target: impl ToString) -> Self {
+        Self { merged_into: Some(target.to_string()), ..self }
     }
 
     /// One line of JSON, without the line break.

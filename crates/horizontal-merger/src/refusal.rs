@@ -51,6 +51,7 @@ pub(crate) fn report_merge(program: &Program, source: ClassId, target: ClassId, 
     remarks.emit(|| {
         let message = format!("Merged {} into {}.", program.subject(source), program.subject(target));
         Remark::applied(HorizontalMerger::NAME, program.subject(source), code, message)
+            .with_merge_target(program.subject(target))
     });
 }
 

@@ -28,7 +28,7 @@ fn write_blocks(f: &mut Formatter<'_>, blocks: &[Block]) -> fmt::Result {
     let mut uses: SecondaryMap<Value, usize> = SecondaryMap::new();
     for (index, block) in blocks.iter().enumerate() {
         block.exits.iter().for_each(|exit| predecessors[exit.target].push(index));
-        for word in block.lines.iter().flat_map(|line| &line.0) {
+        for word in block.lines.iter().flat_map(|line| &line.words) {
             if let Word::Use(value) = *word {
                 uses[value] += 1;
             }
@@ -56,7 +56,7 @@ fn write_blocks(f: &mut Formatter<'_>, blocks: &[Block]) -> fmt::Result {
         writeln!(f, "    begin_states\n      begin_locals\n        size 0\n        method \"None\"")?;
         writeln!(f, "      end_locals\n    end_states\n    begin_HIR")?;
         for (index, line) in block.lines.iter().enumerate() {
-            let (count, id, text) = match &line.0[..] {
+            let (count, id, text) = match &line.words[..] {
                 [Word::Definition(value), text @ ..] => (uses[*value], value.to_string(), text),
                 text => (0, format!("x{}_{index}", block.cont.as_u32()), text),
             };

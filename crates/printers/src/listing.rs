@@ -4,9 +4,10 @@
 //! need not be in normal form.
 
 use std::fmt::{self, Display, Formatter};
+use std::mem::{Discriminant, discriminant};
 
 use jarpress_ir::entity::{EntityRef, EntitySet};
-use jarpress_ir::{Chain, Cont, Def, Function, Groups, Jump, Tail, Value, ValueType};
+use jarpress_ir::{Chain, Cont, Def, Function, Groups, Jump, Op, Tail, Value, ValueType};
 
 use crate::sexpr::operations::describe;
 use crate::sexpr::words;
@@ -28,7 +29,11 @@ pub(crate) struct Exit {
 }
 
 #[derive(Default)]
-pub(crate) struct Line(pub(crate) Vec<Word>);
+pub(crate) struct Line {
+    pub(crate) words: Vec<Word>,
+    /// The primitive that it shows, with its kind of operation.
+    pub(crate) prim: Option<(Value, Discriminant<Op>)>,
+}
 
 pub(crate) enum Word {
     Text(String),
@@ -49,17 +54,17 @@ impl Display for Word {
 
 impl Display for Line {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
-        self.0.iter().try_for_each(|word| word.fmt(f))
+        self.words.iter().try_for_each(|word| word.fmt(f))
     }
 }
 
 impl Line {
     fn text(&mut self, text: impl Display) {
-        self.0.push(Word::Text(text.to_string()));
+        self.words.push(Word::Text(text.to_string()));
     }
 
     fn definition(&mut self, function: &Function, value: Value) {
-        self.0.push(Word::Definition(value));
+        self.words.push(Word::Definition(value));
         self.text(format_args!(": {}", words::value_type(function[value].ty)));
     }
 
@@ -68,7 +73,7 @@ impl Line {
             self.text(' ');
             match definition(function, value) {
                 Some(Def::Literal(literal)) => self.text(words::literal(*literal)),
-                Some(Def::Param(_) | Def::Prim(_)) => self.0.push(Word::Use(value)),
+                Some(Def::Param(_) | Def::Prim(_)) => self.words.push(Word::Use(value)),
                 Some(Def::Alias(_)) => self.text(format_args!("(Replaced {value})")),
                 Some(Def::Removed) | None => self.text(format_args!("(Removed {value})")),
             }
@@ -77,7 +82,7 @@ impl Line {
 
     fn target(&mut self, function: &Function, cont: Cont) {
         self.text(' ');
-        if cont == function.return_cont() { self.text("return") } else { self.0.push(Word::Cont(cont)) }
+        if cont == function.return_cont() { self.text("return") } else { self.words.push(Word::Cont(cont)) }
     }
 
     fn jump(&mut self, function: &Function, jump: &Jump) {
@@ -147,7 +152,7 @@ fn exits(function: &Function, cont: Cont) -> Vec<Exit> {
 }
 
 fn lines(function: &Function, cont: Cont, declared: &mut EntitySet<Chain>) -> Vec<Line> {
-    let mut header = Line(vec![Word::Cont(cont)]);
+    let mut header = Line { words: vec![Word::Cont(cont)], prim: None };
     header.text('(');
     for (index, &param) in function[cont].params.iter().enumerate() {
         header.text(if index == 0 { "" } else { ", " });
@@ -163,7 +168,7 @@ fn lines(function: &Function, cont: Cont, declared: &mut EntitySet<Chain>) -> Ve
         lines.push(line);
     };
     for (value, prim) in function.prims_of(cont) {
-        let mut line = Line::default();
+        let mut line = Line { prim: Some((value, discriminant(&prim.op))), ..Line::default() };
         if function[value].ty != ValueType::Void {
             line.definition(function, value);
             line.text(" = ");

@@ -45,7 +45,7 @@ use jarpress_classfile::ReadError;
 use jarpress_names::MethodRef;
 use jarpress_program::{Bodies, MethodId, Program};
 pub use result::{Instantiation, MissingClass, Reachability};
-pub use roots::pin_entry_point;
+pub use roots::{ENTRY_POINT, pin_entry_point};
 pub use summary::Reference;
 pub use tracer::Tracer;
 

@@ -155,16 +155,21 @@ impl Reachability {
 
     /// The [`chain`](Self::chain) as sentences, such as "a.B#run() is called by a.Main#main(java.lang.String[])".
     pub fn explain(&self, program: &Program, item: impl Into<Item>) -> Vec<String> {
-        let sentence = |step: &Step| {
-            let (item, subject) = (step.fact.item(), program.subject(step.fact.item()));
-            match (step.fact, program.pins.cause(item, Pin::NO_SHRINK), step.because.map(Fact::item)) {
-                (Fact::Kept(_), Some(cause), _) => Some(format!("{subject} is kept since {cause}")),
-                (_, _, None) => Some(format!("{subject} {}", step.link)),
-                (_, _, Some(other)) => {
-                    (other != item).then(|| format!("{subject} {} {}", step.link, program.subject(other)))
-                }
+        self.chain(item).filter_map(|step| step.sentence(program)).collect()
+    }
+}
+
+impl Step {
+    /// `None` for a step from one fact about an item to another.
+    #[doc(hidden)]
+    pub fn sentence(&self, program: &Program) -> Option<String> {
+        let (item, subject) = (self.fact.item(), program.subject(self.fact.item()));
+        match (self.fact, program.pins.cause(item, Pin::NO_SHRINK), self.because.map(Fact::item)) {
+            (Fact::Kept(_), Some(cause), _) => Some(format!("{subject} is kept since {cause}")),
+            (_, _, None) => Some(format!("{subject} {}", self.link)),
+            (_, _, Some(other)) => {
+                (other != item).then(|| format!("{subject} {} {}", self.link, program.subject(other)))
             }
-        };
-        self.chain(item).filter_map(sentence).collect()
+        }
     }
 }

@@ -8,11 +8,15 @@ use rustc_hash::FxHashMap;
 use crate::dispatch::Caller;
 use crate::{Fact, Instantiation, Tracer};
 
+/// The cause of the pins that [`pin_entry_point`] adds.
+#[doc(hidden)]
+pub const ENTRY_POINT: Cause = Cause::Platform("it is an entry point");
+
 /// Keeps a class that a manifest names, with the methods by which the JVM starts a program or an agent. Returns
 /// `false` if the class is not in the input.
 pub fn pin_entry_point(program: &mut Program, ty: Type) -> bool {
     let Some(class) = program.input_class(ty) else { return false };
-    let cause = Cause::Platform("it is an entry point");
+    let cause = ENTRY_POINT;
     for item in entry_point_items(program, class) {
         program.pins.add(item, Pin::KEEP, &cause);
     }

@@ -12,7 +12,7 @@ function describeGroup(group, measure) {
   const children = group.children.toSorted((a, b) => b[measure] - a[measure] || b.before - a.before);
   const row = (largest) => (node) =>
     link(node.target, "row",
-      element("span", node.after ? "name" : "name removed", node.label + (node.children && group !== root ? ".*" : "")),
+      element("span", node.after ? "name" : "name removed", node.label + (node.children && (group.whole ?? group) !== root ? ".*" : "")),
       element("span", "size faint", sizes(node)),
       bar(largest, node.before, node.after));
   const list = (heading, nodes) => section(heading, nodes, row(nodes.reduce((most, it) => Math.max(most, it.before, it.after), 0)));
@@ -29,7 +29,7 @@ const brief = (name) => name.replace(/(^|[(,])[^#(,]*\./g, "$1").replaceAll(",",
 
 function itemLink(items, item) {
   const name = nameOf(items, item);
-  const shown = item < itemCount ? link(`item/${item}`, "name", brief(name)) : element("span", "name", brief(name));
+  const shown = item < itemCount ? link(`item/${item}`, "name", brief(name)) : element("span", "name", name.includes("#") ? brief(name) : name);
   return Object.assign(shown, { title: name });
 }
 
@@ -43,7 +43,10 @@ async function describeItem(item) {
   const holder = holderOf(item);
   const [items, remarksOn] = await Promise.all([block("items"), remarksIn(holder)]);
   const isClass = item === holder.number;
-  const fate = isKept(items, item) ? "kept" : "removed";
+  const target = items.merges.find(([source]) => source === item)?.[1];
+  const sources = items.merges.filter(([, into]) => into === item).map(([source]) => source);
+  const fate = isKept(items, item) ? "kept" : target === undefined ? "removed" : "merged";
+  const whereTo = fate === "merged" ? ["into ", itemLink(items, target)] : [isClass && sizes(holder)];
   const having = (outcome, subject) => remarksOn(subject).filter((remark) => remark.outcome === outcome);
 
   const step = ({ subject, phrase, rule }) =>
@@ -63,8 +66,9 @@ async function describeItem(item) {
   return [
     element("h2", "", element("small", "", isClass ? holder.parent.name : itemLink(items, holder.number)),
       isClass ? holder.label : items.members[item - classes.length].replaceAll(",", ", ")),
-    element("p", "faint", element("span", `badge ${fate}`, fate), " ", isClass && sizes(holder)),
+    element("p", "faint", element("span", `badge ${fate}`, fate), " ", ...whereTo),
     ...section("Why it is kept", chainOf(items, item), step, "chain"),
+    ...section("Merged into it", sources, (source) => element("div", "", itemLink(items, source)), "sources"),
     ...section("Refused", having("refused", item), remark),
     ...section("Done", having("applied", item), remark),
     ...section("Members", members.sort((a, b) => isKept(items, b) - isKept(items, a)), member),

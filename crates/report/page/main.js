@@ -13,7 +13,7 @@ function ancestry(node) {
 
 async function show() {
   const address = location.hash;
-  const [view, digits] = address.slice(1).split("/");
+  const [view, digits, skipped] = address.slice(1).split("/");
   const [number, showsRules] = [Number(digits), view === "rules"];
   [$("sizes").hidden, $("rules").hidden] = [showsRules, !showsRules];
   const current = { "to-sizes": !showsRules, "to-rules": showsRules, before: measure === "before", after: measure === "after" };
@@ -25,12 +25,15 @@ async function show() {
 
   chosen = view === "item" && Number.isInteger(number) ? holderOf(number) : undefined;
   zoomed = chosen?.parent ?? ((view === "group" && groups[number]) || home);
+  if (view === "group" && Number(skipped) > 0) zoomed = smallerIn(zoomed, measure, Number(skipped));
   $("path").replaceChildren(...ancestry(zoomed).slice(home === root ? 0 : 1).map((group) => link(group.target, "", group.label)));
   drawTreemap(zoomed, measure, chosen);
   const details = chosen ? await describeItem(number) : describeGroup(zoomed, measure);
   if (location.hash !== address) return;
   $("details").replaceChildren(...details);
   $("details").scrollTop = 0;
+  // In a narrow window the panel is below the map.
+  if (chosen && $("details").offsetTop > $("map").offsetTop) $("details").scrollIntoView();
 }
 
 function total(name, figures, spell) {

@@ -15,9 +15,8 @@ function describeRules() {
     const card = element("details", "rule", element("summary", "row", ...heading(rule, size(rule.bytes), note), bar(largest, rule.bytes)));
     const loser = ([number, bytes]) =>
       link(classes[number].target, "row", element("span", "name", classes[number].name), element("span", "size faint", size(bytes)));
-    const unlisted = rule.classCount - rule.classes.length;
-    const rest = unlisted && element("p", "faint", `and ${count(unlisted)} smaller`);
-    card.addEventListener("toggle", () => card.append(element("div", "", ...rule.classes.map(loser), rest)), { once: true });
+    const list = async () => card.append(pagedList((await block("losses"))[overview.rules.indexOf(rule)], loser));
+    card.addEventListener("toggle", list, { once: true });
     return card;
   };
   const part = (id, title, explanation, rules, render) =>

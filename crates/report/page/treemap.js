@@ -5,6 +5,8 @@ const HUES = [215, 152, 32, 272, 186, 348, 82, 246, 14, 312];
 const HEADER = 18;
 const MARGIN = 2;
 const MIN_AREA = 48;
+/** So many children of the group at the top get tiles in any case, so that opening the rest always leads on. */
+const FEWEST_AT_TOP = 200;
 
 /** Yields each of `parts`, which are sorted by falling weight, with its rectangle. */
 function* squarify(parts, { x, y, width, height }) {
@@ -33,24 +35,25 @@ function* squarify(parts, { x, y, width, height }) {
   }
 }
 
-/** The children that are large enough to see in `box`, and one part for all the rest. */
-function visibleParts(group, measure, box) {
+/** The children of a group that have any bytes, the largest first. */
+const bySize = (group, measure) => group.children.filter((it) => it[measure] > 0).sort((a, b) => b[measure] - a[measure]);
+
+/** A group of its own for the children of `group` but the `skipped` largest. */
+function smallerIn(group, measure, skipped) {
+  const children = bySize(group, measure).slice(skipped);
+  const [before, after] = ["before", "after"].map((it) => children.reduce((sum, child) => sum + child[it], 0));
+  const [whole, label] = [group.whole ?? group, `${count(children.length)} smaller`];
+  skipped += group.skipped ?? 0;
+  return { target: `${whole.target}/${skipped}`, parent: whole, whole, skipped, label, name: `${label} in ${whole.name}`, children, before, after };
+}
+
+/** The children that are large enough to see in `box`, but at least `fewest`, and one part for all the rest. */
+function visibleParts(group, measure, box, fewest) {
   const least = (MIN_AREA * group[measure]) / (box.width * box.height);
-  const parts = [];
-  const rest = { target: group.target, before: 0, after: 0 };
-  let hidden = 0;
-  for (const node of group.children.filter((child) => child[measure] > 0)) {
-    if (node[measure] >= least) {
-      parts.push({ node, weight: node[measure] });
-    } else {
-      hidden++;
-      rest.before += node.before;
-      rest.after += node.after;
-    }
-  }
-  const label = `${count(hidden)} smaller`;
-  if (hidden) parts.push({ node: { ...rest, label, name: `${label} in ${group.name}` }, weight: rest[measure] });
-  return parts.sort((a, b) => b.weight - a.weight);
+  const all = bySize(group, measure);
+  const nodes = all.filter((node, rank) => rank < fewest || node[measure] >= least);
+  if (nodes.length < all.length) nodes.push(smallerIn(group, measure, nodes.length));
+  return nodes.map((node) => ({ node, weight: node[measure] })).sort((a, b) => b.weight - a.weight);
 }
 
 /** Draws what is in `top`, with areas by `measure`, which is "before" or "after". */
@@ -59,9 +62,9 @@ function drawTreemap(top, measure, chosen) {
   let lastHue = 0;
   // It recurses only while there is room for another header.
   const fill = (group, box, hueOfClasses, inheritedHue) => {
-    for (const [{ node }, { x, y, width, height }] of squarify(visibleParts(group, measure, box), box)) {
-      const isFrame = node.children && width > 56 && height > 2.5 * HEADER;
-      const ownHue = inheritedHue ?? (node.children ? HUES[++lastHue % HUES.length] : hueOfClasses);
+    for (const [{ node }, { x, y, width, height }] of squarify(visibleParts(group, measure, box, group === top ? FEWEST_AT_TOP : 0), box)) {
+      const isFrame = node.children && !node.whole && width > 56 && height > 2.5 * HEADER;
+      const ownHue = inheritedHue ?? (node.children && !node.whole ? HUES[++lastHue % HUES.length] : hueOfClasses);
       const tile = link(node.target, isFrame ? "tile frame" : node.after ? "tile" : "tile gone");
       tile.classList.toggle("chosen", node === chosen);
       if (width > 34 && height > 15) tile.append(node.label);

@@ -16,14 +16,15 @@ use serde_json::{Value, json};
 use crate::{Class, Effect, Item, Report, Rule};
 
 const CLASSES_PER_BLOCK: usize = 128;
-/// How many of the classes that a rule keeps are listed.
-const MAX_LOSERS: usize = 100;
 
 pub(crate) fn data_blocks(report: &Report) -> String {
     let remarks = report.classes.par_chunks(CLASSES_PER_BLOCK).enumerate();
     let remarks = remarks.map(|(number, classes)| block(&format!("remarks-{number}"), &remarks_of(classes)));
     let (items, remarks) = rayon::join(|| block("items", &items(report)), || remarks.collect::<String>());
-    block("overview", &overview(report)) + &items + &remarks
+    block("overview", &overview(report))
+        + &block("losses", &report.rules.iter().map(losses).collect())
+        + &items
+        + &remarks
 }
 
 fn block(name: &str, data: &Value) -> String {
@@ -51,19 +52,20 @@ fn overview(report: &Report) -> Value {
 }
 
 fn rule(Rule { place, text, effect, is_embedded }: &Rule) -> Value {
-    let (kind, bytes, mut losers) = match effect {
-        Effect::MatchesNothing => ("idle", 0, Vec::new()),
-        Effect::AllowsRemoval => ("other", 0, Vec::new()),
-        Effect::Keeps(loss) => ("exact", loss.iter().map(|&(_, bytes)| bytes).sum(), loss.clone()),
-        Effect::KeepsAtMost(bytes) => ("bound", *bytes, Vec::new()),
+    let (kind, bytes, count) = match effect {
+        Effect::MatchesNothing => ("idle", 0, 0),
+        Effect::AllowsRemoval => ("other", 0, 0),
+        Effect::Keeps(loss) => ("exact", loss.iter().map(|&(_, bytes)| bytes).sum(), loss.len()),
+        Effect::KeepsAtMost(bytes) => ("bound", *bytes, 0),
     };
-    let count = losers.len();
-    losers.sort_by_key(|&(_, bytes)| Reverse(bytes));
-    losers.truncate(MAX_LOSERS);
-    json!({
-        "place": place, "text": text, "isEmbedded": is_embedded,
-        "kind": kind, "bytes": bytes, "classCount": count, "classes": losers,
-    })
+    json!({"place": place, "text": text, "isEmbedded": is_embedded, "kind": kind, "bytes": bytes, "classCount": count})
+}
+
+/// The classes that would shrink without a rule, the most first.
+fn losses(rule: &Rule) -> Value {
+    let mut losses = if let Effect::Keeps(loss) = &rule.effect { loss.clone() } else { Vec::new() };
+    losses.sort_by_key(|&(_, bytes)| Reverse(bytes));
+    json!(losses)
 }
 
 fn items(report: &Report) -> Value {
@@ -84,7 +86,12 @@ fn items(report: &Report) -> Value {
         let rest = member.name.strip_prefix(&class.item.name).and_then(|rest| rest.strip_prefix('#'));
         rest.unwrap_or(&member.name).into()
     };
+    let merge = |(number, class): (usize, &Class)| {
+        let mut own = class.item.remarks.iter().filter(|remark| remark.subject == class.item.name);
+        Some((number, *numbers.get(own.find_map(|remark| remark.merged_into.as_deref())?)?))
+    };
     json!({
+        "merges": Vec::from_iter(report.classes.iter().enumerate().filter_map(merge)),
         "members": members().map(own_name).collect::<Value>(),
         "others": Vec::from_iter(others),
         "kept": all.iter().map(|item| if item.is_kept { '1' } else { '0' }).collect::<String>(),

@@ -40,13 +40,28 @@ impl Browser {
         let tab = browser.call("Target.createTarget", json!({"url": "about:blank"}));
         let attached = browser.call("Target.attachToTarget", json!({"targetId": tab["targetId"], "flatten": true}));
         browser.session = attached["sessionId"].as_str().map(str::to_owned);
-        let metrics = json!({"width": width, "height": height, "deviceScaleFactor": 1, "mobile": false});
-        browser.call("Emulation.setDeviceMetricsOverride", metrics);
+        browser.resize(width, height);
         for domain in ["Runtime", "Network", "Log"] {
             browser.call(&format!("{domain}.enable"), json!({}));
         }
         browser.call("Page.navigate", json!({"url": format!("file://{}", page.display())}));
         browser
+    }
+
+    /// Gives the window another size.
+    pub fn resize(&mut self, width: u32, height: u32) {
+        let metrics = json!({"width": width, "height": height, "deviceScaleFactor": 1, "mobile": false});
+        self.call("Emulation.setDeviceMetricsOverride", metrics);
+    }
+
+    /// Waits until the top of the first element that `selector` finds is in the window, from its left edge to its right.
+    #[track_caller]
+    pub fn wait_until_in_view(&mut self, selector: &str) {
+        self.wait_for(&format!(
+            "(box => box?.height && box.left >= 0 && box.right <= innerWidth && box.top >= 0 && box.top + 16 <= innerHeight)
+                (document.querySelector({})?.getBoundingClientRect())",
+            json!(selector)
+        ));
     }
 
     /// Sends a command of the protocol, and returns its result.

@@ -68,7 +68,11 @@ pub(crate) fn run(
                 let busy = AbortReason::AlreadyMerged.since("it or {} is already part of a merge").about(target);
                 match busy.when(!is_free).and_then(|()| members::plan(setting, source, target, order)) {
                     Ok(plan) if has_fuel() => {
-                        remark("MERGED", &|it| format!("Merged {it} into {}.", program.subject(target)));
+                        context.remarks().emit(|| {
+                            let (source, target) = (program.subject(source), program.subject(target));
+                            let message = format!("Merged {source} into {target}.");
+                            Remark::applied(NAME, source, "MERGED", message).with_merge_target(target)
+                        });
                         merge.widen(program, &plan.widened);
                         merge.add(source, target);
                         plans.push(plan);

@@ -5,12 +5,14 @@ use jarpress_enums::EnumUnboxing;
 use jarpress_inliner::Inliner;
 use jarpress_names::Type;
 use jarpress_program::{Item, Program};
-use jarpress_reachability::Reachability;
+use jarpress_reachability::{Reachability, Step};
 use jarpress_rules::{Query, QueryMatch};
 use rustc_hash::FxHashMap;
 
 use crate::Error;
 use crate::explaining::first_uses::FirstUses;
+use crate::explaining::inlining::{self, Inlining};
+use crate::pipeline::tracing::Traced;
 use crate::session::Session;
 
 /// How many remarks on other items show how one became needless.
@@ -20,20 +22,20 @@ const MAX_CAUSES: usize = 5;
 pub(crate) struct Explainer<'a> {
     pub(crate) program: &'a Program,
     pub(crate) reachability: &'a Reachability,
+    pub(crate) inlining: Inlining<'a>,
     first_uses: &'a FirstUses,
     remarks: FxHashMap<&'a str, Vec<&'a Remark>>,
 }
 
 impl<'a> Explainer<'a> {
     pub(crate) fn new(
-        program: &'a Program,
-        reachability: &'a Reachability,
+        Traced { program, bodies, reachability, .. }: &'a Traced,
         first_uses: &'a FirstUses,
         all: &'a [Remark],
     ) -> Self {
         let mut remarks: FxHashMap<&str, Vec<&Remark>> = FxHashMap::default();
         all.iter().for_each(|remark| remarks.entry(&remark.subject).or_default().push(remark));
-        Self { program, reachability, first_uses, remarks }
+        Self { program, reachability, inlining: Inlining::new(program, bodies), first_uses, remarks }
     }
 
     pub(crate) fn is_kept(&self, item: Item) -> bool {
@@ -53,10 +55,23 @@ impl<'a> Explainer<'a> {
         let (subject, is_kept) = (self.program.subject(item), self.is_kept(item));
         let mut lines = vec![format!("{subject} is {}:", if is_kept { "kept" } else { "removed" })];
         if is_kept {
-            lines.extend(self.reachability.explain(self.program, item).into_iter().rev());
+            let chain: Vec<String> = self.reachability.chain(item).flat_map(|step| self.sentences(step)).collect();
+            lines.extend(chain.into_iter().rev());
         }
         lines.extend(self.decisions(item).iter().map(describe));
         lines.join("\n  ")
+    }
+
+    /// A step of a chain, with those that inlining has hidden in it.
+    fn sentences(&self, step: &Step) -> Vec<String> {
+        let inlined = self.inlining.between(step);
+        let Some(user) = step.because.filter(|_| !inlined.is_empty()) else {
+            return step.sentence(self.program).into_iter().collect();
+        };
+        let [item, user] = [step.fact, user].map(|fact| self.program.subject(fact.item()));
+        let names = [&[item], &inlined[..], &[user]].concat();
+        let links = [step.link].into_iter().chain(std::iter::repeat(inlining::LINK));
+        names.windows(2).zip(links).map(|(pair, link)| format!("{} {link} {}", pair[0], pair[1])).collect()
     }
 
     /// The remarks on an item that stays, or those that tell how it went.

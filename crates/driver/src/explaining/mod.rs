@@ -2,6 +2,7 @@
 
 mod explainer;
 mod first_uses;
+mod inlining;
 pub(crate) mod reporting;
 mod rule_costs;
 mod search;
@@ -58,7 +59,7 @@ impl<'a> Questions<'a> {
         written: &[JarEntry<'_>],
     ) -> Result<Option<Report>, Error> {
         let Some(first_uses) = &self.first_uses else { return Ok(None) };
-        let explainer = Explainer::new(&traced.program, &traced.reachability, first_uses, remarks);
+        let explainer = Explainer::new(traced, first_uses, remarks);
         if let Some(items) = self.asked {
             items.into_iter().for_each(|item| self.session.output(explainer.explain(item) + "\n"));
             return Ok(None);

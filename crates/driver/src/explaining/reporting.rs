@@ -1,14 +1,16 @@
 //! Gathers what `--report` shows.
 
-use jarpress_archive::JarEntry;
+use jarpress_archive::{JarEntry, Manifest};
+use jarpress_names::{Symbol, Type};
 use jarpress_program::{ClassId, Item, Pin, Program};
-use jarpress_reachability::{Fact, Step};
+use jarpress_reachability::{ENTRY_POINT, Fact, Step};
 use jarpress_report::{self as report, Bytes, Reason, Report};
 use jarpress_rules::Configuration;
 use rustc_hash::FxHashMap;
 
 use crate::explaining::explainer::Explainer;
-use crate::explaining::rule_costs;
+use crate::explaining::{inlining, rule_costs};
+use crate::input::contents::Contents;
 use crate::input::packaging::Packaging;
 use crate::input::{classes, layout, libraries};
 use crate::pipeline::{roots, tracing};
@@ -51,7 +53,12 @@ fn describe_run(
 
     let sizes_after: FxHashMap<ClassId, u64> =
         explainer.program.classes().iter().copied().zip(written.iter().map(JarEntry::size)).collect();
-    let mut chains = Chains { explainer, reasons: Vec::new(), starts: FxHashMap::default() };
+    let mut chains = Chains {
+        explainer,
+        entry_points: entry_points(&original, &contents),
+        reasons: Vec::new(),
+        starts: FxHashMap::default(),
+    };
     let mut report = Report::new("", Bytes::default());
     for &id in original.classes() {
         let (data, origin) = (&original[id], original[id].origin().unwrap_or_default());
@@ -73,9 +80,22 @@ fn describe_run(
     Ok(report)
 }
 
+/// The classes that a manifest starts, and their supertypes, each with the line that says so.
+fn entry_points(program: &Program, contents: &Contents<'_>) -> FxHashMap<ClassId, String> {
+    let mut lines = FxHashMap::default();
+    for (attribute, name) in contents.outer_manifests().flat_map(Manifest::entry_points) {
+        let class = Type::from_binary_name(Symbol::new(&name)).ok().and_then(|ty| program.input_class(ty));
+        for ancestor in class.into_iter().flat_map(|it| program.ancestors(it)).filter(|&it| !program[it].is_library()) {
+            lines.entry(ancestor).or_insert_with(|| format!("{attribute}: {name}"));
+        }
+    }
+    lines
+}
+
 /// The chains of the last trace, which share their links.
 struct Chains<'a> {
     explainer: &'a Explainer<'a>,
+    entry_points: FxHashMap<ClassId, String>,
     reasons: Vec<Reason>,
     /// The link at which the chain of each fact starts.
     starts: FxHashMap<Fact, Option<usize>>,
@@ -86,6 +106,14 @@ impl Chains<'_> {
         let mut described = report::Item::new(self.explainer.program.subject(item), self.explainer.is_kept(item));
         described.reason = described.is_kept.then(|| self.add_chain(item)).flatten();
         described.remarks = self.explainer.decisions(item);
+        // What was done to its users is on their own pages.
+        let class = self.explainer.program.subject(self.explainer.program.holder_of(item));
+        let is_own = |subject: &str| {
+            subject == described.name
+                || subject == class
+                || subject.split_once('#').is_some_and(|it| it.0 == described.name)
+        };
+        described.remarks.retain(|remark| is_own(&remark.subject));
         described
     }
 
@@ -94,25 +122,36 @@ impl Chains<'_> {
         let is_new = |step: &&Step| self.starts.get(&step.fact).inspect(|&&known| start = known).is_none();
         let new: Vec<&Step> = self.explainer.reachability.chain(item).take_while(is_new).collect();
         for step in new.into_iter().rev() {
-            if let Some(reason) = reason(self.explainer.program, step, start) {
-                start = Some(self.reasons.len());
+            for mut reason in self.reasons_for(step) {
+                reason.because = start.replace(self.reasons.len());
                 self.reasons.push(reason);
             }
             self.starts.insert(step.fact, start);
         }
         start
     }
-}
 
-/// `None` for a step from one fact about an item to another.
-fn reason(program: &Program, step: &Step, because: Option<usize>) -> Option<Reason> {
-    let item = step.fact.item();
-    let Some(cause) = program.pins.cause(item, Pin::NO_SHRINK).filter(|_| matches!(step.fact, Fact::Kept(_))) else {
-        return (step.because.map(Fact::item) != Some(item))
-            .then(|| Reason::new(program.subject(item), step.link, because));
-    };
-    let tail = if because.is_some() { ", and because of" } else { "" };
-    let mut reason = Reason::new(program.subject(item), format!("is kept since {cause}{tail}"), because);
-    reason.rule = cause.rule().map(ToString::to_string);
-    Some(reason)
+    /// The links that a step adds, from the root's side. One from a fact about an item to another adds none.
+    fn reasons_for(&self, step: &Step) -> Vec<Reason> {
+        let (program, item) = (self.explainer.program, step.fact.item());
+        let link = |phrase: &str| Reason::new(program.subject(item), phrase, None);
+        let cause = program.pins.cause(item, Pin::NO_SHRINK).filter(|_| matches!(step.fact, Fact::Kept(_)));
+        match (cause, self.entry_points.get(&program.holder_of(item))) {
+            (Some(cause), Some(line)) if *cause == ENTRY_POINT && step.because.is_none() => vec![
+                Reason::new(Manifest::PATH, format!("which says {line}"), None),
+                link(&format!("is kept since {cause}, by")),
+            ],
+            (Some(cause), _) => {
+                let tail = if step.because.is_some() { ", and because of" } else { "" };
+                let mut reason = link(&format!("is kept since {cause}{tail}"));
+                reason.rule = cause.rule().map(ToString::to_string);
+                vec![reason]
+            }
+            (None, _) if step.because.map(Fact::item) == Some(item) => Vec::new(),
+            (None, _) => {
+                let inlined = self.explainer.inlining.between(step).into_iter().rev();
+                inlined.map(|method| Reason::new(method, inlining::LINK, None)).chain([link(step.link)]).collect()
+            }
+        }
+    }
 }

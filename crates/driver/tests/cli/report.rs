@@ -130,3 +130,109 @@ fn a_report_changes_no_output_and_is_the_same_on_any_threads() {
         "cannot write app.jar",
     );
 }
+
+#[test]
+fn results_and_answers_are_in_view_at_every_width() {
+    let project = shop();
+    project.press("app.jar lib.jar -o out.jar --rules app.pro --report report.html");
+    let page = &mut Browser::open(&project.path("report.html"), 1400, 700);
+    let widths = [320, 375, 480, 600, 700, 768, 800, 801, 900, 1024, 1280, 1920];
+    for (width, name) in widths.into_iter().zip(["Main#main(String[])", "Caller#call(Job)"].iter().cycle()) {
+        page.resize(width, 700);
+        page.fill("#search", name);
+        let member = name.split(['#', '(']).nth(1).unwrap();
+        page.text_of("#results a", member);
+        page.wait_until_in_view("#results");
+        page.click("#results a", member);
+        page.text_of("#details h2", member);
+        page.wait_until_in_view("#details h2");
+        page.wait_for("document.documentElement.scrollWidth <= innerWidth");
+    }
+    assert!(page.complaints().is_empty(), "{:?}", page.complaints());
+}
+
+#[test]
+fn chains_lead_through_inlined_code_and_merged_classes_to_their_hosts() {
+    let source = r#"package shop;
+        class Main { public static void main(String[] args) { System.out.print(Shop.open()); new Debug().log(args.length); } }
+        class Shop { static Object open() { return Aisle.enter(); } }
+        class Aisle { static Object enter() { return new Cart(); } }
+        abstract class Vehicle { public String toString() { return "cart"; } }
+        class Cart extends Vehicle {}
+        class Debug { void log(int count) { if (count < 0 && count > 0 || Flags.isOn) System.out.print(new Dump()); } }
+        class Flags { static boolean isOn; }
+        class Dump {}"#;
+    let project = Project::new(&Jdk::get(17).compile(&[("shop/Main.java", source)]).with_main_class("shop.Main"));
+    project.press("app.jar -o out.jar --report report.html");
+    let page = &mut Browser::open(&project.path("report.html"), 1400, 900);
+
+    page.fill("#search", "Vehicle");
+    page.click("#results a", "shop.Vehicle");
+    page.text_of("#details .badge.merged", "merged");
+    page.click("#details > p a", "Cart");
+    page.text_of("#details .sources", "Vehicle");
+    let chain = page.text_of("#details .chain", "");
+    let chain: Vec<&str> = chain.lines().filter(|line| !line.is_empty()).skip(2).collect();
+    let expected = [
+        ["Aisle#enter()", "is inlined into"],
+        ["Shop#open()", "is inlined into"],
+        ["Main#main(String[])", "is kept since it is an entry point, by"],
+        ["META-INF/MANIFEST.MF", "which says Main-Class: shop.Main"],
+    ];
+    assert_eq!(chain, expected.concat());
+    let why = jarpress_testkit::stdout_of(&mut project.command("why shop.Cart app.jar"));
+    assert_contains(&why, "shop.Aisle#enter() is inlined into shop.Shop#open()\n  shop.Cart is ");
+
+    for class in ["shop.Flags", "shop.Dump"] {
+        page.fill("#search", class);
+        page.click("#results a", class);
+        page.text_of("#details .remark", &format!("Removed {class} since"));
+        page.wait_for(&format!(
+            "[...document.querySelectorAll('.remark p')].every(it => it.innerText.includes('{class}'))"
+        ));
+    }
+}
+
+#[test]
+fn what_is_too_small_to_show_opens() {
+    let classes: String = (0..1500).map(|number| format!("class C{number} {{}}")).collect();
+    let source = format!("class Main {{ public static void main(String[] args) {{}} }} {classes}");
+    let project = Project::new(&Jdk::get(17).compile(&[("Main.java", &source)]).with_main_class("Main"));
+    let project = project.with("app.pro", "-keep class C*");
+    project.press("app.jar -o out.jar --rules app.pro --report report.html");
+    let page = &mut Browser::open(&project.path("report.html"), 320, 300);
+    for left in ["1,301 smaller", "1,101 smaller"] {
+        page.click(".tile", left);
+        page.text_of("#details h2", left);
+    }
+    page.resize(1000, 700);
+    page.click("#to-rules", "");
+    page.click("#ranked summary", "-keep class C*");
+    page.click("#ranked .more", "1,400 left");
+    page.wait_for("document.querySelectorAll('#ranked a').length == 200");
+    assert!(page.complaints().is_empty(), "{:?}", page.complaints());
+}
+
+#[test]
+fn the_pass_viewer_leads_to_changes_and_blocks() {
+    let filler = "System.out.print(args);".repeat(30);
+    let source = format!(
+        "class Main {{ static boolean isOn; public static void main(String[] args) {{
+            {filler} if (args.length > 0) System.gc(); if (isOn) System.exit(1); Thread.yield();
+        }} }}"
+    );
+    let project = Project::new(&Jdk::get(17).compile(&[("Main.java", &source)]).with_main_class("Main"));
+    project.press("app.jar -o out.jar --trace main --trace-format html --dump-dir dumps");
+    let folder = fs::read_dir(project.path("dumps")).unwrap().next().unwrap().unwrap().path();
+    let page = &mut Browser::open(&folder.join("trace.html"), 1000, 600);
+
+    // The last call moves into another block once the test before it is gone.
+    page.text_of(".line.doomed", "exit");
+    page.wait_for("![...document.querySelectorAll('.doomed, .added')].some(it => it.innerText.includes('yield'))");
+    page.wait_for("['true', 'false'].every(it => [...document.querySelectorAll('.edge text')].some(text => text.firstChild.data == it))");
+    page.click("#next", "");
+    page.wait_until_in_view(".line.current");
+    page.wait_for("(document.querySelector('svg [data-node]:last-of-type').dispatchEvent(new Event('click', {bubbles: true})), true)");
+    page.wait_until_in_view(".block.current:has(.line:first-child .lit)");
+    assert!(page.complaints().is_empty(), "{:?}", page.complaints());
+}

@@ -3,18 +3,24 @@
 //! A block is one row below its lowest forward predecessor. An edge takes a place of its own in each row that it
 //! crosses, so it runs through no block. Each row is sorted by the mean position of what leads to it from above.
 
+use std::collections::BTreeMap;
 use std::fmt::{self, Formatter};
+
+use html_escape::encode_text;
 
 use crate::listing::Block;
 
 /// Beyond this a picture shows nothing, and the places of long edges grow quadratically.
 const MAX_BLOCKS: usize = 300;
-const COLUMN_WIDTH: i32 = 56;
-const ROW_HEIGHT: i32 = 46;
+const COLUMN_WIDTH: i32 = 72;
+const ROW_HEIGHT: i32 = 56;
 const BLOCK_WIDTH: i32 = 44;
 const BLOCK_HEIGHT: i32 = 20;
 /// How far from the middle of a block an edge that leads upwards is attached.
 const BACK_EDGE_SHIFT: i32 = 12;
+
+/// The characters of an edge's label that fit a column. All of it shows under the pointer.
+const MAX_LABEL: usize = 9;
 
 /// A block, or a point that an edge passes. The blocks come first, in their order.
 #[derive(Clone, Default)]
@@ -35,6 +41,8 @@ struct Route {
     places: Vec<usize>,
     is_backward: bool,
     is_exceptional: bool,
+    /// The outcomes, keys or exceptions that lead this way.
+    label: String,
 }
 
 pub(super) fn draw(f: &mut Formatter<'_>, blocks: &[Block]) -> fmt::Result {
@@ -59,17 +67,17 @@ pub(super) fn draw(f: &mut Formatter<'_>, blocks: &[Block]) -> fmt::Result {
 }
 
 fn route(blocks: &[Block]) -> (Vec<Place>, Vec<Route>) {
-    let mut edges: Vec<(usize, usize, bool)> = Vec::new();
+    let mut edges: BTreeMap<(usize, usize, bool), Vec<&str>> = BTreeMap::new();
     for (from, block) in blocks.iter().enumerate() {
-        edges.extend(block.exits.iter().map(|exit| (from, exit.target, exit.is_exceptional)));
+        for exit in &block.exits {
+            edges.entry((from, exit.target, exit.is_exceptional)).or_default().push(&exit.label);
+        }
     }
-    edges.sort_unstable();
-    edges.dedup();
     let mut places = vec![Place::default(); blocks.len()];
-    for &(from, to, _) in edges.iter().filter(|(from, to, _)| from < to) {
+    for &(from, to, _) in edges.keys().filter(|(from, to, _)| from < to) {
         places[to].row = places[to].row.max(places[from].row + 1);
     }
-    let route = |(from, to, is_exceptional): (usize, usize, bool)| {
+    let route = |((from, to, is_exceptional), labels): ((usize, usize, bool), Vec<&str>)| {
         let is_backward = places[to].row <= places[from].row;
         let (top, bottom) = if is_backward { (to, from) } else { (from, to) };
         let mut path = vec![top];
@@ -81,7 +89,7 @@ fn route(blocks: &[Block]) -> (Vec<Place>, Vec<Route>) {
             places[bottom].above.extend(path.last());
         }
         path.push(bottom);
-        Route { places: path, is_backward, is_exceptional }
+        Route { places: path, is_backward, is_exceptional, label: labels.join(",") }
     };
     let routes = edges.into_iter().map(route).collect();
     (places, routes)
@@ -123,5 +131,21 @@ fn draw_edge(f: &mut Formatter<'_>, route: &Route, places: &[Place]) -> fmt::Res
         write!(f, "C{from_x} {bend} {x} {bend} {x} {y}")?;
     }
     let ((x, y), rise) = if route.is_backward { (points[0], 6) } else { (points[last], -6) };
-    writeln!(f, "\"/><path class=\"head\" d=\"M{x} {y}l-3 {rise}h6z\"/></g>")
+    write!(f, "\"/><path class=\"head\" d=\"M{x} {y}l-3 {rise}h6z\"/>")?;
+    if !route.label.is_empty() {
+        // On the stretch that leaves the block, towards its end, where the edges of a branch are apart.
+        let [from, to] = if route.is_backward { [points[last], points[last - 1]] } else { [points[0], points[1]] };
+        let (x, y) =
+            ((from.0 + 3 * to.0) / 4, (2 * from.1 + 3 * to.1) / 5 + if is_level { BLOCK_HEIGHT / 2 } else { 0 });
+        let name = route.label.rsplit('/').next().unwrap_or_default();
+        let mut shown: String = name.chars().take(MAX_LABEL).collect();
+        shown.extend((shown.len() < name.len()).then_some('…'));
+        write!(
+            f,
+            "<text x=\"{x}\" y=\"{y}\">{}<title>{}</title></text>",
+            encode_text(&shown),
+            encode_text(&route.label)
+        )?;
+    }
+    writeln!(f, "</g>")
 }
