@@ -7,7 +7,7 @@
 use std::sync::OnceLock;
 
 use jarpress_classfile::Flags;
-use jarpress_ir::Op;
+use jarpress_ir::{Op, Value, ValueType};
 use jarpress_names::{ArrayKind, CallSite, Constant, HandleData, InvokeKind, Signature, Type};
 use jarpress_program::{Bodies, ClassId, FieldId, MethodId, Program};
 use rustc_hash::FxHashSet;
@@ -104,8 +104,12 @@ struct Walk<'a> {
     called: Vec<MethodId>,
     /// What runs if the lambdas so far are called, or if the JDK lists the constants of the enums so far.
     deferred: Vec<(Linker<'a>, HandleData)>,
-    /// Whether the JDK gets objects that it may call.
-    hands_out_objects: bool,
+    /// The types of the objects that the JDK gets, and may call.
+    handed_out: Vec<Type>,
+    /// The types of the objects that it has only put into objects of the JDK, as `singletonList` does.
+    wrapped: Vec<Type>,
+    /// Whether the JDK may have got an object of the program.
+    is_called_back: bool,
     /// Whether it reads a field that may hold any object.
     sees_any_object: bool,
     /// Whether it reads a constant of another class. We know that object, but not what has been put into it since.
@@ -126,7 +130,9 @@ impl<'a> Walk<'a> {
             made: Vec::new(),
             called: Vec::new(),
             deferred: Vec::new(),
-            hands_out_objects: false,
+            handed_out: Vec::new(),
+            wrapped: Vec::new(),
+            is_called_back: false,
             sees_any_object: false,
             sees_old_object: false,
             looks_into_objects: false,
@@ -164,7 +170,13 @@ impl<'a> Walk<'a> {
 
     fn follow(&mut self, bodies: &Bodies, method: MethodId) -> Option<()> {
         let (program, linker) = (self.program, Linker::of(self.program, method));
-        for (_, prim) in bodies.get(method).filter(|_| self.seen.len() <= MAX_METHODS)?.prims() {
+        let function = bodies.get(method).filter(|_| self.seen.len() <= MAX_METHODS)?;
+        for (_, prim) in function.prims() {
+            let type_of = |&arg: &Value| match function[arg].ty {
+                ValueType::Ref(ty) | ValueType::Uninit(ty) => ty,
+                _ => Type::INT,
+            };
+            let operands = prim.args.iter().map(type_of);
             match prim.op {
                 Op::New(ty) => self.make(program.class(ty)?)?,
                 Op::Field(access, reference) => {
@@ -177,8 +189,9 @@ impl<'a> Walk<'a> {
                     }
                 }
                 Op::ArrayLoad(ArrayKind::Reference) => self.looks_into_objects = true,
-                Op::Invoke(..) | Op::Construct(_) => self.call(linker, prim.op)?,
-                Op::InvokeDynamic(site) => self.call_site(linker, site)?,
+                Op::Invoke(..) | Op::Construct(_) => self.call(linker, prim.op, operands)?,
+                Op::InvokeDynamic(site) if site.is_string_concat() => self.hand_out(operands),
+                Op::InvokeDynamic(site) => self.lambda(linker, site)?,
                 Op::ConstClass(ty) => self.defer_listing_of_constants(linker, ty),
                 Op::ConstDynamic(_) => return None,
                 _ => {}
@@ -200,7 +213,7 @@ impl<'a> Walk<'a> {
         }
     }
 
-    fn call(&mut self, linker: Linker<'a>, op: Op) -> Option<()> {
+    fn call(&mut self, linker: Linker<'a>, op: Op, operands: impl Iterator<Item = Type>) -> Option<()> {
         let program = self.program;
         let (method, dispatches) = linker.call(op)?;
         let (data, reference) = (&program[method], program[method].reference());
@@ -214,23 +227,26 @@ impl<'a> Walk<'a> {
                 false if !self.called.contains(&method) => self.called.push(method),
                 false => {}
             }
-        } else if !(is_bound && library::is_pure_library_method(reference)) {
+        } else if is_bound && library::is_pure_library_method(reference) {
+            let objects = operands.skip(usize::from(!data.is_static())).filter(|&ty| !library::is_plain_value(ty));
+            self.wrapped.extend(objects.map(Type::element));
+        } else {
             let prints = is_print_stream(reference.holder) && !data.is_constructor();
-            let receiver = (!data.is_static() && !data.is_constructor() && !prints).then_some(reference.holder);
             self.prints |= prints;
-            let has_objects = !reference.proto.params().iter().chain(&receiver).all(|&ty| library::is_plain_value(ty));
-            self.hands_out_objects |= has_objects;
-            self.looks_into_objects |= has_objects;
+            self.hand_out(operands);
             return (prints || library::calls_only_its_arguments(program, method)).then_some(());
         }
         Some(())
     }
 
-    fn call_site(&mut self, linker: Linker<'a>, site: CallSite) -> Option<()> {
-        if site.is_string_concat() {
-            self.hands_out_objects |= !site.proto.types().all(library::is_plain_value);
-            return Some(());
+    fn hand_out(&mut self, types: impl Iterator<Item = Type>) {
+        for ty in types.filter(|&ty| !library::is_plain_value(ty) && !is_print_stream(ty)).map(Type::element) {
+            self.looks_into_objects = true;
+            self.handed_out.extend((!self.handed_out.contains(&ty)).then_some(ty));
         }
+    }
+
+    fn lambda(&mut self, linker: Linker<'a>, site: CallSite) -> Option<()> {
         let [_, Constant::MethodHandle(body), _] = site.args[..] else { return None };
         self.deferred.push((linker, *body));
         self.make(self.program.class(site.proto.result()).filter(|_| site.is_lambda())?)
@@ -250,15 +266,21 @@ impl<'a> Walk<'a> {
     /// Adds what the calls so far can run on the objects so far.
     fn dispatch(&mut self) -> Option<()> {
         let program = self.program;
-        if self.called.is_empty() && !self.hands_out_objects {
+        if self.called.is_empty() && self.handed_out.is_empty() {
             return Some(());
         }
+        // Once the JDK has one object of the program, that may return any other.
+        let may_be_own =
+            |&ty: &Type| self.made.iter().any(|&it| program.is_subtype(program[it].ty(), ty) != Some(false));
+        self.is_called_back |= !self.deferred.is_empty()
+            || (!self.handed_out.is_empty() && self.handed_out.iter().chain(&self.wrapped).any(may_be_own));
         for (linker, handle) in std::mem::take(&mut self.deferred) {
+            let anything = [Type::OBJECT; 2].into_iter();
             match handle {
-                HandleData::Invoke(kind, method) => self.call(linker, Op::Invoke(kind, method))?,
+                HandleData::Invoke(kind, method) => self.call(linker, Op::Invoke(kind, method), anything)?,
                 HandleData::New(constructor) => {
                     self.make(program.class(constructor.holder)?)?;
-                    self.call(linker, Op::Construct(constructor))?;
+                    self.call(linker, Op::Construct(constructor), anything)?;
                 }
                 HandleData::Field(..) => return None,
             }
@@ -275,7 +297,7 @@ impl<'a> Walk<'a> {
                     program[it].signature() == signature && program.inherits(class, program[it].holder())
                 };
                 program[method].is_virtual()
-                    && (self.called.iter().any(is_called) || (self.hands_out_objects && is_known_to_library(signature)))
+                    && (self.called.iter().any(is_called) || (self.is_called_back && is_known_to_library(signature)))
             }));
             // A call through an interface of the program can select an inherited method of a library.
             let mut selected = self.called.iter().filter(|&&it| program.inherits(class, program[it].holder()));

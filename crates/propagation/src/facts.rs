@@ -92,7 +92,8 @@ impl<'a> Facts<'a> {
         );
 
         summaries.iter().flat_map(|summary| &summary.reads).for_each(|&field| facts.is_read[field] = true);
-        facts.watches_collection = summaries.iter().any(|summary| summary.watches_collection);
+        facts.watches_collection = summaries.iter().any(|summary| summary.watches_collection)
+            || program.methods().any(|method| liveness::bytecode_watches_collection(program, method));
         facts.solve(program, summaries.iter().flat_map(|summary| &summary.flows).chain(&outer));
         facts
     }

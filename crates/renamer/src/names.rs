@@ -1,6 +1,7 @@
 //! The supply of new names: the words of a dictionary, then all identifiers from the shortest up.
 
 use indexmap::IndexSet;
+use jarpress_analysis::is_sought_by_name;
 use jarpress_names::Symbol;
 use rustc_hash::FxBuildHasher;
 
@@ -17,11 +18,13 @@ const LETTERS: &[u8] = b"abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ";
 pub struct Dictionary(Vec<Symbol>);
 
 impl Dictionary {
-    /// The Java identifiers in `text`, but for those in comments, which start with `#`.
+    /// The Java identifiers in `text`, but for those in comments, which start with `#`, and those that the
+    /// JDK gives a meaning to, such as `main`.
     pub fn parse(text: &str) -> Self {
         let lines = text.split(['\n', '\r']).filter_map(|line| line.split('#').next());
         let words = lines.flat_map(|line| line.split(|c: char| !c.is_alphanumeric() && c != '_' && c != '$'));
-        Self(words.filter(|word| word.starts_with(|c: char| !c.is_numeric())).map(Symbol::new).collect())
+        let words = words.filter(|word| word.starts_with(|c: char| !c.is_numeric())).map(Symbol::new);
+        Self(words.filter(|&word| !is_sought_by_name(word)).collect())
     }
 
     pub(crate) fn is_empty(&self) -> bool {

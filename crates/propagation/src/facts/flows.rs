@@ -139,6 +139,10 @@ impl Collector<'_> {
             }
             Op::Invoke(kind, reference) => (kind, reference),
             Op::Construct(reference) => (InvokeKind::Special, reference),
+            Op::InvokeDynamic(site) => {
+                self.summary.watches_collection |= liveness::site_watches_collection(program, site);
+                return None;
+            }
             _ => return None,
         };
         let resolved = program.resolve_method(reference).ok()?;

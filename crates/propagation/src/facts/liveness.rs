@@ -5,10 +5,10 @@
 //! when the object, and all that it holds, is collected.
 
 use jarpress_analysis::{is_plain_value, is_pure_library_method, may_be_finalized};
-use jarpress_classfile::Flags;
+use jarpress_classfile::{Flags, Instruction};
 use jarpress_ir::entity::SecondaryMap;
 use jarpress_ir::{Function, Op, Prim, Value, ValueType};
-use jarpress_names::{FieldAccess, Type};
+use jarpress_names::{CallSite, Constant, FieldAccess, Type};
 use jarpress_program::{ClassId, MethodId, Program};
 
 use super::Facts;
@@ -23,6 +23,25 @@ pub(super) fn watches_collection(program: &Program, method: MethodId) -> bool {
     (holder.is_library() && !holder.is_in_jdk())
         || holder.ty().package() == b"java/lang/ref"
         || holder.ty().internal_name() == b"java/util/WeakHashMap"
+}
+
+/// The same for the method references of a call site.
+pub(super) fn site_watches_collection(program: &Program, site: CallSite) -> bool {
+    let handled =
+        site.args.iter().filter_map(|arg| if let Constant::MethodHandle(it) = arg { it.method() } else { None });
+    handled.filter_map(|it| program.resolve_method(it).ok()).any(|method| watches_collection(program, method))
+}
+
+/// The same for all calls in a method that keeps its bytecode.
+pub(super) fn bytecode_watches_collection(program: &Program, method: MethodId) -> bool {
+    let code = program[method].code.as_ref().and_then(|code| code.decode_instructions().ok());
+    code.iter().flat_map(|code| &code.instructions).any(|instruction| match *instruction {
+        Instruction::Invoke(_, called) => {
+            program.resolve_method(called).is_ok_and(|it| watches_collection(program, it))
+        }
+        Instruction::InvokeDynamic(site) => site_watches_collection(program, site),
+        _ => false,
+    })
 }
 
 /// Whether a value is held by something else for as long as its class is there, or is a new object of the JDK's that
