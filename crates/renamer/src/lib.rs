@@ -36,7 +36,7 @@
 //! let renamer = Renamer::new(&rules, &surroundings);
 //! renamer.strip(&mut program, &bodies)?;
 //! renamer.rename(&mut program, &mut bodies, &Remarks::default())?;
-//! assert_eq!(program[cart].ty(), Type::class("a"));
+//! assert_eq!(program[cart].ty(), Type::class("a/a"));
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
