@@ -26,10 +26,11 @@ enum Layer {
 }
 
 /// The dependencies that stay within a layer.
-const WITHIN_A_LAYER: [(&str, &str); 5] = [
+const WITHIN_A_LAYER: [(&str, &str); 6] = [
     ("fuzz", "testkit"),
     ("fixtures", "testkit"),
     ("program", "ir"),
+    ("reachability", "reflection"),
     ("analysis", "reachability"),
     ("driver", "report"),
 ];
@@ -40,7 +41,7 @@ fn layer_of(name: &str) -> Layer {
         "classfile" | "archive" | "mapping" => Layer::Formats,
         "ir" | "program" => Layer::Model,
         "rules" | "bytecode" | "printers" | "pass" | "record" => Layer::Services,
-        "reachability" | "analysis" | "bisect" => Layer::Analysis,
+        "reflection" | "reachability" | "analysis" | "bisect" => Layer::Analysis,
         "report" | "driver" => Layer::Top,
         "testkit" | "fuzz" | "fixtures" => Layer::Tools,
         _ => Layer::Optimizers,

@@ -116,6 +116,12 @@ impl Manifest {
         ENTRY_POINT_ATTRIBUTES.into_iter().filter_map(move |name| Some((name, class(name)?.replace('/', "."))))
     }
 
+    /// The main attributes other than the entry points, as names and values.
+    pub fn other_attributes(&self) -> impl Iterator<Item = (&str, &str)> {
+        let attributes = self.sections[0].iter().map(|(name, value)| (name.as_str(), value.as_str()));
+        attributes.filter(|(name, _)| !ENTRY_POINT_ATTRIBUTES.iter().any(|it| it.eq_ignore_ascii_case(name)))
+    }
+
     /// The packages that have a section of their own, as in `shop/tax`.
     pub fn packages(&self) -> impl Iterator<Item = &str> {
         let names = self.sections[1..].iter().flatten().filter(|(name, _)| name.eq_ignore_ascii_case("Name"));

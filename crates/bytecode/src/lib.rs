@@ -28,6 +28,6 @@ mod opcodes;
 mod verify;
 
 pub use bailout::Bailout;
-pub use lift::lift;
+pub use lift::{lift, lift_code};
 pub use lower::{Lowered, lower};
 pub use verify::{VerifyError, verify};

@@ -10,7 +10,9 @@ mod joins;
 mod source;
 mod subroutines;
 
-use jarpress_classfile::Instruction;
+use std::borrow::Cow;
+
+use jarpress_classfile::{Code, Instruction};
 use jarpress_ir::{Function, ValueType};
 use jarpress_names::Type;
 use jarpress_program::Method;
@@ -24,9 +26,14 @@ use crate::Bailout;
 /// A method's body as a function in normal form.
 pub fn lift(method: &Method) -> Result<Function, Bailout> {
     let encoded = method.code.as_ref().ok_or(Bailout::Unsupported("it has no bytecode"))?;
-    let mut code = encoded.decode().map_err(Bailout::malformed)?;
+    lift_code(method, &*encoded.decode().map_err(Bailout::malformed)?)
+}
+
+/// Like [`lift`], for a caller that has decoded the method's body.
+pub fn lift_code(method: &Method, code: &Code) -> Result<Function, Bailout> {
+    let mut code = Cow::Borrowed(code);
     if code.instructions.iter().any(|instruction| matches!(instruction, Instruction::Jsr(_))) {
-        code = std::borrow::Cow::Owned(subroutines::inline(&code)?);
+        code = Cow::Owned(subroutines::inline(&code)?);
     }
     let mut function = Function::new(&param_types(method), ValueType::of(method.proto().result()));
     let param_slots = method.proto().param_slots() + usize::from(!method.is_static());

@@ -17,9 +17,13 @@
 //! assert_eq!(renamed, "La<TT;>.b;");
 //! ```
 
+mod tree;
+
 use std::ops::Range;
 
 use jarpress_names::{Symbol, Type};
+
+pub use self::tree::{GenericMethod, GenericType, Variance};
 
 const MAX_DEPTH: usize = 255;
 

@@ -58,7 +58,7 @@ impl ClassFile {
     /// Reads what linking against a library class needs, from a class of any version.
     ///
     /// No method has code. The only attributes read are those for nests, sealing, records and modules, constant
-    /// values, visible annotations on declarations, and annotation defaults.
+    /// values, generic signatures, visible annotations on declarations, and annotation defaults.
     pub fn parse_declarations(bytes: &[u8]) -> Result<Self> {
         let mut input = Cursor::new(bytes);
         let version = read_version(&mut input)?;

@@ -37,6 +37,7 @@ mod summary;
 pub use commands::{Arguments, Command, PeerCommand, bisect, retrace, run_on_text};
 pub use debugging::{Debugging, Format};
 pub use error::Error;
+pub use explaining::sites::ReflectiveSite;
 pub use options::Options;
 #[doc(hidden)]
 pub use pipeline::schedule::FUNCTION_PASSES;

@@ -10,7 +10,11 @@ use jarpress_diagnostics::{Outcome, Remark};
 use jarpress_pass::{Runner, Timing};
 use jarpress_program::Program;
 
+use crate::ReflectiveSite;
 use crate::session::Session;
+
+/// The summary names so many sites, if together they keep more than a hundredth of the class files.
+const SHOWN_SITES: usize = 5;
 
 /// The result of a run. It displays as a short before-and-after table.
 #[derive(Clone, Default, Debug)]
@@ -24,6 +28,10 @@ pub struct Summary {
     pub outputs: Vec<PathBuf>,
     /// How many methods could not go through the IR, and keep their bytecode. Each is a remark of pass `bytecode`.
     pub bailouts: u64,
+    /// The methods whose reflection keeps anything, the costliest first; empty if the rules are trusted.
+    pub reflective_sites: Vec<ReflectiveSite>,
+    /// The bytes of the output's class files, before compression.
+    pub class_bytes: u64,
     /// The wall time of each stage, in the order in which they first ran.
     pub timings: Vec<(&'static str, Duration)>,
     /// The totals of each pass, in order of name; empty unless the options ask for them.
@@ -61,6 +69,24 @@ impl Summary {
     }
 }
 
+impl Summary {
+    fn write_sites(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let all: u64 = self.reflective_sites.iter().map(|site| site.bytes).sum();
+        if all <= self.class_bytes / 100 {
+            return Ok(());
+        }
+        let (all, whole) = (with_commas(all), with_commas(self.class_bytes));
+        write!(f, "\nReflection keeps about {all} of the {whole} bytes of class files, most of them for:")?;
+        let shown = &self.reflective_sites[..self.reflective_sites.len().min(SHOWN_SITES)];
+        shown.iter().try_for_each(|site| write!(f, "\n{:>12}  {}", with_commas(site.bytes), site.name()))?;
+        write!(f, "\nTo get them back, write rules with `jarpress record` and pass them with `--trust-rules`.")?;
+        match shown.iter().find_map(|site| site.rule.as_ref()) {
+            Some(rule) => write!(f, "\nFor one site, keep what it finds and add a rule like `{rule}`."),
+            None => Ok(()),
+        }
+    }
+}
+
 impl Size {
     pub(crate) fn of(program: &Program, bytes: u64) -> Self {
         let [classes, methods, fields] =
@@ -87,6 +113,7 @@ impl fmt::Display for Summary {
         if self.bailouts > 0 {
             write!(f, "\nMethods left as they were: {} (`--remarks` says why)", with_commas(self.bailouts))?;
         }
+        self.write_sites(f)?;
         if !self.refusals.is_empty() {
             write!(f, "\nRefusals by reason:")?;
         }

@@ -44,8 +44,6 @@
 
 mod dispatchers;
 mod folding;
-mod identity;
-mod origins;
 mod pool;
 mod refusal;
 mod shape;

@@ -2,7 +2,8 @@
 
 use jarpress_analysis::merging::{Census, Marks};
 use jarpress_diagnostics::{Remark, Remarks};
-use jarpress_program::{Cause, ClassId, Pin, Program};
+use jarpress_program::{Cause, ClassId, Program};
+use jarpress_reflection::Observable;
 
 use crate::HorizontalMerger;
 
@@ -58,7 +59,7 @@ pub(crate) fn report_merge(program: &Program, source: ClassId, target: ClassId, 
 /// Whether a class can take in others.
 pub(crate) fn check_host(program: &Program, census: &Census, class: ClassId) -> Result<(), Refusal> {
     Refusal::Pinned.when(census.pin(class).is_some() || program[class].has_other_versions())?;
-    Refusal::ClassIdentity.when(program.pins.has(class, Pin::EXPOSED))?;
+    Refusal::ClassIdentity.when(Observable::of(program).class_object(class))?;
     let may_fail = Marks::USES_MISSING | Marks::USES_LIBRARY | Marks::FAILING_FIELD | Marks::FAILING_METHOD;
     Refusal::Linkage.when(program.ancestors(class).any(|it| !program[it].is_library() && census.has(it, may_fail)))
 }

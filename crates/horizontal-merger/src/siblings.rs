@@ -8,11 +8,11 @@ use jarpress_names::{Signature, Symbol, Type};
 use jarpress_pass::ProgramContext;
 use jarpress_program::{Bodies, ClassId, MethodId, Program, Subtypes};
 use jarpress_reachability::Instantiation;
+use jarpress_reflection::Observable;
 use rayon::prelude::*;
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use crate::folding::{self, Layout};
-use crate::identity::Identities;
 use crate::pool::{self, Pool};
 use crate::refusal::{self, Refusal};
 use crate::{HorizontalMerger, dispatchers};
@@ -66,7 +66,6 @@ pub(crate) fn merge(
         program,
         bodies,
         census,
-        identities: Identities::find(program, bodies, reachability),
         initializers: Initializers::new(program, bodies, reachability),
         started: FxHashMap::default(),
     };
@@ -145,7 +144,6 @@ struct Judge<'a> {
     program: &'a Program,
     bodies: &'a Bodies,
     census: &'a Census,
-    identities: Identities,
     initializers: Initializers<'a>,
     /// For a class, all that its initializer may go on to initialize; `None` if that is unknown.
     started: FxHashMap<ClassId, Option<Initialization>>,
@@ -155,15 +153,13 @@ impl Judge<'_> {
     fn kind(&mut self, class: ClassId) -> Result<Kind, Refusal> {
         let (program, census) = (self.program, self.census);
         let data = &program[class];
+        Refusal::ClassIdentity.when(Observable::of(program).identity(class))?;
         refusal::check_guest(program, census, class)?;
         Refusal::Supertype.when(!program.superclasses(class).all(|it| is_indifferent(program, it)))?;
-        Refusal::ClassIdentity.when(self.identities.matters(program, class))?;
         let has_assumption = data.methods().any(|method| program.pins.assumed_value(method).is_some());
         Refusal::Pinned.when(has_assumption || data.fields().any(|it| program.pins.assumed_value(it).is_some()))?;
-        let reads_arguments = || program.ancestors(class).any(|it| census.has(it, Marks::READS_TYPE_ARGUMENTS));
         let common = &data.attributes.common;
-        Refusal::Attributes
-            .when(!common.annotations.visible.is_empty() || (common.signature.is_some() && reads_arguments()))?;
+        Refusal::Attributes.when(!common.annotations.visible.is_empty() || Observable::of(program).signature(class))?;
         let is_internal = self.check_initialization(class)?;
 
         let overriding: Vec<MethodId> = data.methods().filter(|&it| dispatchers::overrides_any(program, it)).collect();

@@ -9,7 +9,7 @@ use jarpress_names::{FieldRef, MethodRef};
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
-use crate::{ClassId, FieldId, Item, MethodId};
+use crate::{ClassId, FieldId, Item, MethodId, Observations};
 
 bitflags::bitflags! {
     /// Restrictions on one item, and directions for it.
@@ -34,12 +34,8 @@ bitflags::bitflags! {
         const NEVER_INLINE = 1 << 7;
         /// A call of the method, or a read of the field, may go if its result is unused.
         const NO_SIDE_EFFECTS = 1 << 8;
-        /// A class's `Class` object may reach reflection. The tracer notes this for later traces.
-        #[doc(hidden)]
-        const EXPOSED = 1 << 16;
-        /// A constant string names the class to `Class.forName` or its kin. It keeps its name unless that string follows.
-        #[doc(hidden)]
-        const LOOKED_UP = 1 << 23;
+        /// The pins cover whatever the reflection in a method finds, other than by constants.
+        const TRUSTED = 1 << 9;
         /// A method asks which class has called it, so its calls must stay in their classes.
         #[doc(hidden)]
         const ASKS_FOR_CALLER = 1 << 24;
@@ -133,6 +129,8 @@ pub struct Pins {
     causes: FxHashMap<Item, SmallVec<[(Pin, Cause); 1]>>,
     values: FxHashMap<Item, AssumedValue>,
     conditionals: Vec<ConditionalPins>,
+    /// What reflection sees.
+    pub observations: Observations,
 }
 
 impl Pins {

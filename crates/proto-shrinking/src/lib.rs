@@ -51,13 +51,16 @@ mod schema;
 mod table;
 mod validation;
 
+use std::sync::Arc;
+
 use jarpress_classfile::ReadError;
 use jarpress_diagnostics::Remarks;
-use jarpress_program::{Bodies, ClassId, FieldId, Item, MethodId, Pin, Program};
-use jarpress_reachability::{Extension, Fact, Reachability, TraceError, Tracer};
+use jarpress_program::{Bodies, Cause, ClassId, FieldId, Item, MethodId, Pin, Program};
+use jarpress_reachability::{Extension, Fact, Reachability, TraceError, Tracer, World, trace_in};
 use rustc_hash::FxHashSet;
 
 use crate::first_trace::{FirstTrace, keep_for_runtime};
+use crate::runtime::Runtime;
 use crate::schema::Schema;
 
 /// The name under which this pass gives its remarks.
@@ -69,7 +72,7 @@ pub const NAME: &str = "proto-shrinking";
 pub struct Protos {
     prunes: bool,
     expects_renaming: bool,
-    trusts_rules: bool,
+    world: Arc<World>,
     messages: Vec<Message>,
 }
 
@@ -82,14 +85,14 @@ struct Message {
 }
 
 impl Protos {
+    /// Says what the first trace is to know beside the program's classes.
+    pub fn within(self, world: Arc<World>) -> Self {
+        Self { world, ..self }
+    }
+
     /// Sets whether unused extensions and fields are pruned.
     pub fn pruning(self, prunes: bool) -> Self {
         Self { prunes, ..self }
-    }
-
-    /// Sets whether the accessors that `toString()` finds by reflection are left to the rules. Pruning always leaves them.
-    pub fn trusting_rules(self, trusts_rules: bool) -> Self {
-        Self { trusts_rules, ..self }
     }
 
     /// Sets whether fields may be renamed. If so, the program runs only after [`follow_renaming`](Self::follow_renaming).
@@ -101,14 +104,20 @@ impl Protos {
     /// is pruned. Shaking then removes that.
     pub fn trace(&mut self, program: &mut Program, remarks: &Remarks) -> Result<Reachability, TraceError> {
         let bodies = Bodies::default();
-        if !program.classes().iter().any(|&class| runtime::dynamic_method(program, class).is_some()) {
-            return jarpress_reachability::trace(program, &bodies, &mut []);
+        let classes = program.classes().iter().copied();
+        let runtime =
+            Runtime::of(program, classes.clone().filter(|&it| runtime::dynamic_method(program, it).is_some()));
+        if runtime.0.is_empty() {
+            return trace_in(&self.world, program, &bodies, &mut []);
+        }
+        for class in classes.filter(|&class| runtime.is_understood(program[class].ty())).collect::<Vec<ClassId>>() {
+            program.pins.add(class, Pin::TRUSTED, &Cause::Platform("the tables of the messages say what it finds"));
         }
         let (pins, mut uneditable) = (program.pins.clone(), FxHashSet::default());
         loop {
             let schema = Schema::new(program, &pins, &uneditable);
-            let mut trace = FirstTrace::new(&schema, self.prunes, !self.prunes && !self.trusts_rules);
-            let reachability = jarpress_reachability::trace(program, &bodies, &mut [&mut trace])?;
+            let mut trace = FirstTrace::new(&schema, self.prunes, !self.prunes && !self.world.trusts_rules);
+            let reachability = trace_in(&self.world, program, &bodies, &mut [&mut trace])?;
             let name_of = |field: FieldId| {
                 let may_change = self.expects_renaming && !program.pins.has(field, Pin::NO_RENAME);
                 if may_change { names::placeholder(program, field) } else { program[field].name() }

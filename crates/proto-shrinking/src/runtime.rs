@@ -11,6 +11,9 @@ use jarpress_program::{ClassId, MethodId, Program};
 const PARSERS: [&[u8]; 5] =
     [b"ArrayDecoders", b"ExtensionSchemaLite", b"GeneratedMessageLite", b"MessageSchema", b"MessageSetSchema"];
 
+/// The classes of the runtime whose reflection finds only what the tables name, and the accessors that `toString()` prints.
+const REFLECTING: [&[u8]; 4] = [b"GeneratedMessageLite", b"MessageLiteToString", b"MessageSchema", b"UnsafeUtil"];
+
 /// The packages that hold a copy of the runtime.
 #[derive(Default)]
 pub(crate) struct Runtime(pub(crate) Vec<&'static [u8]>);
@@ -54,6 +57,11 @@ impl Runtime {
     /// The simple name of a class of the runtime; empty for any other type.
     fn name(&self, ty: Type) -> &'static [u8] {
         if ty.is_class() && self.0.contains(&ty.package()) { simple_name(ty) } else { b"" }
+    }
+
+    /// Whether we know better than the analysis of reflection what a class finds by it.
+    pub(crate) fn is_understood(&self, ty: Type) -> bool {
+        REFLECTING.contains(&self.name(ty))
     }
 
     pub(crate) fn is_message_base(&self, ty: Type) -> bool {

@@ -6,11 +6,19 @@
 
 use jarpress_classfile::{Annotation, ByRetention, CommonAttributes, ElementValue, Flags, generic};
 use jarpress_names::Type;
-use jarpress_program::{Cause, ClassId, Item, MethodId, Pin};
+use jarpress_program::{Cause, ClassId, Item, MethodId, Pin, Seen};
 
 use crate::{Fact, Instantiation, Tracer};
 
 impl Tracer<'_> {
+    pub(crate) fn follow_attributes(&mut self, item: Item) {
+        match item {
+            Item::Class(class) => self.follow_class_attributes(class),
+            Item::Field(field) => self.follow_common_attributes(item, &self.program[field].attributes.common),
+            Item::Method(method) => self.follow_method_attributes(method),
+        }
+    }
+
     pub(crate) fn follow_class_attributes(&mut self, class: ClassId) {
         let program = self.program;
         let (ty, attributes) = (program[class].ty(), &program[class].attributes);
@@ -35,7 +43,7 @@ impl Tracer<'_> {
     pub(crate) fn follow_method_attributes(&mut self, method: MethodId) {
         let attributes = &self.program[method].attributes;
         self.follow_common_attributes(method.into(), &attributes.common);
-        let is_kept = self.pins.has(method, Pin::NO_SHRINK);
+        let is_kept = self.is_kept_whole(method.into());
         for annotation in attributes.parameter_annotations.visible.iter().flatten() {
             self.follow_annotation(annotation, true);
         }
@@ -54,20 +62,27 @@ impl Tracer<'_> {
     }
 
     pub(crate) fn follow_common_attributes(&mut self, item: Item, attributes: &CommonAttributes) {
-        let is_kept = self.pins.has(item, Pin::NO_SHRINK);
+        let (seen, is_kept) = (self.pins.observations.of(item), self.is_kept_whole(item));
         // A class's signature is how a type token carries its type.
-        if is_kept || matches!(item, Item::Class(_)) {
+        if is_kept || seen.contains(Seen::SIGNATURE) || matches!(item, Item::Class(_)) {
             for ty in attributes.signature.into_iter().flat_map(generic::classes) {
                 self.mention_type(ty, "is in the generic signature of");
             }
         }
         let ByRetention { visible, invisible } = &attributes.annotations;
         visible.iter().for_each(|annotation| self.follow_annotation(annotation, true));
+        if is_kept || seen.contains(Seen::ANNOTATIONS) {
+            attributes.type_annotations.visible.iter().for_each(|it| self.follow_annotation(&it.annotation, true));
+        }
         if is_kept {
             invisible.iter().for_each(|annotation| self.follow_annotation(annotation, false));
-            attributes.type_annotations.visible.iter().for_each(|it| self.follow_annotation(&it.annotation, true));
             attributes.type_annotations.invisible.iter().for_each(|it| self.follow_annotation(&it.annotation, false));
         }
+    }
+
+    /// Whether a compiler, or a reader of class files, may look at all attributes of an item.
+    fn is_kept_whole(&self, item: Item) -> bool {
+        self.pins.has(item, Pin::NO_SHRINK) || self.pins.observations.of(item).contains(Seen::FILE)
     }
 
     /// The reader limits how deep annotations nest.

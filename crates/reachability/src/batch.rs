@@ -1,12 +1,11 @@
 //! What can be known of a batch of facts without the tracer's state, and so in parallel.
 
 use jarpress_program::{Balance, Bodies, MethodId, Program};
+use jarpress_reflection::{Summarizer, Summary};
 use rayon::prelude::*;
 use rustc_hash::FxHashSet;
 
-use crate::platform::Habits;
 use crate::references::Resolved;
-use crate::reflection::{self, Scan};
 use crate::{Extension, Fact, Reference, TraceError, summary};
 
 #[derive(Default)]
@@ -19,8 +18,7 @@ pub(crate) struct Batch {
 pub(crate) struct Body {
     /// Without those that an earlier body has settled.
     pub(crate) references: Vec<Resolved>,
-    pub(crate) habits: Habits,
-    pub(crate) reflection: Scan,
+    pub(crate) summary: Summary,
 }
 
 /// The references that would establish nothing new a second time. Most references are repeats.
@@ -41,6 +39,7 @@ pub(crate) struct Reader<'a, 'e> {
     pub(crate) bodies: &'a Bodies,
     pub(crate) extensions: &'a [&'e mut dyn Extension],
     pub(crate) followed: &'a Followed,
+    pub(crate) summarizer: Option<&'a Summarizer<'a>>,
 }
 
 impl Reader<'_, '_> {
@@ -53,22 +52,21 @@ impl Reader<'_, '_> {
     }
 
     fn summarize(&self, method: MethodId) -> Result<Body, TraceError> {
-        let Self { program, bodies, .. } = *self;
+        let Self { program, bodies, summarizer, .. } = *self;
         let data = &program[method];
-        let (mut references, reflection) = match (bodies.get(method), &data.code) {
-            (Some(function), _) => (summary::of_function(function), Scan::default()),
+        let (mut references, summary) = match (bodies.get(method), &data.code) {
+            (Some(function), _) => {
+                (summary::of_function(function), summarizer.map(|it| it.of_function(method, function)))
+            }
             (None, Some(code)) => {
                 let code = code.decode().map_err(|source| TraceError { method: data.original(), source })?;
-                let references = summary::of_bytecode(&code);
-                let reflection = reflection::scan(program, method, &code, &references);
-                (references, reflection)
+                (summary::of_bytecode(&code), summarizer.map(|it| it.of_bytecode(method, &code)))
             }
             (None, None) => Default::default(),
         };
         self.extensions.iter().for_each(|extension| extension.revise(program, bodies, method, &mut references));
         references.retain(|reference| !self.followed.0.contains(reference));
-        let habits = references.iter().map(|&reference| Habits::shown_by(reference)).collect();
         let references = references.into_iter().map(|it| Resolved::new(program, data.holder(), it)).collect();
-        Ok(Body { references, habits, reflection })
+        Ok(Body { references, summary: summary.unwrap_or_default() })
     }
 }

@@ -85,6 +85,7 @@ impl Tracer<'_> {
         } else {
             self.establish(Fact::Initialized(class), "is instantiated");
         }
+        self.tell(|analysis| analysis.has_instances(class));
         let (mut supertypes_in_doubt, mut versioned) = (false, Vec::new());
         for ancestor in program.ancestors(class) {
             let data = &program[ancestor];
@@ -133,12 +134,14 @@ impl Tracer<'_> {
         match program.select_declared(receiver, call.resolved) {
             Some(selected) => {
                 self.call_directly(selected, call.caller, link);
+                self.tell(|analysis| analysis.dispatches(call.resolved, selected));
                 self.keep_overrides_between(selected, call.resolved);
             }
             // The outcome depends on all candidates: an abstract one hides a default, and two defaults conflict.
             None => {
                 for candidate in program.maximally_specific(receiver, program[call.resolved].signature()) {
                     self.call_directly(candidate, call.caller, link);
+                    self.tell(|analysis| analysis.dispatches(call.resolved, candidate));
                 }
             }
         }

@@ -21,15 +21,17 @@ pub enum Fact {
     Instantiated(ClassId),
     /// The class's `Class` object reaches code that may reflect on it.
     Exposed(ClassId),
+    /// Reflection finds or uses the item.
+    Reflected(Item),
 }
 
-const TABLES: usize = 10;
+const TABLES: usize = 13;
 
 impl Fact {
     /// What the fact is about.
     pub fn item(self) -> Item {
         match self {
-            Self::Live(item) | Self::Kept(item) => item,
+            Self::Live(item) | Self::Kept(item) | Self::Reflected(item) => item,
             Self::Runs(method) => method.into(),
             Self::Initialized(class) | Self::Instantiated(class) | Self::Exposed(class) => class.into(),
         }
@@ -49,6 +51,7 @@ impl Fact {
             Self::Initialized(_) => 7,
             Self::Instantiated(_) => 8,
             Self::Exposed(_) => 9,
+            Self::Reflected(_) => 10 + kind,
         };
         (table, index)
     }
@@ -64,6 +67,8 @@ pub struct Step {
     pub link: &'static str,
     /// The fact that led to this one; `None` for a root.
     pub because: Option<Fact>,
+    /// It need not be on the chain, which leads to a virtual call and not to the receiver.
+    pub(crate) reflective_root: Option<Item>,
 }
 
 /// The facts in the order of their discovery, which makes this the tracer's queue as well.

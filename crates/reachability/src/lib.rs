@@ -1,11 +1,11 @@
 //! The liveness fixed point: which classes and members can matter to a run of the program, and why.
 //!
 //! The roots are the program's pins. A virtual call reaches only what it selects on the classes that are instantiated
-//! (rapid type analysis, Bacon and Sweeney 1996). What the JVM and the JDK use on their own, and what reflection finds
-//! by a constant name, is live too, and gets pinned so that optimizers need not know the details.
+//! (rapid type analysis, Bacon and Sweeney 1996). What the JVM and the JDK use on their own, and what reflection
+//! finds, is live too, and gets pinned so that optimizers need not know the details.
 //!
-//! The first trace must see the input's bytecode, since reflection is read from that. Later ones read the CPS of lifted
-//! methods, and are cheap enough to run after each round of optimization.
+//! The first trace runs the analysis of reflection, and must come before any optimization. Later ones read the CPS of
+//! lifted methods, and are cheap enough to run after each round of optimization.
 //!
 //! ```
 //! use jarpress_archive::ClassPath;
@@ -44,6 +44,7 @@ pub use facts::{Fact, Step};
 use jarpress_classfile::ReadError;
 use jarpress_names::MethodRef;
 use jarpress_program::{Bodies, MethodId, Program};
+pub use jarpress_reflection::World;
 pub use result::{Instantiation, MissingClass, Reachability};
 pub use roots::{ENTRY_POINT, pin_entry_point};
 pub use summary::Reference;
@@ -73,15 +74,27 @@ pub trait Extension: Sync {
 
 /// Finds what is live. It changes nothing of the program but its pins: it releases the conditional ones whose
 /// conditions hold, and adds those that the platform and reflection call for.
+///
+/// The first trace of a program that has resources must be [`trace_in`].
 pub fn trace(
     program: &mut Program,
     bodies: &Bodies,
     extensions: &mut [&mut dyn Extension],
 ) -> Result<Reachability, TraceError> {
+    trace_in(&World::default(), program, bodies, extensions)
+}
+
+/// Like [`trace`], for a program whose reflection may find the names in a world's files.
+pub fn trace_in(
+    world: &World,
+    program: &mut Program,
+    bodies: &Bodies,
+    extensions: &mut [&mut dyn Extension],
+) -> Result<Reachability, TraceError> {
     let pins = std::mem::take(&mut program.pins);
-    let mut tracer = Tracer::new(program, bodies, pins);
+    let mut tracer = Tracer::new(program, world, bodies, pins);
     let outcome = tracer.run(extensions);
-    let Tracer { pins, result, .. } = tracer;
+    let (pins, result) = tracer.finish();
     program.pins = pins;
     outcome.map(|()| result)
 }

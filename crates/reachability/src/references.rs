@@ -5,7 +5,7 @@ use jarpress_names::{
     CallSite, Constant, DynamicConstant, FieldAccess, FieldRef, Handle, HandleData, InvokeKind, MethodRef, Signature,
     Symbol, Type,
 };
-use jarpress_program::{Cause, ClassId, FieldId, Item, MethodId, Pin, Program};
+use jarpress_program::{ClassId, FieldId, Item, MethodId, Pin, Program};
 use smallvec::{SmallVec, smallvec};
 
 use crate::dispatch::Caller;
@@ -56,7 +56,7 @@ impl Resolved {
         // Asking `is_missing` loads the class.
         let depends_on_referrer = match reference {
             Reference::Type(ty) | Reference::Exposed(ty) | Reference::New(ty) => is_missing(ty),
-            Reference::Invoke(kind, method) if is_special(kind, method) || asks_for_caller(method) => true,
+            Reference::Invoke(kind, method) if is_special(kind, method) => true,
             Reference::Field(..) | Reference::Invoke(..) => members.is_empty() || members.iter().any(needs_nest),
             Reference::CallSite(_) | Reference::Constant(_) => true,
         };
@@ -67,10 +67,6 @@ impl Resolved {
 /// Whether the caller's class has a say in which method runs.
 fn is_special(kind: InvokeKind, method: MethodRef) -> bool {
     kind.has_receiver() && !kind.dispatches() && method.name != Symbol::INIT
-}
-
-fn asks_for_caller(method: MethodRef) -> bool {
-    method.proto.result() == Type::CLASS && method.name == "getCallerClass"
 }
 
 /// The class that a call site or a dynamic constant is linked by, and the name of its method.
@@ -138,10 +134,6 @@ impl Tracer<'_> {
     ) {
         let program = self.program;
         self.require_type(from, reference.holder, "is named by");
-        if let Some(Fact::Runs(asker)) = self.current.filter(|_| asks_for_caller(reference)) {
-            let cause = Cause::Platform("it asks which class has called it");
-            self.pin(asker, Pin::NEVER_INLINE | Pin::ASKS_FOR_CALLER, &cause);
-        }
         // A method of the input sees to its own descriptor. `MethodHandle.invoke` takes any.
         if resolved.members.first().is_none_or(|&first| program.is_library(first)) {
             reference.proto.types().for_each(|ty| self.mention_type(ty, "is named by"));

@@ -3,12 +3,12 @@
 use indexmap::IndexSet;
 use jarpress_classfile::Flags;
 use jarpress_ir::entity::SecondaryMap;
-use jarpress_names::{MethodRef, Type};
-use jarpress_program::{ClassId, FieldId, Item, MethodId, Pin, Program};
+use jarpress_names::Type;
+use jarpress_program::{Asks, Cause, ClassId, FieldId, Item, MethodId, Pin, Program};
 use rustc_hash::{FxBuildHasher, FxHashSet};
 
 use crate::facts::Facts;
-use crate::platform::Habits;
+use crate::reflection::BY_LIBRARY;
 use crate::{Fact, Step};
 
 bitflags::bitflags! {
@@ -38,13 +38,13 @@ pub struct Reachability {
     pub(crate) receivers: SecondaryMap<ClassId, Vec<ClassId>>,
     pub(crate) has_unseen_callers: SecondaryMap<MethodId, bool>,
     pub(crate) has_unseen_access: SecondaryMap<FieldId, bool>,
-    /// Default methods that never run, but whose presence gets their interface initialized.
-    pub(crate) initialization_triggers: FxHashSet<MethodId>,
+    /// Methods that may never run, but must not become abstract: reflection sees them, or they get their interface
+    /// initialized.
+    pub(crate) keeping_bodies: FxHashSet<MethodId>,
     /// Methods that must be declared for another reason than that a call names them.
     pub(crate) declarations: FxHashSet<MethodId>,
     pub(crate) missing: IndexSet<(Type, ClassId), FxBuildHasher>,
-    pub(crate) computed_lookups: Vec<(MethodId, MethodRef)>,
-    pub(crate) habits: Habits,
+    pub(crate) asks: Asks,
 }
 
 /// A class that live code needs, and that neither the input nor a library has.
@@ -76,7 +76,7 @@ impl Reachability {
     /// Whether a method must not become abstract, even if it never runs.
     #[doc(hidden)]
     pub fn needs_body(&self, method: MethodId) -> bool {
-        self.runs(method) || self.initialization_triggers.contains(&method)
+        self.runs(method) || self.keeping_bodies.contains(&method)
     }
 
     /// Whether a method is live only so that virtual calls resolve, which an inherited declaration may do as well.
@@ -127,7 +127,7 @@ impl Reachability {
 
     /// Whether objects of the program can be written to, or read from, a serialization stream.
     pub fn uses_serialization(&self) -> bool {
-        self.habits.contains(Habits::SERIALIZES)
+        self.asks.contains(Asks::SERIALIZES)
     }
 
     /// The missing classes in order of name, but for those where `is_silenced` accepts the class or all its referrers.
@@ -140,17 +140,16 @@ impl Reachability {
         missing
     }
 
-    /// The calls of reflection whose class or name is not a constant, each with the method that makes it. If one of them
-    /// looks for something in the input, that needs a rule.
-    pub fn computed_lookups(&self) -> &[(MethodId, MethodRef)] {
-        &self.computed_lookups
-    }
-
     /// Why an item is live: a shortest chain from it to a root. It is empty if the item is dead.
     pub fn chain(&self, item: impl Into<Item>) -> impl Iterator<Item = &Step> {
         let item = item.into();
         let runs = if let Item::Method(method) = item { self.facts.get(Fact::Runs(method)) } else { None };
         std::iter::successors(runs.or_else(|| self.facts.get(Fact::Live(item))), |step| self.facts.get(step.because?))
+    }
+
+    /// For an item that is live only because of reflection, the item that reflection finds and that leads to it.
+    pub fn reflective_root(&self, item: impl Into<Item>) -> Option<Item> {
+        self.chain(item).next()?.reflective_root
     }
 
     /// The [`chain`](Self::chain) as sentences, such as "a.B#run() is called by a.Main#main(java.lang.String[])".
@@ -160,16 +159,25 @@ impl Reachability {
 }
 
 impl Step {
+    /// What keeps the item, if this step is that it is pinned, or found by reflection.
+    pub fn cause(&self, program: &Program) -> Option<Cause> {
+        match self.fact {
+            Fact::Kept(item) => program.pins.cause(item, Pin::NO_SHRINK).cloned(),
+            Fact::Reflected(item) => {
+                Some(program.pins.observations.site(item).map_or(Cause::Platform(BY_LIBRARY), Cause::Reflection))
+            }
+            _ => None,
+        }
+    }
+
     /// `None` for a step from one fact about an item to another.
     #[doc(hidden)]
     pub fn sentence(&self, program: &Program) -> Option<String> {
         let (item, subject) = (self.fact.item(), program.subject(self.fact.item()));
-        match (self.fact, program.pins.cause(item, Pin::NO_SHRINK), self.because.map(Fact::item)) {
-            (Fact::Kept(_), Some(cause), _) => Some(format!("{subject} is kept since {cause}")),
-            (_, _, None) => Some(format!("{subject} {}", self.link)),
-            (_, _, Some(other)) => {
-                (other != item).then(|| format!("{subject} {} {}", self.link, program.subject(other)))
-            }
+        match (self.cause(program), self.because.map(Fact::item)) {
+            (Some(cause), _) => Some(format!("{subject} is kept since {cause}")),
+            (_, None) => Some(format!("{subject} {}", self.link)),
+            (_, Some(other)) => (other != item).then(|| format!("{subject} {} {}", self.link, program.subject(other))),
         }
     }
 }

@@ -96,8 +96,11 @@ impl Tracer<'_> {
         self.use_unseen(item, link);
     }
 
-    fn use_unseen(&mut self, item: Item, link: &'static str) {
+    pub(crate) fn use_unseen(&mut self, item: Item, link: &'static str) {
         let program = self.program;
+        if !matches!(item, Item::Class(_)) {
+            self.tell(|analysis| analysis.is_used_unseen(item));
+        }
         match item {
             Item::Class(_) => self.establish(Fact::Live(item), link),
             Item::Field(field) => {
@@ -146,25 +149,27 @@ impl Tracer<'_> {
         match item {
             Item::Class(class) => {
                 self.establish(Fact::Initialized(class), "is kept");
-                // Outside code may extend what a rule keeps. Reflection can only make a proxy of an interface.
-                let is_reflected = matches!(self.pins.cause(class, Pin::NO_SHRINK), Some(Cause::Reflection(_)));
-                if program[class].is_interface() || !(is_reflected || program[class].flags.contains(Flags::FINAL)) {
+                // Outside code may extend what a rule keeps.
+                if !program[class].flags.contains(Flags::FINAL) {
                     self.instantiate(class, Instantiation::UNSEEN_SUBTYPE, "is kept");
+                    self.tell(|analysis| analysis.is_used_unseen(item));
                 }
                 self.instantiate_unseen(class, "is kept");
             }
             Item::Method(method) if program[method].is_constructor() => {
                 self.instantiate_unseen(holder, "is constructed by")
             }
-            // Data binding fills such a field with an object of its type, in an object that it made itself. A volatile
-            // field is kept for an atomic updater instead.
-            Item::Field(field) if !program[field].flags.intersects(Flags::STATIC | Flags::VOLATILE) => {
+            // Data binding fills such a field with an object of its type, in an object that it made itself.
+            Item::Field(field) if !program[field].is_static() => {
                 self.instantiate_unseen(holder, "has the kept field");
                 let arguments = program[field].attributes.common.signature.into_iter().flat_map(generic::classes);
-                [program[field].ty()]
-                    .into_iter()
-                    .chain(arguments)
-                    .for_each(|ty| self.expose_type(ty, "is the type of"));
+                for ty in [program[field].ty()].into_iter().chain(arguments) {
+                    self.expose_type(ty, "is the type of");
+                    program
+                        .input_class(ty)
+                        .into_iter()
+                        .for_each(|class| self.tell(|analysis| analysis.hand_out(class)));
+                }
             }
             Item::Method(_) | Item::Field(_) => {}
         }

@@ -40,21 +40,12 @@ impl Summary {
     }
 }
 
-/// Whether a call that gets a `Class` as its last operand only asks for its name, its loader or the like.
+/// Whether a call only asks a `Class` for something that is plain data, such as its name or its loader.
 fn is_inspection(method: MethodRef) -> bool {
-    match method.name.as_bytes() {
-        b"desiredAssertionStatus"
-        | b"getName"
-        | b"getSimpleName"
-        | b"getCanonicalName"
-        | b"getClassLoader"
-        | b"getProtectionDomain"
-        | b"getPackage"
-        | b"getPackageName"
-        | b"getModule" => method.holder == Type::CLASS,
-        b"getLogger" | b"getLog" => method.proto.params() == [Type::CLASS],
-        _ => false,
-    }
+    let result = method.proto.result();
+    method.holder == Type::CLASS
+        && method.proto.params().is_empty()
+        && (!result.is_reference() || result == Type::STRING || result.internal_name() == b"java/lang/ClassLoader")
 }
 
 pub(crate) fn of_bytecode(code: &Code) -> Vec<Reference> {

@@ -4,11 +4,10 @@
 //! serial, so the outcome does not depend on threads. While one batch of facts is marked, the bodies of the next are
 //! summarized in parallel, and their references resolved.
 
-use std::sync::OnceLock;
-
 use jarpress_classfile::Flags;
 use jarpress_names::{Signature, Type};
-use jarpress_program::{Bodies, ClassId, FieldId, Item, MethodId, Pins, Program, Subtypes};
+use jarpress_program::{Bodies, ClassId, FieldId, Item, MethodId, Pin, Pins, Program};
+use jarpress_reflection::{Analysis, Summarizer, World};
 
 use crate::batch::{Batch, Body, Followed, Reader};
 use crate::dispatch::Calls;
@@ -29,10 +28,16 @@ pub struct Tracer<'a> {
     pub(crate) result: Reachability,
     /// The fact whose consequences are being drawn.
     pub(crate) current: Option<Fact>,
+    /// What reflection has found that led to it.
+    pub(crate) reflective_root: Option<Item>,
     pub(crate) calls: Calls,
     pub(crate) conditions: Conditions,
     pub(crate) platform: Platform,
-    pub(crate) subtypes: OnceLock<Subtypes>,
+    pub(crate) world: &'a World,
+    /// Only the first trace has one.
+    pub(crate) analysis: Option<Box<Analysis<'a>>>,
+    /// What reflection sees has been made live for the classes of so many facts.
+    pub(crate) reflected_steps: usize,
 }
 
 impl<'a> Tracer<'a> {
@@ -72,7 +77,7 @@ impl<'a> Tracer<'a> {
     /// "is called by".
     pub fn establish(&mut self, fact: Fact, link: &'static str) {
         if !self.holds(fact) && !self.program.is_library(fact.item()) {
-            self.result.facts.push(Step { fact, link, because: self.current });
+            self.result.facts.push(Step { fact, link, because: self.current, reflective_root: self.reflective_root });
         }
     }
 
@@ -88,32 +93,42 @@ impl<'a> Tracer<'a> {
         self.follow_resolved(from, &Resolved::new(self.program, from, reference));
     }
 
-    pub(crate) fn new(program: &'a Program, bodies: &'a Bodies, mut pins: Pins) -> Self {
+    pub(crate) fn new(program: &'a Program, world: &'a World, bodies: &'a Bodies, mut pins: Pins) -> Self {
         Self {
+            analysis: (!pins.observations.is_complete).then(|| Box::new(Analysis::new(program, world))),
             program,
             bodies,
             conditions: Conditions::new(pins.take_conditionals()),
             pins,
             result: Reachability::default(),
             current: None,
+            reflective_root: None,
             calls: Calls::default(),
             platform: Platform::new(program),
-            subtypes: OnceLock::new(),
+            world,
+            reflected_steps: 0,
         }
+    }
+
+    pub(crate) fn finish(mut self) -> (Pins, Reachability) {
+        self.pins.observations.is_complete = true;
+        self.result.asks = self.pins.observations.asks;
+        (self.pins, self.result)
     }
 
     pub(crate) fn run(&mut self, extensions: &mut [&mut dyn Extension]) -> Result<(), TraceError> {
         self.keep_roots();
         self.keep_platform_roots();
+        let summarizer = self.analysis.is_some().then(|| Summarizer::new(self.program, self.world));
         let (mut done, mut followed) = (0, Followed::default());
         loop {
-            done = self.drain(done, &mut followed, extensions)?;
-            self.current = None;
-            self.apply_habits();
+            done = self.drain(done, &mut followed, extensions, summarizer.as_ref())?;
+            (self.current, self.reflective_root) = (None, None);
+            self.follow_serialization();
             if done == self.steps().len() {
                 extensions.iter_mut().for_each(|extension| extension.when_idle(self));
             }
-            if done == self.steps().len() && self.are_habits_applied() {
+            if done == self.steps().len() && !self.follow_reflection() && done == self.steps().len() {
                 return Ok(());
             }
         }
@@ -125,12 +140,13 @@ impl<'a> Tracer<'a> {
         mut next: usize,
         followed: &mut Followed,
         extensions: &[&mut dyn Extension],
+        summarizer: Option<&Summarizer<'_>>,
     ) -> Result<usize, TraceError> {
         let mut ready = Batch::default();
         while next < self.steps().len() || !ready.facts.is_empty() {
             let facts: Vec<Fact> = self.steps()[next..].iter().take(MAX_BATCH).map(|step| step.fact).collect();
             next += facts.len();
-            let reader = Reader { program: self.program, bodies: self.bodies, extensions, followed };
+            let reader = Reader { program: self.program, bodies: self.bodies, extensions, followed, summarizer };
             let ((), read) = rayon::join(|| self.mark(ready), || reader.read(facts));
             ready = read?;
             followed.add(&mut ready);
@@ -141,7 +157,8 @@ impl<'a> Tracer<'a> {
     fn mark(&mut self, Batch { facts, bodies }: Batch) {
         let mut bodies = bodies.into_iter();
         for fact in facts {
-            self.current = Some(fact);
+            (self.current, self.reflective_root) =
+                (Some(fact), self.result.facts.get(fact).and_then(|it| it.reflective_root));
             match fact {
                 Fact::Live(Item::Class(class)) => self.on_live_class(class),
                 Fact::Live(Item::Field(field)) => self.on_live_field(field),
@@ -151,6 +168,7 @@ impl<'a> Tracer<'a> {
                 Fact::Initialized(class) => self.on_initialized(class),
                 Fact::Instantiated(class) => self.on_instantiated(class),
                 Fact::Exposed(class) => self.on_exposed(class),
+                Fact::Reflected(_) => {}
             }
             self.release_conditional_pins(fact);
         }
@@ -162,6 +180,7 @@ impl<'a> Tracer<'a> {
         self.keep_pinned_members(class);
         self.follow_class_attributes(class);
         self.apply_class_conventions(class);
+        self.tell(|analysis| analysis.has_class(class));
     }
 
     fn on_live_field(&mut self, field: FieldId) {
@@ -185,8 +204,8 @@ impl<'a> Tracer<'a> {
             self.establish(Fact::Initialized(data.holder()), "is initialized by a call of");
         }
         body.references.iter().for_each(|reference| self.follow_resolved(data.holder(), reference));
-        self.result.habits |= body.habits;
-        self.apply_reflection(method, body.reflection);
+        let is_trusted = self.pins.has(method, Pin::TRUSTED) || self.pins.has(data.holder(), Pin::TRUSTED);
+        self.tell(|analysis| analysis.runs(method, body.summary, is_trusted));
         if data.flags.contains(Flags::NATIVE) {
             self.bind_native(method);
         }
@@ -224,7 +243,7 @@ impl<'a> Tracer<'a> {
         for ancestor in program.ancestors(interface).filter(has_initializer) {
             let is_trigger = |&method: &MethodId| !program[method].is_static() && !program[method].is_abstract();
             if let Some(trigger) = program[ancestor].methods().find(is_trigger) {
-                self.result.initialization_triggers.insert(trigger);
+                self.result.keeping_bodies.insert(trigger);
                 self.declare(trigger, "has its interface initialized along with");
                 self.establish(Fact::Initialized(ancestor), "is initialized before");
             }

@@ -3,13 +3,14 @@
 
 use jarpress_classfile::{Flags, Visibility};
 use jarpress_names::{Symbol, Type};
-use jarpress_program::{Balance, ClassId, Item, Pin, Program};
+use jarpress_program::{Asks, Balance, ClassId, Item, Pin, Program};
+use jarpress_reflection::Observable;
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
 use crate::families::Families;
 use crate::packages::Packages;
-use crate::survey::{MemberUse, Reads, Survey, Uses, Way};
+use crate::survey::{MemberUse, Survey, Uses, Way};
 
 #[derive(Default)]
 pub(crate) struct Needs {
@@ -91,7 +92,7 @@ impl Needs {
     /// Reflection checks access as the JVM does, so whoever uses it may need any neighbour that it can find.
     fn add_reflection(&mut self, program: &Program, survey: &Survey) {
         let mut users: FxHashMap<&[u8], Vec<ClassId>> = FxHashMap::default();
-        for (class, _) in survey.classes.iter().filter(|(_, uses)| uses.reads.contains(Reads::MEMBERS)) {
+        for (class, _) in survey.classes.iter().filter(|(_, uses)| uses.asks.contains(Asks::MEMBERS)) {
             users.entry(program[*class].ty().package()).or_default().push(*class);
         }
         for &class in program.classes() {
@@ -101,7 +102,9 @@ impl Needs {
                     && program.flags_of(member).visibility() != Visibility::Private
             };
             let mut found: Vec<Item> = program[class].members().filter(is_found).collect();
-            found.extend((!found.is_empty() || program.pins.has(class, Pin::EXPOSED)).then_some(Item::from(class)));
+            found.extend(
+                (!found.is_empty() || Observable::of(program).class_object(class)).then_some(Item::from(class)),
+            );
             for &user in users {
                 found.iter().for_each(|&item| self.add(program, user, item));
             }

@@ -1,27 +1,21 @@
-//! Pins the names and packages that the program relies on in ways that a trace does not look at: resources that are
-//! found relative to a class, `getPackage`, and serialized forms.
+//! Pins the names and packages that other files rely on: the paths of resources, and serialized forms.
 
 use jarpress_classfile::Flags;
 use jarpress_names::Type;
-use jarpress_program::{Cause, ClassId, Item, Pin, Program, Subtypes};
+use jarpress_program::{Asks, Cause, ClassId, Item, Pin, Program, Subtypes};
+use jarpress_reflection::Observable;
 use rustc_hash::FxHashSet;
 
 use crate::Renamer;
-use crate::survey::{Reads, Survey, Uses};
+use crate::survey::Survey;
 
 const NAME: Pin = Pin::NO_RENAME.union(Pin::NO_REPACKAGE);
 
 pub(crate) fn pin(renamer: Renamer<'_>, program: &mut Program, survey: &Survey) {
     let mut anchors = Anchors { program, subtypes: Subtypes::compute(program), found: Vec::new() };
-    if survey.may_read(Reads::RESOURCES) {
-        anchors.beside_resources(renamer, survey);
-    }
+    anchors.beside_resources(renamer, survey);
     anchors.named_by_resources(renamer, survey);
-    for (class, uses) in survey.classes.iter().filter(|(_, uses)| uses.reads.contains(Reads::PACKAGES)) {
-        let asked = anchors.classes_at_hand(*class, uses);
-        anchors.add(asked, Pin::NO_REPACKAGE, "the program may ask for its package");
-    }
-    if survey.may_read(Reads::SERIAL_FORMS) {
+    if Observable::of(program).may_ask(Asks::SERIALIZES) {
         anchors.serial_fields();
     }
     for (item, pin, why) in anchors.found {
@@ -40,37 +34,21 @@ impl Anchors<'_> {
         self.found.extend(items.into_iter().map(|item| (item.into(), pin, why)));
     }
 
-    /// The classes whose `Class` the code of `class` gets by a literal, or by `getClass` on itself.
-    fn classes_at_hand(&self, class: ClassId, uses: &Uses) -> Vec<ClassId> {
-        let own = self.subtypes.descendants(class).filter(|_| uses.reads.contains(Reads::CLASS_OF_OBJECT));
-        uses.literals.iter().filter_map(|&ty| self.program.input_class(ty)).chain(own).collect()
-    }
-
-    /// A class stays where there are resources if its `Class` gets around, or if its code spells the path to one.
+    /// A class stays beside a resource whose relative path its code spells.
     fn beside_resources(&mut self, renamer: Renamer<'_>, survey: &Survey) {
         let program = self.program;
         let paths = renamer.surroundings.resources.iter().filter(|path| !path.starts_with("META-INF/"));
-        let (mut folders, mut relative) = (FxHashSet::default(), FxHashSet::default());
+        let mut relative: FxHashSet<(&[u8], &[u8])> = FxHashSet::default();
         for path in paths {
             let splits = path.match_indices('/').map(|(slash, _)| (&path[..slash], &path[slash + 1..]));
-            for (folder, rest) in splits.chain([("", &path[..])]) {
-                folders.insert(folder.as_bytes());
-                relative.insert((folder.as_bytes(), rest.as_bytes()));
-            }
+            relative.extend(splits.chain([("", &path[..])]).map(|(folder, rest)| (folder.as_bytes(), rest.as_bytes())));
         }
-        for (class, uses) in &survey.classes {
+        for (class, uses) in survey.classes.iter().filter(|_| !relative.is_empty()) {
             let package = program[*class].ty().package();
-            let mut staying = Vec::from_iter(program.pins.has(*class, Pin::EXPOSED).then_some(*class));
-            let mut climbs = false;
-            if uses.reads.contains(Reads::RESOURCES) {
-                staying.extend(self.classes_at_hand(*class, uses));
-                climbs = uses.strings.iter().any(|text| text.as_bytes().starts_with(b"../"));
+            if uses.strings.iter().any(|it| relative.contains(&(package, it.as_bytes()))) {
+                let staying: Vec<ClassId> = self.subtypes.descendants(*class).collect();
+                self.add(staying, Pin::NO_REPACKAGE, "resources may be looked up relative to it");
             }
-            if folders.contains(package) && uses.strings.iter().any(|it| relative.contains(&(package, it.as_bytes()))) {
-                staying.extend(self.subtypes.descendants(*class));
-            }
-            staying.retain(|&it| climbs || folders.contains(program[it].ty().package()));
-            self.add(staying, Pin::NO_REPACKAGE, "resources may be looked up relative to it");
         }
     }
 

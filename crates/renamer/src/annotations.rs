@@ -1,14 +1,15 @@
 //! Drops the annotations that nothing reads.
 //!
-//! One stays if `-keepattributes` asks for its kind and its item is singled out, or if it is visible at run time and
-//! the program asks for its type.
+//! One stays if `-keepattributes` asks for its kind and its item is singled out. One that is visible at run time also
+//! stays if reflection reads its item's annotations, or if the program names its type and reads any.
 
 use jarpress_classfile::{Annotation, ByRetention, CommonAttributes, ElementValue, Flags};
 use jarpress_names::Type;
-use jarpress_program::{ClassId, Item, Program};
+use jarpress_program::{Asks, ClassId, Item, Program};
+use jarpress_reflection::Observable;
 use rustc_hash::FxHashSet;
 
-use crate::survey::{Reads, Survey};
+use crate::survey::Survey;
 use crate::{Renamer, is_singled_out, kotlin};
 
 /// The annotations that decide how the JDK reads others.
@@ -18,11 +19,13 @@ const META: [&[u8]; 3] =
 pub(crate) fn strip(renamer: Renamer<'_>, program: &mut Program, survey: &Survey) {
     let policy = Policy::new(renamer, program, survey);
     for class in program.classes().to_vec() {
-        for item in program[class].members().chain([class.into()]).collect::<Vec<Item>>() {
+        let is_read = |item: &Item| Observable::of(program).annotations(*item);
+        let has_read_components = program[class].fields().any(|field| is_read(&field.into()));
+        for item in program[class].members().chain([class.into()]).filter(|it| !is_read(it)).collect::<Vec<Item>>() {
             policy.strip(program, item);
         }
         let is_singled_out = policy.is_wide || is_singled_out(program, class);
-        for component in program[class].attributes.record.iter_mut().flatten() {
+        for component in program[class].attributes.record.iter_mut().flatten().filter(|_| !has_read_components) {
             policy.strip_common(&mut component.attributes, is_singled_out);
         }
     }
@@ -50,6 +53,7 @@ struct Policy {
     is_open: bool,
     /// Whether every item counts as singled out.
     is_wide: bool,
+    keeps_kotlin_metadata: bool,
 }
 
 impl Policy {
@@ -59,8 +63,8 @@ impl Policy {
             invisible: renamer.keeps_attribute(&format!("RuntimeInvisible{kind}Annotations")),
         };
         let is_annotation = |class: ClassId| program[class].flags.contains(Flags::ANNOTATION);
-        let mut asked_for = FxHashSet::default();
-        for (class, uses) in survey.classes.iter().filter(|_| survey.may_read(Reads::ANNOTATIONS)) {
+        let (observable, mut asked_for) = (Observable::of(program), FxHashSet::default());
+        for (class, uses) in survey.classes.iter().filter(|_| observable.may_ask(Asks::ANNOTATIONS)) {
             if !is_annotation(*class) {
                 asked_for.extend(uses.classes.iter().filter(|&&ty| program.class(ty).is_some_and(is_annotation)));
             } else if is_singled_out(program, *class) {
@@ -68,7 +72,7 @@ impl Policy {
             }
         }
         let of_jdk = carried_types(program).filter(|&ty| program.is_in_jdk(ty)).collect();
-        let is_open = !survey.is_closed();
+        let is_open = !observable.is_closed();
         let is_wide = renamer.rules.keeps_attributes_widely();
         Self {
             plain: kept(""),
@@ -78,6 +82,7 @@ impl Policy {
             of_jdk,
             is_open,
             is_wide,
+            keeps_kotlin_metadata: kotlin::is_wanted(program, renamer.rules),
         }
     }
 
@@ -112,6 +117,10 @@ impl Policy {
 
     fn is_read(&self, annotation: &Annotation, is_kept_by_rule: bool, is_singled_out: bool) -> bool {
         let name = annotation.ty.internal_name();
+        // It repeats names, so it is true only where those are pinned.
+        if name == kotlin::METADATA.as_bytes() {
+            return self.keeps_kotlin_metadata && is_singled_out;
+        }
         // The JDK reads some of its own, as for JMX and beans.
         let has_unseen_readers = self.is_open
             || (self.of_jdk.contains(&annotation.ty)
@@ -119,7 +128,6 @@ impl Policy {
                 && !name.starts_with(b"javax/annotation/"));
         (is_kept_by_rule && (is_singled_out || has_unseen_readers))
             || META.contains(&name)
-            || name == kotlin::METADATA.as_bytes()
             || self.is_asked_for(annotation)
     }
 

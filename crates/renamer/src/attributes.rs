@@ -1,31 +1,32 @@
 //! Drops the attributes that only reflection and compilers read, other than annotations.
 //!
-//! An attribute stays on an item that is singled out, if `-keepattributes` names it or the program reads its kind.
+//! An attribute stays where reflection reads it; and on an item that is singled out, if `-keepattributes` names it or the
+//! program reads its kind.
 //! What stays is then made whole: reflection throws if a signature's classes lack their type parameters, or if a nested
 //! class and the class around it disagree.
 
 use jarpress_classfile::{CommonAttributes, Flags, generic};
 use jarpress_names::{Proto, Signature, Symbol};
-use jarpress_program::{Cause, ClassId, Item, Pin, Program, Subtypes};
+use jarpress_program::{Asks, Cause, ClassId, Item, Pin, Program};
+use jarpress_reflection::Observable;
 use rustc_hash::FxHashSet;
 
-use crate::survey::{Reads, Survey};
 use crate::{Renamer, is_singled_out};
 
-pub(crate) fn strip(renamer: Renamer<'_>, program: &mut Program, survey: &Survey) {
+pub(crate) fn strip(renamer: Renamer<'_>, program: &mut Program) {
     let mut whole = Whole::default();
-    whole.find_signatures(renamer, program, survey);
-    whole.find_nesting(renamer, program, survey);
-    let is_wanted = |name: &str, reads: Reads| renamer.keeps_attribute(name) || survey.reads.intersects(reads);
+    whole.find_signatures(renamer, program);
+    whole.find_nesting(renamer, program);
+    let is_wanted = |name: &str, asks: Asks| renamer.keeps_attribute(name) || Observable::of(program).asks(asks);
     let stripper = Stripper {
         renamer,
-        exceptions: is_wanted("Exceptions", Reads::EXCEPTIONS),
-        parameters: is_wanted("MethodParameters", Reads::PARAMETERS),
+        exceptions: is_wanted("Exceptions", Asks::EXCEPTIONS),
+        parameters: is_wanted("MethodParameters", Asks::PARAMETERS),
         whole,
     };
     for class in program.classes().to_vec() {
         stripper.strip_members(program, class);
-        stripper.strip_class(program, survey, class);
+        stripper.strip_class(program, class);
     }
 }
 
@@ -37,25 +38,20 @@ struct Whole {
 }
 
 impl Whole {
-    fn find_signatures(&mut self, renamer: Renamer<'_>, program: &Program, survey: &Survey) {
-        let (by_rule, is_read) = (renamer.keeps_attribute("Signature"), survey.reads.contains(Reads::GENERICS));
-        let is_wide = by_rule && renamer.rules.keeps_attributes_widely() && (is_read || !survey.is_closed());
+    fn find_signatures(&mut self, renamer: Renamer<'_>, program: &Program) {
+        let observable = Observable::of(program);
+        let (by_rule, is_read) = (renamer.keeps_attribute("Signature"), observable.asks(Asks::GENERICS));
+        let is_wide = by_rule && renamer.rules.keeps_attributes_widely() && (is_read || !observable.is_closed());
+        let is_wanted = |&item: &Item| {
+            observable.signature(item) || is_wide || ((by_rule || is_read) && is_singled_out(program, item))
+        };
         let mut pending: Vec<Item> = Vec::new();
-        for &class in program.classes().iter().filter(|_| by_rule || is_read) {
+        for &class in program.classes() {
             let generic_members = program[class].members().filter(|&member| signature_of(program, member).is_some());
-            pending
-                .extend(generic_members.chain([class.into()]).filter(|&item| is_wide || is_singled_out(program, item)));
-            let is_exposed = program.pins.has(class, Pin::EXPOSED) && !program[class].flags.contains(Flags::ENUM);
-            if by_rule && ((is_read && is_exposed) || !survey.is_closed()) {
+            pending.extend(generic_members.chain([class.into()]).filter(is_wanted));
+            let is_held = observable.class_object(class) && !program[class].flags.contains(Flags::ENUM);
+            if by_rule && ((is_read && is_held) || !observable.is_closed()) {
                 pending.push(class.into());
-            }
-        }
-        // A type token asks for the generic superclass of its own subclass.
-        let subtypes = Subtypes::compute(program);
-        for (class, uses) in &survey.classes {
-            if uses.reads.contains(Reads::GENERIC_SUPERTYPES) {
-                pending.extend(subtypes.descendants(*class).skip(1).map(Item::from));
-                pending.extend(uses.literals.iter().filter_map(|&ty| program.input_class(ty)).map(Item::from));
             }
         }
         while let Some(item) = pending.pop() {
@@ -76,14 +72,14 @@ impl Whole {
         }
     }
 
-    fn find_nesting(&mut self, renamer: Renamer<'_>, program: &mut Program, survey: &Survey) {
+    fn find_nesting(&mut self, renamer: Renamer<'_>, program: &mut Program) {
         let by_rule = renamer.keeps_attribute("InnerClasses") || renamer.keeps_attribute("EnclosingMethod");
-        let is_read = survey.may_read(Reads::NESTING);
+        let is_read = Observable::of(program).may_ask(Asks::NESTING);
         let cause = Cause::Platform("reflection can tell how it is nested");
         for class in program.classes().to_vec() {
-            let keeps_name = renamer.keeps_name(program, class);
-            let is_seen = is_read && renamer.rules.keeps_attributes_widely() && program.pins.has(class, Pin::EXPOSED);
-            let is_asked_for = by_rule && (is_seen || is_singled_out(program, class));
+            let (observable, keeps_name) = (Observable::of(program), renamer.keeps_name(program, class));
+            let is_seen = is_read && renamer.rules.keeps_attributes_widely() && observable.class_object(class);
+            let is_asked_for = observable.nesting(class) || (by_rule && (is_seen || is_singled_out(program, class)));
             if !(self.nested.contains(&class) || is_asked_for || (is_read && keeps_name)) {
                 continue;
             }
@@ -149,7 +145,8 @@ impl Stripper<'_> {
             self.strip_common(field.into(), is_singled_out(program, field), &mut program[field].attributes.common);
         }
         // A proxy wraps each checked exception that the interface's method does not declare.
-        let may_have_proxy = program[class].is_interface() && is_singled_out(program, class);
+        let may_have_proxy = program[class].is_interface()
+            && (is_singled_out(program, class) || Observable::of(program).extension(class));
         for method in program[class].methods().collect::<Vec<_>>() {
             let is_singled_out = is_singled_out(program, method);
             let is_proxied = may_have_proxy || (is_singled_out && program[class].is_interface());
@@ -163,7 +160,7 @@ impl Stripper<'_> {
         }
     }
 
-    fn strip_class(&self, program: &mut Program, survey: &Survey, class: ClassId) {
+    fn strip_class(&self, program: &mut Program, class: ClassId) {
         let is_kept = is_singled_out(program, class);
         let mut attributes = std::mem::take(&mut program[class].attributes);
         self.strip_common(class.into(), is_kept, &mut attributes.common);
@@ -179,10 +176,12 @@ impl Stripper<'_> {
             None => serves_compilers,
         });
         attributes.enclosing_method.take_if(|_| !self.whole.nested.contains(&class));
-        attributes.permitted_subclasses.take_if(|_| !is_kept && !survey.reads.contains(Reads::SEALING));
+        attributes.permitted_subclasses.take_if(|_| !is_kept && !Observable::of(program).asks(Asks::SEALING));
 
         let is_reflected = is_kept || program[class].members().any(|member| is_singled_out(program, member));
-        attributes.record.take_if(|_| !is_reflected && !survey.may_read(Reads::RECORDS | Reads::SERIAL_FORMS));
+        attributes
+            .record
+            .take_if(|_| !is_reflected && !Observable::of(program).may_ask(Asks::RECORDS | Asks::SERIALIZES));
         for component in attributes.record.iter_mut().flatten() {
             let field = program[class].field(component.name, component.ty);
             self.strip_common(field.map_or(class.into(), Item::from), is_kept, &mut component.attributes);

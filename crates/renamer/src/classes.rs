@@ -4,7 +4,7 @@ use std::cmp::Reverse;
 
 use jarpress_ir::entity::SecondaryMap;
 use jarpress_names::Type;
-use jarpress_program::{ClassId, Lens, Program};
+use jarpress_program::{Asks, ClassId, Lens, Program};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::Renamer;
@@ -12,7 +12,7 @@ use crate::applied::Applied;
 use crate::attributes::outer_of;
 use crate::names::Sequence;
 use crate::packages::{Packages, has_fixed_name, qualified};
-use crate::survey::{Reads, Survey};
+use crate::survey::Survey;
 
 /// The new name of each class.
 pub(crate) type ClassNames = SecondaryMap<ClassId, Option<Type>>;
@@ -81,7 +81,7 @@ fn foreign_names(renamer: Renamer<'_>, program: &Program, survey: &Survey) -> Fx
     let mut names: FxHashSet<Vec<u8>> = files.map(|name| name.as_bytes().to_ascii_lowercase()).collect();
     let mut types: FxHashSet<Type> = FxHashSet::default();
     for (_, uses) in &survey.classes {
-        let strings = uses.strings.iter().filter(|_| uses.reads.contains(Reads::CLASS_BY_NAME));
+        let strings = uses.strings.iter().filter(|_| uses.asks.contains(Asks::CLASS_BY_NAME));
         for ty in uses.classes.iter().copied().chain(strings.filter_map(|&text| Type::from_binary_name(text).ok())) {
             if program.input_class(ty).is_none() && types.insert(ty) {
                 names.insert(ty.internal_name().to_ascii_lowercase());

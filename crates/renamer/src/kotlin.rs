@@ -22,10 +22,7 @@ const DEBUG_METADATA: &str = "kotlin/coroutines/jvm/internal/DebugMetadata";
 pub fn settle_kotlin_metadata(program: &mut Program, rules: &Configuration, drops_unwanted: bool) {
     let (metadata, debug_metadata) = (Type::class(METADATA), Type::class(DEBUG_METADATA));
     let is_kept = |ty: Type| program.input_class(ty).is_some_and(|class| is_singled_out(program, class));
-    let is_in_library = program.class(metadata).is_some_and(|class| program[class].is_library());
-    let is_wanted = rules.renaming.keep_kotlin_metadata
-        || is_kept(metadata)
-        || (is_in_library && rules.renaming.keep_attributes.matches("RuntimeVisibleAnnotations"));
+    let is_wanted = is_wanted(program, rules);
     let keeps_debug_metadata = is_kept(debug_metadata);
 
     let is_root = |&class: &ClassId| is_wanted && is_singled_out(program, class);
@@ -58,6 +55,15 @@ pub fn settle_kotlin_metadata(program: &mut Program, rules: &Configuration, drop
                 && (annotation.ty != debug_metadata || keeps_debug_metadata)
         });
     }
+}
+
+/// Whether the rules ask for the metadata of the classes that they single out.
+pub(crate) fn is_wanted(program: &Program, rules: &Configuration) -> bool {
+    let is_asked_for = |class: ClassId| match program[class].is_library() {
+        true => rules.renaming.keep_attributes.matches("RuntimeVisibleAnnotations"),
+        false => is_singled_out(program, class),
+    };
+    rules.renaming.keep_kotlin_metadata || program.class(Type::class(METADATA)).is_some_and(is_asked_for)
 }
 
 fn mentioned(program: &Program, class: ClassId, metadata: &Annotation) -> Vec<Item> {

@@ -51,7 +51,6 @@ mod entries;
 mod families;
 mod kotlin;
 mod lines;
-mod lookups;
 mod members;
 mod names;
 mod nests;
@@ -69,6 +68,7 @@ use jarpress_classfile::ReadError;
 use jarpress_diagnostics::Remarks;
 use jarpress_mapping::Mapping;
 use jarpress_program::{Bodies, Item, Lens, Pin, Program};
+use jarpress_reflection::Observable;
 use jarpress_rules::Configuration;
 pub use kotlin::settle_kotlin_metadata;
 pub use lines::Positions;
@@ -133,10 +133,9 @@ impl<'a> Renamer<'a> {
     /// trace then finds what only the attributes kept. It fails on malformed bytecode, as a trace would have.
     pub fn strip(self, program: &mut Program, bodies: &Bodies) -> Result<(), ReadError> {
         let survey = Survey::take(program, bodies)?;
-        lookups::pin_the_rest(program, bodies, &survey);
         anchors::pin(self, program, &survey);
         annotations::strip(self, program, &survey);
-        attributes::strip(self, program, &survey);
+        attributes::strip(self, program);
         nests::dissolve(self, program, &survey);
         Ok(())
     }
@@ -147,13 +146,12 @@ impl<'a> Renamer<'a> {
             return Ok(Renamed::default());
         }
         let survey = Survey::take(program, bodies)?;
-        lookups::pin_the_rest(program, bodies, &survey);
         let families = Families::find(program, &survey);
         families.pin_accidental_overriders(program);
         let mut applied = Applied::new(program, &self.surroundings.mapping);
 
         let needs = access::Needs::find(program, &survey, &families);
-        let packages = packages::assign(self, program, &survey, &needs, &mut applied);
+        let packages = packages::assign(self, program, &needs, &mut applied);
         let mut lens = Lens::default();
         let class_names = classes::name(self, program, &survey, &packages, &mut applied, &mut lens);
         members::name(self, program, &survey, &families, &class_names, &mut applied, &mut lens);
@@ -161,9 +159,8 @@ impl<'a> Renamer<'a> {
 
         needs.widen(program, &packages);
         strings::adapt(self, program, bodies, &survey, &lens)?;
-        lookups::follow(self, program, bodies, &survey, &lens);
         lens.apply(program, bodies)?;
-        if survey.is_closed() || self.rules.allow_access_modification {
+        if Observable::of(program).is_closed() || self.rules.allow_access_modification {
             shape::make_uniform(program);
         }
         Ok(Renamed { conflicts: applied.conflicts, renamed_library_class: applied.renamed_library_class })

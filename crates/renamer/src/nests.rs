@@ -3,10 +3,11 @@
 use indexmap::IndexMap;
 use jarpress_classfile::Visibility;
 use jarpress_names::Type;
-use jarpress_program::{ClassId, Item, MethodId, Pin, Program, Subtypes};
+use jarpress_program::{Asks, ClassId, Item, MethodId, Pin, Program, Subtypes};
+use jarpress_reflection::Observable;
 use rustc_hash::{FxBuildHasher, FxHashSet};
 
-use crate::survey::{Reads, Survey, Way};
+use crate::survey::{Survey, Way};
 use crate::{Renamer, is_singled_out};
 
 #[derive(Default)]
@@ -18,7 +19,7 @@ struct Nest {
 }
 
 pub(crate) fn dissolve(renamer: Renamer<'_>, program: &mut Program, survey: &Survey) {
-    if survey.reads.contains(Reads::NESTS) {
+    if Observable::of(program).asks(Asks::NESTS) {
         return;
     }
     let keeps_nests = renamer.keeps_attribute("NestHost") || renamer.keeps_attribute("NestMembers");
@@ -28,7 +29,7 @@ pub(crate) fn dissolve(renamer: Renamer<'_>, program: &mut Program, survey: &Sur
     for (class, uses) in &survey.classes {
         let nest = nests.entry(program[*class].nest_host()).or_default();
         nest.classes.push(*class);
-        nest.uses_reflection |= uses.reads.contains(Reads::MEMBERS);
+        nest.uses_reflection |= uses.asks.contains(Asks::MEMBERS);
         for used in uses.members.iter().filter(|used| is_private(program, used.member)) {
             let holder = program.holder_of(used.member);
             nest.shared.extend((holder != *class && program.share_nest(holder, *class)).then_some(used.member));

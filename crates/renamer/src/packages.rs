@@ -8,6 +8,7 @@
 use jarpress_ir::entity::SecondaryMap;
 use jarpress_names::{Symbol, Type};
 use jarpress_program::{ClassId, Pin, Program};
+use jarpress_reflection::Observable;
 use jarpress_rules::Repackaging;
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -15,7 +16,6 @@ use crate::Renamer;
 use crate::access::Needs;
 use crate::applied::Applied;
 use crate::names::Sequence;
-use crate::survey::Survey;
 use crate::union_find::UnionFind;
 
 /// The new package of each class, in internal form.
@@ -33,17 +33,11 @@ fn is_package_info(class: Type) -> bool {
     class.internal_name().ends_with(b"/package-info")
 }
 
-pub(crate) fn assign(
-    renamer: Renamer<'_>,
-    program: &Program,
-    survey: &Survey,
-    needs: &Needs,
-    applied: &mut Applied,
-) -> Packages {
+pub(crate) fn assign(renamer: Renamer<'_>, program: &Program, needs: &Needs, applied: &mut Applied) -> Packages {
     let mut groups = UnionFind::new();
     needs.ties.iter().for_each(|&(a, b)| groups.join(a, b));
     let package_of = |class: ClassId| program[class].ty().package();
-    let staying = staying_classes(renamer, program, survey).chain(needs.stuck.iter().copied());
+    let staying = staying_classes(renamer, program).chain(needs.stuck.iter().copied());
     let mut homes: FxHashMap<ClassId, &[u8]> = staying.map(|class| (groups.find(class), package_of(class))).collect();
     for &class in program.classes() {
         if let Some(name) = applied.class(class)
@@ -56,7 +50,7 @@ pub(crate) fn assign(
     let settled =
         program.classes().iter().filter_map(|&class| Some((package_of(class), *homes.get(&groups.find(class))?)));
     let settled: Vec<(&[u8], &[u8])> = settled.collect();
-    let mut destinations = Destinations::new(renamer, program, survey, &settled);
+    let mut destinations = Destinations::new(renamer, program, &settled);
     let mut packages = Packages::with_default(b"");
     for &class in program.classes() {
         packages[class] = *homes.entry(groups.find(class)).or_insert_with(|| destinations.of(package_of(class)));
@@ -64,14 +58,10 @@ pub(crate) fn assign(
     packages
 }
 
-fn staying_classes<'a>(
-    renamer: Renamer<'a>,
-    program: &'a Program,
-    survey: &Survey,
-) -> impl Iterator<Item = ClassId> + use<'a> {
+fn staying_classes<'a>(renamer: Renamer<'a>, program: &'a Program) -> impl Iterator<Item = ClassId> + use<'a> {
     let classes = program.classes().iter().copied();
     // A descriptor lists packages, and two modules may not have the same one.
-    let meets_modules = renamer.surroundings.is_automatic_module && !survey.is_closed();
+    let meets_modules = renamer.surroundings.is_automatic_module && !Observable::of(program).is_closed();
     let is_module = classes.clone().any(|class| program[class].attributes.module.is_some())
         || (meets_modules && renamer.rules.renaming.repackaging.is_none());
     let annotated =
@@ -103,18 +93,16 @@ struct Destinations<'a> {
 
 impl<'a> Destinations<'a> {
     /// `settled` has the old and the new package of each class that is not free.
-    fn new(
-        renamer: Renamer<'a>,
-        program: &Program,
-        survey: &Survey,
-        settled: &[(&'static [u8], &'static [u8])],
-    ) -> Self {
+    fn new(renamer: Renamer<'a>, program: &Program, settled: &[(&'static [u8], &'static [u8])]) -> Self {
         let surroundings = renamer.surroundings;
         let (base, is_single) = match &renamer.rules.renaming.repackaging {
             Some(Repackaging::Into(package)) => (&package[..], true),
             Some(Repackaging::Flatten(parent)) => (&parent[..], false),
             Some(_) => ("", false),
-            None => ("", survey.is_closed() && !surroundings.is_sealed && surroundings.package_names.is_empty()),
+            None => (
+                "",
+                Observable::of(program).is_closed() && !surroundings.is_sealed && surroundings.package_names.is_empty(),
+            ),
         };
         let leaves_neighbours =
             is_single || matches!(renamer.rules.renaming.repackaging, Some(Repackaging::Flatten(_)));

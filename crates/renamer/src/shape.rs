@@ -4,16 +4,19 @@
 use jarpress_classfile::{Flags, Visibility};
 use jarpress_names::Symbol;
 use jarpress_program::{ClassId, Item, Pin, Program};
+use jarpress_reflection::Observable;
 use rustc_hash::FxHashSet;
 
 use crate::is_singled_out;
 
 pub(crate) fn make_uniform(program: &mut Program) {
+    let observable = Observable::of(program);
     let is_reflected = |&class: &ClassId| {
         let is_enum = program[class].flags.contains(Flags::ENUM);
         let is_values = |member: Item| is_enum && matches!(member, Item::Method(it) if program[it].name() == "values");
         is_singled_out(program, class)
-            || program.pins.has(class, Pin::EXPOSED)
+            || observable.class_object(class)
+            || observable.members(class)
             || program[class].flags.contains(Flags::ANNOTATION)
             || program[class].members().any(|member| is_singled_out(program, member) && !is_values(member))
             || program[class].fields().any(|field| program.pins.has(field, Pin::NO_OPTIMIZE))

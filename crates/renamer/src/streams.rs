@@ -9,6 +9,7 @@ use jarpress_classfile::{Flags, Instruction};
 use jarpress_ir::Op;
 use jarpress_names::{Constant, Proto, Signature, Type};
 use jarpress_program::{Balance, Bodies, Cause, ClassId, Item, MethodId, Pin, Program};
+use jarpress_reflection::Observable;
 use rayon::prelude::*;
 
 /// For a program that serializes. Call it last, so that the optimizers may do away with what never gets to a stream.
@@ -27,7 +28,9 @@ fn named_for(program: &Program, bodies: &Bodies, class: ClassId) -> Vec<Item> {
     let is_serializable = !data.is_interface() && program.is_subtype(data.ty(), Type::SERIALIZABLE) == Some(true);
     // A constant with a body goes by the class of its enum.
     let is_enum = data.flags.contains(Flags::ENUM);
-    if program.pins.has(class, Pin::EXPOSED) || (is_serializable && (!is_enum || data.superclass == Some(Type::ENUM))) {
+    if Observable::of(program).class_object(class)
+        || (is_serializable && (!is_enum || data.superclass == Some(Type::ENUM)))
+    {
         named.push(class.into());
     }
     if is_serializable && !is_enum {

@@ -7,87 +7,12 @@ use jarpress_ir::{Function, Literal, Op, Value, ValueType};
 use jarpress_names::{
     CallSite, Constant, FieldAccess, FieldRef, Handle, HandleData, InvokeKind, MethodRef, Symbol, Type,
 };
-use jarpress_program::{Balance, Bodies, ClassId, Item, Pin, Program, remap_op};
+use jarpress_program::{Asks, Balance, Bodies, ClassId, Item, Program, remap_op};
+use jarpress_reflection::asked_by;
 use rayon::prelude::*;
 use rustc_hash::FxBuildHasher;
 
 type Set<T> = IndexSet<T, FxBuildHasher>;
-
-bitflags::bitflags! {
-    /// The kinds of reflection that code uses.
-    #[derive(Clone, Copy, PartialEq, Eq, Default)]
-    pub(crate) struct Reads: u16 {
-        const ANNOTATIONS = 1 << 0;
-        const GENERIC_SUPERTYPES = 1 << 1;
-        const GENERICS = 1 << 2;
-        const NESTING = 1 << 3;
-        const NESTS = 1 << 4;
-        const RECORDS = 1 << 5;
-        const SEALING = 1 << 6;
-        const EXCEPTIONS = 1 << 7;
-        const PARAMETERS = 1 << 8;
-        /// Uses a member, with the rights of the calling class.
-        const MEMBERS = 1 << 9;
-        const RESOURCES = 1 << 10;
-        const PACKAGES = 1 << 11;
-        const CLASS_OF_OBJECT = 1 << 12;
-        const CLASS_BY_NAME = 1 << 13;
-        const SERIAL_FORMS = 1 << 14;
-    }
-}
-
-impl Reads {
-    pub(crate) fn of(method: MethodRef) -> Self {
-        let name = method.name.as_bytes();
-        match name {
-            b"getClass" => return Self::CLASS_OF_OBJECT,
-            b"forName" | b"loadClass" | b"findClass" | b"class$" if method.proto.result() == Type::CLASS => {
-                return Self::CLASS_BY_NAME;
-            }
-            _ => {}
-        }
-        let Some(holder) = method.holder.internal_name().strip_prefix(b"java/") else { return Self::empty() };
-        match holder {
-            b"lang/Class" | b"lang/Package" => Self::of_reflective_call(name),
-            _ if holder.starts_with(b"lang/reflect/") => Self::of_reflective_call(name),
-            b"lang/invoke/MethodHandles" | b"lang/invoke/MethodHandles$Lookup" => Self::MEMBERS,
-            b"lang/runtime/ObjectMethods" => Self::NESTING,
-            b"io/ObjectOutputStream" | b"io/ObjectInputStream" if name == b"<init>" => Self::SERIAL_FORMS,
-            _ if name == b"newUpdater" => Self::MEMBERS,
-            _ => Self::empty(),
-        }
-    }
-
-    fn of_reflective_call(name: &[u8]) -> Self {
-        let has = |part: &[u8]| name.windows(part.len()).any(|window| window == part);
-        match name {
-            b"getGenericSuperclass" | b"getGenericInterfaces" => Self::GENERIC_SUPERTYPES | Self::GENERICS,
-            b"getTypeParameters" | b"getParameterizedType" => Self::GENERICS,
-            b"getSimpleName"
-            | b"getCanonicalName"
-            | b"getDeclaringClass"
-            | b"getClasses"
-            | b"getDeclaredClasses"
-            | b"isAnonymousClass"
-            | b"isLocalClass"
-            | b"isMemberClass"
-            | b"getModifiers" => Self::NESTING,
-            b"getNestHost" | b"getNestMembers" | b"isNestmateOf" => Self::NESTS,
-            b"isRecord" | b"getRecordComponents" => Self::RECORDS,
-            b"isSealed" | b"getPermittedSubclasses" => Self::SEALING,
-            b"getExceptionTypes" => Self::EXCEPTIONS,
-            b"getParameters" => Self::PARAMETERS,
-            b"getResource" | b"getResourceAsStream" => Self::RESOURCES,
-            b"getPackage" | b"getPackageName" => Self::PACKAGES,
-            b"newInstance" | b"invoke" | b"get" | b"set" => Self::MEMBERS,
-            _ if has(b"Enclosing") => Self::NESTING,
-            _ if has(b"Annotat") => Self::ANNOTATIONS,
-            _ if has(b"Generic") => Self::GENERICS,
-            _ if has(b"Field") || has(b"Method") || has(b"Constructor") => Self::MEMBERS,
-            _ => Self::empty(),
-        }
-    }
-}
 
 /// How code gets at a member.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -119,42 +44,19 @@ pub(crate) struct Uses {
     pub(crate) members: Vec<MemberUse>,
     /// The class and the name of each reference that does not resolve.
     pub(crate) unresolved: Vec<(Type, Symbol)>,
-    pub(crate) reads: Reads,
+    /// What its code does with reflection.
+    pub(crate) asks: Asks,
 }
 
 pub(crate) struct Survey {
     /// In the order of [`Program::classes`].
     pub(crate) classes: Vec<(ClassId, Uses)>,
-    /// What the program's own code reads.
-    pub(crate) reads: Reads,
-    has_main: bool,
-    uses_framework: bool,
 }
 
 impl Survey {
     pub(crate) fn take(program: &Program, bodies: &Bodies) -> Result<Self, ReadError> {
         let visit = |&class: &ClassId| Visitor::default().visit(program, bodies, class).map(|uses| (class, uses));
-        let classes: Vec<(ClassId, Uses)> =
-            program.classes().par_iter().balanced().map(visit).collect::<Result<_, _>>()?;
-        let is_framework = |&ty: &Type| {
-            program.class(ty).is_some_and(|class| program[class].is_library() && !program[class].is_in_jdk())
-        };
-        Ok(Self {
-            reads: classes.iter().map(|(_, uses)| uses.reads).collect(),
-            has_main: program.methods().any(|it| program.pins.has(it, Pin::NO_SHRINK) && program[it].name() == "main"),
-            uses_framework: classes.par_iter().any(|(_, uses)| uses.classes.iter().any(is_framework)),
-            classes,
-        })
-    }
-
-    /// Whether we see all code that runs, but for the JDK's: the program is an application, and has no other library.
-    pub(crate) fn is_closed(&self) -> bool {
-        self.has_main && !self.uses_framework
-    }
-
-    /// Whether the program does any of this, or code that we do not see may.
-    pub(crate) fn may_read(&self, reads: Reads) -> bool {
-        self.reads.intersects(reads) || !self.is_closed()
+        Ok(Self { classes: program.classes().par_iter().balanced().map(visit).collect::<Result<_, _>>()? })
     }
 }
 
@@ -235,12 +137,13 @@ impl Visitor {
     fn note_method(&mut self, method: MethodRef, way: Way) {
         if self.methods.insert((method, way)) {
             self.method_types(method);
-            self.uses.reads |= Reads::of(method);
         }
     }
 
     fn resolve(self, program: &Program) -> Uses {
         let Self { mut uses, fields, methods } = self;
+        let of_libraries = methods.iter().filter(|(method, _)| program.input_class(method.holder).is_none());
+        uses.asks = of_libraries.map(|&(method, _)| asked_by(program, method)).collect();
         let fields =
             fields.iter().map(|&(it, way)| (program.resolve_field(it).map(Item::from), it.holder, it.name, way));
         let methods =

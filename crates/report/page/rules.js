@@ -1,4 +1,4 @@
-// The rules, ranked by what each alone keeps.
+// The rules, ranked by what each alone keeps, and the reflection that no rule covers.
 
 function describeRules() {
   const ofKind = (kind) => overview.rules.filter((rule) => rule.kind === kind).sort((a, b) => b.bytes - a.bytes);
@@ -19,12 +19,19 @@ function describeRules() {
     card.addEventListener("toggle", list, { once: true });
     return card;
   };
+  const site = ({ name, bytes, rule }) =>
+    element("div", "rule row", element("div", "", element("div", "name", name), rule && element("pre", "faint", rule)),
+      element("span", "size", size(bytes)), bar(overview.sites[0].bytes, bytes));
   const part = (id, title, explanation, rules, render) =>
     rules.length && Object.assign(
       element("section", "", element("h2", "", `${title} (${count(rules.length)})`), element("p", "faint", explanation), pagedList(rules, render)),
       { id });
 
   const parts = [
+    part("sites", "What reflection keeps",
+      "The bytes of output class files that only these places need. To get them back for one, keep what it really finds and " +
+      "add the rule below it. For all, write rules with `jarpress record` and pass them with --trust-rules.",
+      overview.sites, site),
     part("ranked", "Ranked by what each alone keeps", "The bytes of input class files that would be dead without that one rule.",
       measured.filter((rule) => rule.bytes), ranked),
     part("bounded", "Measured in groups", "There are too many rules to trace without each. A figure is that of the rule's whole group.",

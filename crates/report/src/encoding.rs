@@ -48,6 +48,7 @@ fn overview(report: &Report) -> Value {
         "classes": classes,
         "classesPerBlock": CLASSES_PER_BLOCK,
         "rules": report.rules.iter().map(rule).collect::<Value>(),
+        "sites": report.sites.iter().map(|it| json!({"name": it.name, "bytes": it.bytes, "rule": it.rule})).collect::<Value>(),
     })
 }
 

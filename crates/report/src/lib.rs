@@ -29,6 +29,20 @@ pub struct Report {
     pub reasons: Vec<Reason>,
     /// The rules that select classes or members.
     pub rules: Vec<Rule>,
+    /// The places whose reflection keeps anything, the costliest first.
+    pub sites: Vec<Site>,
+}
+
+/// A place that uses reflection.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Site {
+    /// As in `a.B#load(java.lang.String)`.
+    pub name: String,
+    /// The bytes of the output's class files that stay for it.
+    pub bytes: u64,
+    /// The rule that says that other rules cover what it finds.
+    pub rule: Option<String>,
 }
 
 /// A size in the input and in the output.
@@ -117,7 +131,14 @@ pub type Loss = Vec<(usize, u64)>;
 impl Report {
     /// A report with no classes and no rules.
     pub fn new(title: impl Into<String>, archive_bytes: Bytes) -> Self {
-        Self { title: title.into(), archive_bytes, classes: Vec::new(), reasons: Vec::new(), rules: Vec::new() }
+        Self {
+            title: title.into(),
+            archive_bytes,
+            classes: Vec::new(),
+            reasons: Vec::new(),
+            rules: Vec::new(),
+            sites: Vec::new(),
+        }
     }
 
     /// The page. It loads nothing from anywhere.
@@ -158,6 +179,13 @@ impl Reason {
     /// A link that no rule causes.
     pub fn new(subject: impl Into<String>, phrase: impl Into<String>, because: Option<usize>) -> Self {
         Self { subject: subject.into(), phrase: phrase.into(), rule: None, because }
+    }
+}
+
+impl Site {
+    /// A site with all its parts.
+    pub fn new(name: impl Into<String>, bytes: u64, rule: Option<String>) -> Self {
+        Self { name: name.into(), bytes, rule }
     }
 }
 

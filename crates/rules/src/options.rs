@@ -187,6 +187,7 @@ static OPTIONS: &[OptionInfo] = {
         embeddable("assumenosideeffects", Spec(Action::AssumeNoSideEffects)),
         embeddable("assumevalues", Spec(Action::AssumeValues)),
         embeddable("alwaysinline", Spec(Action::AlwaysInline)),
+        global("trustrules", Syntax::Spec(Action::TrustReflection)),
         never("neverinline"),
         never("neversinglecallerinline"),
         never("neverclassinline"),

@@ -32,6 +32,8 @@ pub(crate) enum Action {
     AssumeNoSideEffects,
     AssumeValues,
     AlwaysInline,
+    /// `-trustrules`.
+    TrustReflection,
     /// `-neverinline` and its relatives, which all leave the item's shape alone.
     NeverOptimize,
     KeepCode,

@@ -7,6 +7,7 @@ use jarpress_classfile::{FieldAttributes, FieldInfo, Flags};
 use jarpress_names::{Constant, Signature, Symbol, Type};
 use jarpress_program::{Cause, Class, ClassId, FieldId, Item, Pin, Program};
 use jarpress_reachability::Reachability;
+use jarpress_reflection::Observable;
 use rustc_hash::FxHashSet;
 use sha1_smol::Sha1;
 
@@ -25,7 +26,7 @@ pub fn preserve_serial_versions(program: &mut Program, reachability: &Reachabili
     let named = program.classes().iter().filter(|&&class| !renames || program.pins.has(class, Pin::NO_RENAME));
     // A stream describes the class of an object, and that of a `Class`, each with its superclasses.
     let is_described = |&&class: &&ClassId| {
-        program.pins.has(class, Pin::EXPOSED)
+        Observable::of(program).class_object(class)
             || (!program[class].is_interface() && reachability.has_instances(program, class))
     };
     let in_streams: FxHashSet<ClassId> = named.filter(is_described).flat_map(|&it| program.superclasses(it)).collect();

@@ -4,6 +4,7 @@ use jarpress_analysis::merging::{Marks, Relocation};
 use jarpress_classfile::{Annotation, Flags, Version};
 use jarpress_names::Type;
 use jarpress_program::{ClassId, FieldId, Item, Pin, Program};
+use jarpress_reflection::Observable;
 
 use crate::AbortReason::*;
 use crate::reason::Refusal;
@@ -51,7 +52,7 @@ pub(crate) fn check_source(setting: Relocation<'_>, source: ClassId) -> Result<(
     PinnedSource.since("it has other versions").when(program[source].has_other_versions())?;
     let is_instantiated = !reachability.instantiation(source).is_empty();
     Instantiated.since("a lambda, a proxy or reflection can make instances of it").when(is_instantiated)?;
-    let is_exposed = census.has(source, Marks::LITERAL) || program.pins.has(source, Pin::EXPOSED);
+    let is_exposed = census.has(source, Marks::LITERAL) || Observable::of(program).class_object(source);
     ClassLiteral.since("the program uses its class object").when(is_exposed)?;
     let is_loader = program.superclasses(source).any(|it| program[it].ty().internal_name() == b"java/lang/ClassLoader");
     UnsafeInlining.since("it decides whether the class loaders below it can be parallel capable").when(is_loader)?;
@@ -130,8 +131,8 @@ fn check_attributes(setting: Relocation<'_>, source: ClassId, target: ClassId) -
 
     let is_generic = from.attributes.common.signature.is_some_and(|it| it.as_bytes().starts_with(b"<"));
     let has_arguments = is_generic && into.attributes.common.signature.is_some();
-    let is_read = || program.ancestors(target).any(|class| census.has(class, Marks::READS_TYPE_ARGUMENTS));
-    refuse("the type arguments that {} gives it are read", has_arguments && is_read())?;
+    let is_read = Observable::of(program).signature(target);
+    refuse("the type arguments that {} gives it are read", has_arguments && is_read)?;
     let kept = PinnedTarget.since("{} should be kept, with the type arguments of its supertypes").about(target);
     kept.pinned(Pin::NO_OPTIMIZE)
         .when(has_arguments && program.pins.get(target).contains(Pin::NO_SHRINK | Pin::NO_OPTIMIZE))

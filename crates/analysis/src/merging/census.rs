@@ -46,8 +46,6 @@ bitflags::bitflags! {
         const REFLECTS = 1 << 18;
         /// Its code may be invalid in a class file of a later version.
         const NEEDS_ITS_VERSION = 1 << 19;
-        /// The type arguments of its supertypes, or of a subclass's, are likely to be read.
-        const READS_TYPE_ARGUMENTS = 1 << 20;
         /// It has a static method that is synchronized.
         const LOCKS_ITS_CLASS = 1 << 21;
         /// Its code names a class of a library other than the JDK, which may be optional.

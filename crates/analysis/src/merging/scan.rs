@@ -3,7 +3,7 @@
 use indexmap::{IndexMap, IndexSet};
 use jarpress_classfile::{Flags, Remap, generic};
 use jarpress_ir::{Function, Op, ValueType};
-use jarpress_names::{CallSite, Constant, Handle, HandleData, InvokeKind, MethodRef, Proto, Symbol, Type};
+use jarpress_names::{CallSite, Constant, Handle, HandleData, InvokeKind, Proto, Symbol, Type};
 use jarpress_program::{AssumedValue, Bodies, ClassId, FieldId, Item, MethodId, Pin, Program, remap_op};
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
@@ -148,13 +148,6 @@ impl<'a> Scan<'a> {
                 }
                 Op::Invoke(InvokeKind::Virtual, called) if called.name == "desiredAssertionStatus" => {
                     literals.entry(prim.args[0]).and_modify(|inquiries| *inquiries += 1);
-                }
-                Op::Invoke(InvokeKind::Virtual, called) if reads_type_arguments(called) => {
-                    let get_class = function.as_prim(prim.args[0]).and_then(|source| source.args.first());
-                    if let Some(ValueType::Ref(ty)) = get_class.map(|&object| function[object].ty) {
-                        self.mark(ty, Marks::READS_TYPE_ARGUMENTS);
-                    }
-                    self.own_marks |= Marks::READS_TYPE_ARGUMENTS;
                 }
                 Op::Field(access, field) if access.is_write() => {
                     let initializer = if access.is_static() { Symbol::CLINIT } else { Symbol::INIT };
@@ -315,10 +308,6 @@ impl<'a> Scan<'a> {
         self.own_marks |= marks;
         self.marks.extend(program.ancestors(holder).map(|ancestor| (ancestor, marks)));
     }
-}
-
-fn reads_type_arguments(called: MethodRef) -> bool {
-    called.holder == Type::CLASS && matches!(called.name.as_bytes(), b"getGenericSuperclass" | b"getGenericInterfaces")
 }
 
 impl Remap for Scan<'_> {

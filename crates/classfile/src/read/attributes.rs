@@ -22,7 +22,8 @@ impl Detail {
             || name.starts_with(b"Module")
             || matches!(
                 name,
-                b"NestHost"
+                b"Signature"
+                    | b"NestHost"
                     | b"NestMembers"
                     | b"PermittedSubclasses"
                     | b"Record"

@@ -9,11 +9,11 @@ use jarpress_reachability::{Reachability, Step};
 use jarpress_rules::{Query, QueryMatch};
 use rustc_hash::FxHashMap;
 
-use crate::Error;
 use crate::explaining::first_uses::FirstUses;
 use crate::explaining::inlining::{self, Inlining};
 use crate::pipeline::tracing::Traced;
 use crate::session::Session;
+use crate::{Error, ReflectiveSite};
 
 /// How many remarks on other items show how one became needless.
 const MAX_CAUSES: usize = 5;
@@ -23,6 +23,7 @@ pub(crate) struct Explainer<'a> {
     pub(crate) program: &'a Program,
     pub(crate) reachability: &'a Reachability,
     pub(crate) inlining: Inlining<'a>,
+    pub(crate) sites: &'a [ReflectiveSite],
     first_uses: &'a FirstUses,
     remarks: FxHashMap<&'a str, Vec<&'a Remark>>,
 }
@@ -32,10 +33,11 @@ impl<'a> Explainer<'a> {
         Traced { program, bodies, reachability, .. }: &'a Traced,
         first_uses: &'a FirstUses,
         all: &'a [Remark],
+        sites: &'a [ReflectiveSite],
     ) -> Self {
         let mut remarks: FxHashMap<&str, Vec<&Remark>> = FxHashMap::default();
         all.iter().for_each(|remark| remarks.entry(&remark.subject).or_default().push(remark));
-        Self { program, reachability, inlining: Inlining::new(program, bodies), first_uses, remarks }
+        Self { program, reachability, inlining: Inlining::new(program, bodies), first_uses, remarks, sites }
     }
 
     pub(crate) fn is_kept(&self, item: Item) -> bool {
@@ -57,9 +59,24 @@ impl<'a> Explainer<'a> {
         if is_kept {
             let chain: Vec<String> = self.reachability.chain(item).flat_map(|step| self.sentences(step)).collect();
             lines.extend(chain.into_iter().rev());
+            lines.extend(self.price_of_reflection(item));
         }
         lines.extend(self.decisions(item).iter().map(describe));
         lines.join("\n  ")
+    }
+
+    /// If only reflection keeps an item, what that site costs in all and how to get it back.
+    fn price_of_reflection(&self, item: Item) -> Option<String> {
+        let method =
+            self.program.pins.observations.site(self.reachability.reflective_root(item)?).map(|it| it.to_string());
+        let site = self.sites.iter().find(|site| site.method == method)?;
+        let by_rule = site.rule.iter().map(|rule| format!("keep what it really finds and add `{rule}`, or "));
+        Some(format!(
+            "Reflection in {} keeps about {} bytes. To get them back, {}use `jarpress record` and `--trust-rules`.",
+            site.name(),
+            site.bytes,
+            by_rule.collect::<String>()
+        ))
     }
 
     /// A step of a chain, with those that inlining has hidden in it.

@@ -1,30 +1,42 @@
 //! Explains a run: to `jarpress why`, to the rules that ask questions, and in the report.
 
+mod attributes;
 mod explainer;
 mod first_uses;
 mod inlining;
 pub(crate) mod reporting;
 mod rule_costs;
 mod search;
+pub(crate) mod sites;
 
 use jarpress_archive::JarEntry;
 use jarpress_diagnostics::Remark;
 use jarpress_program::{Item, Program};
+use jarpress_renamer::DebugInfo;
 use jarpress_report::Report;
 use jarpress_rules::{Configuration, QueryMatch};
 
+use self::attributes::Attributes;
 use self::explainer::Explainer;
 use self::first_uses::FirstUses;
-use crate::Error;
 use crate::input::packaging::Packaging;
 use crate::pipeline::tracing::Traced;
 use crate::session::Session;
+use crate::{Error, ReflectiveSite};
+
+/// The classes of the output.
+pub(crate) struct Written<'a> {
+    /// An entry for each.
+    pub(crate) classes: &'a [JarEntry<'a>],
+    pub(crate) sites: &'a [ReflectiveSite],
+    pub(crate) debug_info: &'a DebugInfo<'a>,
+}
 
 /// What one attempt is asked to explain. If that is nothing, it costs nothing.
 pub(crate) struct Questions<'a> {
     session: &'a Session<'a>,
-    /// The items that `jarpress why` asks about.
-    asked: Option<Vec<Item>>,
+    /// The items that `jarpress why` asks about, as they were read.
+    asked: Option<Vec<(Item, Attributes)>>,
     queries: &'a [QueryMatch],
     /// `None` if there is nothing to explain.
     first_uses: Option<FirstUses>,
@@ -34,6 +46,8 @@ impl<'a> Questions<'a> {
     /// `program` is still as it was read. Has remarks recorded from now on, if an answer needs them.
     pub(crate) fn new(session: &'a Session<'a>, program: &Program, queries: &'a [QueryMatch]) -> Result<Self, Error> {
         let asked = session.question.map(|name| search::find_items(program, name)).transpose()?;
+        let with_attributes = |item: Item| (item, Attributes::of_input(program, item));
+        let asked: Option<Vec<_>> = asked.map(|items| items.into_iter().map(with_attributes).collect());
         let explains = asked.is_some() || !queries.is_empty() || session.options.report_file.is_some();
         if explains {
             session.remarks.start_recording();
@@ -48,23 +62,27 @@ impl<'a> Questions<'a> {
         }
     }
 
-    /// Answers `jarpress why` or else the rules, and returns the report if one is asked for. `written` has an entry
-    /// for each final class.
+    /// Answers `jarpress why` or else the rules, and returns the report if one is asked for.
     pub(crate) fn answer(
         self,
         packaging: &Packaging<'_>,
         rules: &Configuration,
         traced: &Traced,
         remarks: &[Remark],
-        written: &[JarEntry<'_>],
+        Written { classes, sites, debug_info }: Written<'_>,
     ) -> Result<Option<Report>, Error> {
         let Some(first_uses) = &self.first_uses else { return Ok(None) };
-        let explainer = Explainer::new(traced, first_uses, remarks);
+        let explainer = Explainer::new(traced, first_uses, remarks, sites);
         if let Some(items) = self.asked {
-            items.into_iter().for_each(|item| self.session.output(explainer.explain(item) + "\n"));
+            for (item, attributes) in items {
+                let dropped = explainer.is_kept(item).then(|| attributes.dropped(traced, debug_info, item)).flatten();
+                let dropped = dropped.filter(|names| !names.is_empty());
+                let dropped = dropped.map(|names| format!("\n  These attributes were dropped: {}.", names.join(", ")));
+                self.session.output(explainer.explain(item) + &dropped.unwrap_or_default() + "\n");
+            }
             return Ok(None);
         }
         explainer.answer(self.session, self.queries)?;
-        reporting::gather(self.session, packaging, rules, &explainer, written)
+        reporting::gather(self.session, packaging, rules, &explainer, classes)
     }
 }

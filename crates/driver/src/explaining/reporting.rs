@@ -1,8 +1,10 @@
 //! Gathers what `--report` shows.
 
+use std::sync::Arc;
+
 use jarpress_archive::{JarEntry, Manifest};
 use jarpress_names::{Symbol, Type};
-use jarpress_program::{ClassId, Item, Pin, Program};
+use jarpress_program::{ClassId, Item, Program};
 use jarpress_reachability::{ENTRY_POINT, Fact, Step};
 use jarpress_report::{self as report, Bytes, Reason, Report};
 use jarpress_rules::Configuration;
@@ -12,7 +14,7 @@ use crate::explaining::explainer::Explainer;
 use crate::explaining::{inlining, rule_costs};
 use crate::input::contents::Contents;
 use crate::input::packaging::Packaging;
-use crate::input::{classes, layout, libraries};
+use crate::input::{classes, layout, libraries, world};
 use crate::pipeline::{roots, tracing};
 use crate::session::Session;
 use crate::{Error, Summary};
@@ -49,7 +51,8 @@ fn describe_run(
 ) -> Result<Report, Error> {
     // A second copy of the input has the same ids, and nothing that is done to it can reach the output.
     let (mut original, contents) = classes::read(session, packaging, libraries::open(session, rules, packaging)?)?;
-    roots::pin(session, &rules.without_rules(), &contents, &mut original)?;
+    roots::pin(session, &rules.without_rules(), &contents, &mut original);
+    let world = Arc::new(world::gather(session, &contents)?);
 
     let sizes_after: FxHashMap<ClassId, u64> =
         explainer.program.classes().iter().copied().zip(written.iter().map(JarEntry::size)).collect();
@@ -73,9 +76,10 @@ fn describe_run(
         report.classes.push(class);
     }
     report.reasons = chains.reasons;
+    report.sites.extend(explainer.sites.iter().map(|it| report::Site::new(it.name(), it.bytes, it.rule.clone())));
 
     let sizes: Vec<u64> = report.classes.iter().map(|class| class.bytes.before).collect();
-    let measured = rule_costs::measure(rules, &mut original, &sizes);
+    let measured = rule_costs::measure(rules, &world, &mut original, &sizes);
     report.rules = measured.map_err(|error| tracing::locate(&packaging.inputs, &original, error))?;
     Ok(report)
 }
@@ -135,9 +139,9 @@ impl Chains<'_> {
     fn reasons_for(&self, step: &Step) -> Vec<Reason> {
         let (program, item) = (self.explainer.program, step.fact.item());
         let link = |phrase: &str| Reason::new(program.subject(item), phrase, None);
-        let cause = program.pins.cause(item, Pin::NO_SHRINK).filter(|_| matches!(step.fact, Fact::Kept(_)));
+        let cause = step.cause(program);
         match (cause, self.entry_points.get(&program.holder_of(item))) {
-            (Some(cause), Some(line)) if *cause == ENTRY_POINT && step.because.is_none() => vec![
+            (Some(cause), Some(line)) if cause == ENTRY_POINT && step.because.is_none() => vec![
                 Reason::new(Manifest::PATH, format!("which says {line}"), None),
                 link(&format!("is kept since {cause}, by")),
             ],

@@ -10,3 +10,4 @@ pub(crate) mod packaging;
 pub(crate) mod rule_files;
 pub(crate) mod text_files;
 pub(crate) mod wiring;
+pub(crate) mod world;

@@ -4,7 +4,7 @@ mod dates;
 pub(crate) mod destinations;
 pub(crate) mod jars;
 pub(crate) mod listings;
-mod lowering;
+pub(crate) mod lowering;
 mod package_versions;
 
 use jarpress_diagnostics::Remark;

@@ -1,7 +1,5 @@
 //! The way from the inputs to the output, as one list.
 
-mod computed_lookups;
-pub(crate) mod frameworks;
 pub(crate) mod freezing;
 mod loaders;
 mod naming;
@@ -11,7 +9,9 @@ pub(crate) mod schedule;
 pub(crate) mod tracing;
 
 use std::num::NonZeroUsize;
+use std::sync::Arc;
 
+use jarpress_archive::JarEntry;
 use jarpress_pass::Runner;
 use jarpress_rules::Configuration;
 use jarpress_tree_shaker::explain_cuts;
@@ -20,9 +20,9 @@ use self::freezing::{Frozen, Halt};
 use self::naming::Naming;
 use self::tracing::Traced;
 use crate::debugging::dumps::Dumps;
-use crate::explaining::{Questions, reporting};
+use crate::explaining::{Questions, Written, reporting, sites};
 use crate::input::packaging::Packaging;
-use crate::input::{classes, libraries, rule_files};
+use crate::input::{classes, libraries, rule_files, world};
 use crate::output::listings::Listings;
 use crate::output::{destinations, jars};
 use crate::session::Session;
@@ -98,12 +98,13 @@ fn attempt(
     let libraries = session.stage("open libraries", || libraries::open(session, rules, packaging))?;
     let (mut program, contents) = session.stage("read classes", || classes::read(session, packaging, libraries))?;
     let mut summary = Summary { before: Size::of(&program, packaging.size), ..Summary::default() };
-    let matches = session.stage("match rules", || roots::pin(session, rules, &contents, &mut program))?;
+    let matches = session.stage("match rules", || roots::pin(session, rules, &contents, &mut program));
     session.stage("match rules", || loaders::pin(packaging, &mut program))?;
+    let world = Arc::new(session.stage("read resources", || world::gather(session, &contents))?);
     let mut questions = Questions::new(session, &program, &matches.queries)?;
     let naming = Naming::new(session, rules, &contents)?;
 
-    let mut traced = Traced::new(session, rules, inputs, program, naming.renames())?;
+    let mut traced = Traced::new(session, rules, inputs, program, world, naming.renames())?;
     let listings = Listings::new(session, rules, &matches.seeds, &traced.program, &traced.reachability);
     traced.shake_first(session);
     questions.note_first_uses(&traced);
@@ -126,7 +127,12 @@ fn attempt(
     let (classes, mapping) =
         session.stage("write classes", || jars::class_entries(rules, &traced, &naming.debug_info))?;
     let remarks = session.remarks.take();
-    let report = questions.answer(packaging, rules, &traced, &remarks, &classes)?;
+    summary.class_bytes = classes.iter().map(JarEntry::size).sum();
+    if !options.trust_rules {
+        summary.reflective_sites = sites::measure(&traced, &classes);
+    }
+    let written = Written { classes: &classes, sites: &summary.reflective_sites, debug_info: &naming.debug_info };
+    let report = questions.answer(packaging, rules, &traced, &remarks, written)?;
     if session.question.is_some() {
         return Ok(Summary::default());
     }

@@ -8,18 +8,16 @@ use jarpress_reachability::pin_entry_point;
 use jarpress_renamer::settle_kotlin_metadata;
 use jarpress_rules::{Configuration, Matches};
 
-use crate::Error;
 use crate::input::contents::Contents;
-use crate::pipeline::frameworks;
 use crate::session::Session;
 
-/// Pins what the rules, the manifests, the frameworks and Kotlin's metadata need. Returns what else the rules have found.
+/// Pins what the rules, the manifests and Kotlin's metadata need. Returns what else the rules have found.
 pub(crate) fn pin(
     session: &Session<'_>,
     rules: &Configuration,
     contents: &Contents<'_>,
     program: &mut Program,
-) -> Result<Matches, Error> {
+) -> Matches {
     let mut matches = rules.apply(program);
     matches.diagnostics.drain(..).for_each(|diagnostic| session.report(diagnostic));
     for (attribute, name) in contents.outer_manifests().flat_map(Manifest::entry_points) {
@@ -29,10 +27,10 @@ pub(crate) fn pin(
             session.report(Diagnostic::warning(format!("the manifest's {attribute}, {name}, is not in the input")));
         }
     }
-    frameworks::pin(contents, program)?;
-    settle_kotlin_metadata(program, rules, session.options.rename);
+    // Unless the rules are trusted, only the trace can tell which metadata is read.
+    settle_kotlin_metadata(program, rules, session.options.rename && session.options.trust_rules);
     if session.is_trial {
         matches.queries.clear();
     }
-    Ok(matches)
+    matches
 }

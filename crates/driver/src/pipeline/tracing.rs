@@ -1,17 +1,18 @@
 //! Finds what is live, removes the rest, and tells the user what that showed.
 
+use std::sync::Arc;
+
 use jarpress_archive::Archive;
 use jarpress_classfile::Version;
 use jarpress_diagnostics::Diagnostic;
 use jarpress_program::{Bodies, Class, ClassId, Program};
 use jarpress_proto_shrinking::Protos;
-use jarpress_reachability::{Reachability, TraceError, trace};
+use jarpress_reachability::{Reachability, TraceError, World, trace};
 use jarpress_rules::Configuration;
 use jarpress_tree_shaker::{preserve_serial_versions, shake};
 
 use crate::Error;
 use crate::input::layout;
-use crate::pipeline::computed_lookups;
 use crate::pipeline::freezing::Frozen;
 use crate::pipeline::schedule::TRACE;
 use crate::session::Session;
@@ -34,13 +35,11 @@ impl Traced {
         rules: &Configuration,
         inputs: &[Archive],
         mut program: Program,
+        world: Arc<World>,
         renames: bool,
     ) -> Result<Self, Error> {
         let prunes_protos = session.options.prune_protos || rules.shrink_unused_proto_fields;
-        let mut protos = Protos::default()
-            .pruning(prunes_protos)
-            .trusting_rules(session.options.trust_rules)
-            .expecting_renaming(renames);
+        let mut protos = Protos::default().within(world).pruning(prunes_protos).expecting_renaming(renames);
         let outcome = session.stage(TRACE, || protos.trace(&mut program, &session.remarks));
         let mut reachability = outcome.map_err(|error| locate(inputs, &program, error))?;
         // Serial versions are computed from the classes as they were read.
@@ -111,7 +110,6 @@ fn review(
     }
     let warning = warning.with_help("add them with `--lib` or, if they are optional, name them in a `-dontwarn` rule");
     session.report_group(warning, &missing);
-    computed_lookups::warn(session, rules, program, reachability);
 
     check_target(rules, program, reachability)?;
 

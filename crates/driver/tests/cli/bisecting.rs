@@ -3,7 +3,7 @@
 use super::*;
 
 fn bisect(project: &Project, test: &str) -> Command {
-    let mut command = project.command("bisect app.jar --rename --test");
+    let mut command = project.command("bisect app.jar --trust-rules --rename --test");
     command.arg(test.replace("java", &format!("'{}'", Jdk::get(17).java().get_program().display())));
     command
 }

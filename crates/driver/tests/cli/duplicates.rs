@@ -23,7 +23,7 @@ fn the_rest_of_the_library_runs_against_the_inputs_copy() {
         class Base { static Result inherited() { return new Result(); } }
         class Result { public String toString() { return "result"; } }
         class Shared extends Base { static int count; static int twice() { return 2 * count; } }
-        class Own { static String text() { return "own"; } }
+        class Own { static String text() { return " mine"; } }
         class Other { static String report() { Object it = Shared.inherited(); return Shared.twice() + " " + it; } }"#;
     let all = Jdk::get(17).compile(&[("Main.java", source)]);
     let without = |name: &str| -> Files {
@@ -34,6 +34,6 @@ fn the_rest_of_the_library_runs_against_the_inputs_copy() {
     let project = Project::new(&without("Other.class").with_main_class("Main"));
     let project = project.with("lib.jar", without("Main.class").to_jar());
     project.press("app.jar -o out.jar --rename --lib lib.jar");
-    assert_eq!(project.run_class_path(&["out.jar", "lib.jar"], "Main"), "8 resultown");
+    assert_eq!(project.run_class_path(&["out.jar", "lib.jar"], "Main"), "8 result mine");
     assert!(!project.output().contains_key("Own.class"));
 }

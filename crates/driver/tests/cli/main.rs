@@ -28,6 +28,7 @@ mod protobuf;
 mod recording;
 #[cfg(unix)]
 mod recording_on_unix;
+mod reflection;
 mod renaming;
 mod report;
 mod streams;

@@ -111,7 +111,7 @@ fn a_war_keeps_what_its_descriptor_names() {
     );
     assert_eq!(project.jar("out.war").classes().count(), 3, "all but `Dead`");
     assert_eq!(project.jar("out.war")["index.html"], b"page");
-    assert_eq!(project.nested("out.war", "WEB-INF/lib/lib.jar").classes().count(), 1);
+    assert_eq!(project.nested("out.war", "WEB-INF/lib/lib.jar").classes().count(), 2, "`Base` and the class around it");
 }
 
 #[test]

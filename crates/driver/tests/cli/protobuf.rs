@@ -97,7 +97,7 @@ fn the_runtime_may_be_a_library() {
     let manifest = "Manifest-Version: 1.0\r\nMain-Class: Main\r\nClass-Path: runtime.jar\r\n\r\n";
     let project = Project::new(&own.with("META-INF/MANIFEST.MF", manifest))
         .with("runtime.jar", fs::read(Protobuf::get().runtime()).unwrap());
-    let remarks = project.press_protos("--lib runtime.jar --prune-protos --rename");
+    let remarks = project.press_protos("--lib runtime.jar --trust-rules --prune-protos --rename");
     assert_remarks(&remarks, &["shop.Shop#unused=EXTENSION_PRUNED", "shop.Order#idle_=FIELD_PRUNED"]);
 }
 
@@ -157,7 +157,7 @@ fn a_table_of_unknown_shape_is_left_alone() {
 fn protobuf_4_is_traced_and_pruned_too() {
     let project = shop_with(&Protobuf::version_4(), REGISTER_ALL, |text| text);
     assert_eq!(project.press_protos("--rename"), [""; 0]);
-    let remarks = project.press_protos("--prune-protos --rename --trust-rules");
+    let remarks = project.press_protos("--prune-protos --rename");
     assert_remarks(&remarks, &["shop.Shop#unused=EXTENSION_PRUNED", "shop.Order#idle_=FIELD_PRUNED"]);
     PRUNED_CLASSES.iter().for_each(|name| assert!(!project.has_class(name), "{name}"));
 }

@@ -223,27 +223,3 @@ fn a_command_that_cannot_start_is_an_error() {
     assert_contains(&messages_of(&mut project.command("record -o app.pro -- ./absent"), 1), "cannot run ./absent");
     assert!(!project.path("app.pro").exists());
 }
-
-#[test]
-fn computed_reflection_gets_a_ranked_warning_until_there_are_rules() {
-    let source = r#"class Main {
-        public static void main(String[] args) throws Exception { constant(); field(load(args[0]), args[1]); }
-        static void constant() throws Exception { Class.forName("Main"); }
-        static void field(Class<?> type, String name) throws Exception { type.getField(name); }
-        static Class<?> load(String name) throws Exception { return Class.forName(name); }
-        static void dead(String name) throws Exception { Class.forName(name); }
-    }"#;
-    let project = Project::new(&Jdk::get(17).compile(&[("Main.java", source)]).with_main_class("Main"));
-    let project = project.with("entry.pro", "-keep class Main");
-    let project = project.with("own.pro", "-keep class Main { void dead(...); }").with("quiet.pro", "-dontwarn Main");
-    let calls = |options: &str| -> Vec<String> {
-        let messages = project.press(&format!("app.jar -o out.jar {options}"));
-        messages.lines().filter_map(|line| Some(line.split_once(", which may need")?.0.trim().to_owned())).collect()
-    };
-    let expected =
-        ["Main#load(java.lang.String) calls forName", "Main#field(java.lang.Class,java.lang.String) calls getField"];
-    assert_eq!(calls(""), expected);
-    assert_eq!(calls("--rules entry.pro"), expected);
-    assert!(calls("--rules own.pro -v").len() > expected.len());
-    assert!(calls("--rules own.pro").is_empty() && calls("--rules quiet.pro -v").is_empty());
-}

@@ -1,43 +1,35 @@
 //! What the JVM and the JDK use without any instruction of the program naming it.
 
-mod habits;
 mod serialization;
 mod services;
 
 use jarpress_classfile::{Flags, Visibility};
 use jarpress_names::{CallSite, Proto, Signature, Symbol, Type};
-use jarpress_program::{Cause, ClassId, Item, MethodId, Pin, Program};
+use jarpress_program::{Asks, Cause, ClassId, Item, MethodId, Pin, Program, Seen};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-pub(crate) use self::habits::Habits;
-use crate::{Fact, Instantiation, Tracer};
+use crate::roots::entry_point_items;
+use crate::{Fact, Tracer};
 
 pub(crate) struct Platform {
     /// The providers of each service, from service files and module descriptors.
     providers: FxHashMap<Type, Vec<Type>>,
-    /// The `package-info` classes that have annotations, by package.
-    package_infos: FxHashMap<&'static [u8], ClassId>,
     library_classes: FxHashSet<ClassId>,
     /// Each with the reason that it is live, and the class that it is in. They wait for the program to serialize.
     serializable_lambdas: Vec<(Option<Fact>, ClassId, CallSite)>,
-    /// These habits have been applied to so many facts.
-    applied: (Habits, usize),
+    /// What the program does with streams has been applied to so many facts.
+    applied: (Asks, usize),
 }
 
 impl Platform {
     pub(crate) fn new(program: &Program) -> Self {
         let mut providers: FxHashMap<Type, Vec<Type>> = FxHashMap::default();
         services::declared(program).for_each(|(service, with)| providers.entry(service).or_default().extend(with));
-        let package_infos = program.classes().iter().filter(|&&class| {
-            program[class].ty().internal_name().ends_with(b"/package-info")
-                && !program[class].attributes.common.annotations.visible.is_empty()
-        });
         Self {
             providers,
-            package_infos: package_infos.map(|&class| (program[class].ty().package(), class)).collect(),
             library_classes: FxHashSet::default(),
             serializable_lambdas: Vec::new(),
-            applied: (Habits::empty(), 0),
+            applied: (Asks::empty(), 0),
         }
     }
 }
@@ -46,10 +38,31 @@ impl Tracer<'_> {
     pub(crate) fn keep_platform_roots(&mut self) {
         let program = self.program;
         self.keep_modules_and_foreign_services();
-        // Without a `main`, this is a library, and its users may do anything.
-        let is_main = |fact| matches!(fact, Fact::Kept(Item::Method(method)) if program[method].name() == "main");
-        if !self.steps().iter().any(|step| is_main(step.fact)) {
-            self.result.habits = Habits::all();
+        let kept = self.steps().iter().filter_map(|it| if let Fact::Kept(item) = it.fact { Some(item) } else { None });
+        let kept: Vec<Item> = kept.collect();
+        let classes = kept.iter().filter_map(|&item| if let Item::Class(class) = item { Some(class) } else { None });
+        let launched: FxHashSet<Item> = classes.flat_map(|class| entry_point_items(program, class)).collect();
+        let is_method = |item: &&Item| matches!(**item, Item::Method(method) if !program[method].is_constructor());
+        let is_api = |&item: &Item| {
+            let is_public = |item: Item| program.flags_of(item).visibility() == Visibility::Public;
+            let holder = program.holder_of(item);
+            !launched.contains(&item)
+                && is_public(item)
+                && is_public(holder.into())
+                && !program[holder].flags.contains(Flags::ANNOTATION)
+        };
+        // A library may have a `main` too. Trusted rules keep methods for reflection as well, and for all its clients do.
+        if !kept.iter().filter(is_method).any(|item| launched.contains(item))
+            || (!self.world.trusts_rules && kept.iter().filter(is_method).any(is_api))
+        {
+            self.open_up();
+        }
+    }
+
+    /// Code that we do not see may use the program in any way that the pins allow.
+    fn open_up(&mut self) {
+        if self.analysis.is_some() && !std::mem::replace(&mut self.pins.observations.is_open, true) {
+            self.tell(|analysis| analysis.has_clients());
         }
     }
 
@@ -74,9 +87,6 @@ impl Tracer<'_> {
                 self.pin_whole(version, Pin::KEEP, why);
             }
         }
-        if self.pins.has(class, Pin::EXPOSED) {
-            self.establish(Fact::Exposed(class), "is live");
-        }
     }
 
     fn pin_whole(&mut self, class: ClassId, pin: Pin, why: &'static str) {
@@ -91,7 +101,7 @@ impl Tracer<'_> {
         if !self.platform.library_classes.insert(class) || program[class].is_in_jdk() {
             return;
         }
-        self.result.habits = Habits::all();
+        self.open_up();
         let cause = Cause::Platform("a library class extends its class");
         for ancestor in program.ancestors(class).filter(|&ancestor| !program[ancestor].is_library()) {
             let members = program[ancestor].members();
@@ -120,79 +130,33 @@ impl Tracer<'_> {
         }
     }
 
-    /// Whoever has a `Class` can initialize it, for example by way of its name.
     pub(crate) fn on_exposed(&mut self, class: ClassId) {
-        self.pin(class, Pin::EXPOSED, &Cause::Platform("its class object may reach reflection"));
-        self.establish(Fact::Initialized(class), "is exposed");
+        self.establish(Fact::Live(class.into()), "is exposed");
+        self.pins.observations.add(class, Seen::HELD, None);
+        self.tell(|analysis| analysis.has_literal(class));
     }
 
-    pub(crate) fn are_habits_applied(&self) -> bool {
-        self.platform.applied == (self.result.habits, self.steps().len())
-    }
-
-    /// Brings the facts so far in line with the habits so far. A new habit means a look at all facts again.
-    pub(crate) fn apply_habits(&mut self) {
-        let (habits, end) = (self.result.habits, self.steps().len());
-        let (known, done) = std::mem::replace(&mut self.platform.applied, (habits, end));
-        for index in if known == habits { done } else { 0 }..end {
+    /// Brings the facts so far in line with what the program does with object streams. Hooks matter only to one that opens
+    /// a stream, and keeping them for every program would cost several percent.
+    pub(crate) fn follow_serialization(&mut self) {
+        let (asks, end) = (self.pins.observations.asks & (Asks::SERIALIZES | Asks::DESERIALIZES), self.steps().len());
+        let (known, done) = std::mem::replace(&mut self.platform.applied, (asks, end));
+        if asks.is_empty() {
+            return;
+        }
+        for index in if known == asks { done } else { 0 }..end {
             let fact = self.steps()[index].fact;
             self.because_of(fact, |tracer| match fact {
-                Fact::Live(Item::Class(class)) => tracer.apply_habits_to_live(habits, class),
-                Fact::Exposed(class) => tracer.apply_habits_to_exposed(habits, class),
-                Fact::Instantiated(class) if habits.contains(Habits::SERIALIZES) => tracer.keep_serial_form(class),
+                Fact::Live(Item::Class(class)) if asks.contains(Asks::DESERIALIZES) => {
+                    if tracer.is_serializable(class) && !tracer.program[class].flags.contains(Flags::ENUM) {
+                        tracer.instantiate_unseen(class, "can be deserialized");
+                    }
+                }
+                Fact::Instantiated(class) => tracer.keep_serial_form(class),
                 _ => {}
             });
         }
-        if habits.contains(Habits::SERIALIZES) {
-            self.keep_serializable_lambdas();
-        }
-    }
-
-    fn apply_habits_to_live(&mut self, habits: Habits, class: ClassId) {
-        let program = self.program;
-        let data = &program[class];
-        if habits.contains(Habits::DESERIALIZES) && self.is_serializable(class) && !data.flags.contains(Flags::ENUM) {
-            self.instantiate_unseen(class, "can be deserialized");
-        }
-        if habits.contains(Habits::READS_RECORDS) {
-            self.keep_record_components(class, Pin::KEEP, "the program reflects on records");
-        }
-        if habits.contains(Habits::READS_PERMITTED_SUBCLASSES) {
-            data.attributes
-                .permitted_subclasses
-                .iter()
-                .flatten()
-                .for_each(|&ty| self.expose_type(ty, "is permitted by"));
-        }
-        if let Some(method) = self.enclosing_method(class).filter(|_| habits.contains(Habits::READS_ENCLOSING_METHODS))
-        {
-            self.declare(method, "encloses");
-        }
-        if let Some(&info) =
-            self.platform.package_infos.get(data.ty().package()).filter(|_| habits.contains(Habits::READS_PACKAGES))
-        {
-            self.rely_on(info, Pin::KEEP, "annotates the package of", "it holds the annotations of a package");
-        }
-    }
-
-    fn apply_habits_to_exposed(&mut self, habits: Habits, class: ClassId) {
-        let program = self.program;
-        let data = &program[class];
-        if data.is_interface() && habits.contains(Habits::MAKES_PROXIES) {
-            self.instantiate(class, Instantiation::UNSEEN_SUBTYPE, "may have a proxy");
-            // A proxy's handler tells the methods apart by name.
-            let methods = program.ancestors(class).flat_map(|ancestor| program[ancestor].methods());
-            let items = methods.filter(|&method| program[method].is_virtual()).map(Item::from).chain([class.into()]);
-            for item in items {
-                let pin = if item == class.into() { Pin::NO_OPTIMIZE } else { Pin::KEEP - Pin::NO_SHRINK };
-                self.pin(item, pin, &Cause::Platform("a proxy may implement it"));
-            }
-        } else if habits.contains(Habits::INSTANTIATES) && !data.flags.intersects(Flags::ABSTRACT | Flags::ENUM) {
-            self.instantiate_unseen(class, "may be instantiated by reflection");
-            if let Some(constructor) = data.method(Signature::DEFAULT_INIT) {
-                self.rely_on(constructor, Pin::NO_OPTIMIZE, "may be called by reflection on", "reflection may call it");
-            }
-        }
+        self.keep_serializable_lambdas();
     }
 
     /// A record's fields, accessors and canonical constructor must agree with its components.

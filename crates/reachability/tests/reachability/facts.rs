@@ -1,8 +1,8 @@
 use jarpress_names::Type;
-use jarpress_program::{Cause, Pin};
-use jarpress_reachability::Instantiation;
+use jarpress_program::{Bodies, Cause, Pin};
+use jarpress_reachability::{Instantiation, World, trace_in};
 
-use crate::{class, compile, field, method, parse, traced};
+use crate::{class, compile, field, method, parse, program_of, traced};
 
 const SOURCE: &str = r#"
 interface Shape { int area(); }
@@ -11,8 +11,6 @@ class Unmade implements Shape { public int area() { return 0; } }
 interface Action { void act(); }
 class Found { int named; }
 record Pair(int left) {}
-class Jni { static native Handle open(); static native void unused(); }
-class Handle {}
 class Main {
     static void far() { near(); }
     static void near() { target(); }
@@ -23,9 +21,8 @@ class Main {
         Action action = Main::referenced;
         far();
         near();
-        Class.forName("Found").getDeclaredField("named");
-        Class.forName(args[0]);
-        System.out.println(shape.area() + " " + (shape instanceof Unmade) + new Pair(1) + Jni.open());
+        Class.forName("Found").getDeclaredField("named").get(null);
+        System.out.println(shape.area() + " " + (shape instanceof Unmade) + new Pair(1));
     }
 }"#;
 
@@ -33,8 +30,8 @@ class Main {
 fn it_says_how_each_class_is_instantiated() {
     let (program, found) = traced(parse(&compile(SOURCE), None));
     let class = |name| class(&program, name);
-    let expected = [Instantiation::NEW, Instantiation::empty(), Instantiation::LAMBDA, Instantiation::UNSEEN];
-    assert_eq!(["Square", "Unmade", "Action", "Handle"].map(|name| found.instantiation(class(name))), expected);
+    let expected = [Instantiation::NEW, Instantiation::empty(), Instantiation::LAMBDA];
+    assert_eq!(["Square", "Unmade", "Action"].map(|name| found.instantiation(class(name))), expected);
     assert_eq!(found.instantiated_subtypes(class("Shape")), [class("Square")]);
     assert!(found.has_instances(&program, class("Shape")) && !found.has_instances(&program, class("Unmade")));
     assert!(
@@ -53,15 +50,28 @@ fn it_says_which_members_have_unseen_users() {
 
 #[test]
 fn what_is_found_by_name_is_pinned() {
-    let (program, found) = traced(parse(&compile(SOURCE), None));
+    let (program, _) = traced(parse(&compile(SOURCE), None));
     let main = method(&program, "Main#main(java.lang.String[])");
     let cause = program.pins.cause(field(&program, "Found#named"), Pin::NO_RENAME);
     assert_eq!(cause, Some(&Cause::Reflection(program[main].original())));
-    assert!(program.pins.has(class(&program, "Found"), Pin::LOOKED_UP));
+    assert!(program.pins.has(class(&program, "Found"), Pin::NO_RENAME));
+}
+
+#[test]
+fn native_code_binds_by_names_and_may_make_what_it_returns() {
+    let mut program = program_of(parse(
+        &compile(
+            "class Jni { static native Handle open(); static native void unused(); } class Handle {} class Other {}
+             class Main { public static void main(String[] args) { Jni.open(); } }",
+        ),
+        None,
+    ));
+    let mut world = World::default();
+    world.add_resource("libjni.so", b"\x7fELF\0Java_Jni_open\0Java_Jni_unused\0");
+    let found = trace_in(&world, &mut program, &Bodies::default(), &mut []).unwrap();
     assert!(["Jni", "Handle"].iter().all(|name| program.pins.has(class(&program, name), Pin::NO_RENAME)));
-    assert!(found.is_live(method(&program, "Jni#unused()")));
-    let [(site, callee)] = found.computed_lookups() else { panic!("one name is computed") };
-    assert_eq!((*site, callee.name.to_string()), (main, "forName".to_owned()));
+    assert!(found.is_live(method(&program, "Jni#unused()")) && !found.is_live(class(&program, "Other")));
+    assert_eq!(found.instantiation(class(&program, "Handle")), Instantiation::UNSEEN);
 }
 
 #[test]

@@ -137,6 +137,7 @@ fn effect(selector: &Selector, rule: &Rule, peer: Option<Peer>) -> Effect {
         Action::AssumeValues => return assume::effect(selector, rule, Pin::empty()),
         Action::AlwaysInline => Pin::ALWAYS_INLINE,
         Action::NeverOptimize => Pin::NO_OPTIMIZE | Pin::NO_WIDEN | Pin::NEVER_INLINE,
+        Action::TrustReflection => Pin::TRUSTED,
         Action::KeepCode => Pin::KEEP_CODE,
         Action::Query(_) => Pin::empty(),
     };

@@ -1,0 +1,219 @@
+//! The analysis as the tracer sees it: it is told what is live, and answers with what reflection sees.
+
+use std::sync::Arc;
+
+use jarpress_classfile::Flags;
+use jarpress_names::Type;
+use jarpress_program::{Asks, ClassId, Item, MethodId, Program, Seen};
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use crate::flow::{Graph, Links, Signatures};
+use crate::mirrors::{Annotations, Effect, SetId, Sets};
+use crate::names::{Carried, Lookups};
+use crate::sightings::Sightings;
+use crate::unread::{Scans, Streams};
+use crate::{Sighting, Summary, World};
+
+/// The analysis of one program, as far as it is known to be live. Nothing that it has found is ever taken back.
+pub struct Analysis<'a> {
+    pub(crate) program: &'a Program,
+    pub(crate) world: &'a World,
+    pub(crate) trusts_rules: bool,
+    /// The methods whose reflection a rule vouches for.
+    pub(crate) trusted: FxHashSet<MethodId>,
+
+    pub(crate) graph: Graph,
+    pub(crate) links: Links,
+    pub(crate) signatures: Signatures,
+    pub(crate) sets: Sets,
+    pub(crate) lookups: Lookups,
+    pub(crate) carried: Carried,
+    pub(crate) annotations: Annotations<'a>,
+    pub(crate) sightings: Sightings,
+    pub(crate) asks: Asks,
+
+    pub(crate) streams: Streams,
+    pub(crate) scans: Scans,
+    pub(crate) asked_packages: FxHashSet<ClassId>,
+    pub(crate) has_host: bool,
+    /// The first method that calls a constructor by reflection.
+    pub(crate) constructs: Option<MethodId>,
+    /// The first method that defines a class.
+    pub(crate) definer: Option<MethodId>,
+    /// The members that defined classes may use.
+    pub(crate) linked: Option<SetId>,
+    /// The packages that unknown native code works with, and `None` once the known libraries have been read.
+    pub(crate) natives: FxHashSet<Option<&'static [u8]>>,
+    pub(crate) whole: FxHashMap<Option<MethodId>, SetId>,
+    /// The costly effects that each item has had, whichever set it was in.
+    pub(crate) visited: FxHashSet<(Item, Effect)>,
+
+    subtypes: Option<FxHashMap<ClassId, Arc<[ClassId]>>>,
+    subtype_tests: FxHashMap<(Type, Type), bool>,
+    overlaps: FxHashMap<(Type, Type), bool>,
+}
+
+impl<'a> Analysis<'a> {
+    /// The analysis of a program of which nothing is live yet. It may have sightings already, by a library.
+    pub fn new(program: &'a Program, world: &'a World) -> Self {
+        let mut analysis = Self {
+            program,
+            world,
+            trusts_rules: world.trusts_rules,
+            trusted: FxHashSet::default(),
+            graph: Graph::default(),
+            links: Links::default(),
+            signatures: Signatures::default(),
+            sets: Sets::default(),
+            lookups: Lookups::default(),
+            carried: Carried::default(),
+            annotations: Annotations::default(),
+            sightings: Sightings::default(),
+            asks: Asks::empty(),
+            streams: Streams::default(),
+            scans: Scans::default(),
+            asked_packages: FxHashSet::default(),
+            has_host: false,
+            constructs: None,
+            definer: None,
+            linked: None,
+            natives: FxHashSet::default(),
+            whole: FxHashMap::default(),
+            visited: FxHashSet::default(),
+            subtypes: None,
+            subtype_tests: FxHashMap::default(),
+            overlaps: FxHashMap::default(),
+        };
+        analysis.look_for_host();
+        if world.trusts_rules {
+            // Whoever has a class can initialize it, for example by way of its name.
+            analysis.affect(SetId::CONSTANTS, Effect::See(Seen::USED), None);
+        }
+        analysis
+    }
+
+    /// A method can be executed. With `is_trusted`, the pins cover whatever it finds by other means than constants.
+    pub fn runs(&mut self, method: MethodId, summary: Summary, is_trusted: bool) {
+        let data = &self.program[method];
+        self.trusted.extend(is_trusted.then_some(method));
+        self.sets.add(SetId::RUNNING, data.holder());
+        summary.strings.iter().for_each(|&text| self.carry(text));
+        self.link(method, summary);
+        if data.flags.contains(Flags::NATIVE) {
+            self.run_native(method);
+        }
+        if self.scans.site.is_none() && self.asks.contains(Asks::LISTS_FILES) {
+            self.scans.site = Some(method);
+        }
+    }
+
+    /// A virtual call of `resolved` can run `selected`.
+    pub fn dispatches(&mut self, resolved: MethodId, selected: MethodId) {
+        if !self.trusts_rules {
+            self.link_override(resolved, selected);
+        }
+    }
+
+    /// A class of the input is live.
+    pub fn has_class(&mut self, class: ClassId) {
+        self.sets.add(SetId::LIVE, class);
+        self.meet_subclass(class);
+    }
+
+    /// A class has instances, or an interface has lambdas or proxies.
+    pub fn has_instances(&mut self, class: ClassId) {
+        let program = self.program;
+        self.sets.add(SetId::INSTANTIATED, class);
+        program.ancestors(class).for_each(|ancestor| self.sets.add_instance(program[ancestor].ty(), class.into()));
+    }
+
+    /// Code that is not in the program uses a member, or extends a class.
+    pub fn is_used_unseen(&mut self, item: Item) {
+        match item {
+            Item::Class(class) => self.extend(class, None),
+            _ => self.open(item),
+        }
+    }
+
+    /// A class literal is not used on the spot. That matters only where its flow is not followed.
+    pub fn has_literal(&mut self, class: ClassId) {
+        self.sets.add(SetId::CONSTANTS, class);
+    }
+
+    /// Code that is not in the program has the `Class` object of a class.
+    pub fn hand_out(&mut self, class: ClassId) {
+        self.see(class, Seen::USED, None);
+        self.sets.add(SetId::ESCAPED, class);
+        self.has_literal(class);
+    }
+
+    /// The program is a library, or builds on one.
+    pub fn has_clients(&mut self) {
+        self.assume_clients();
+    }
+
+    /// What the program does at all, as far as is known.
+    pub fn asks(&self) -> Asks {
+        if self.has_host && !self.trusts_rules { Asks::all() } else { self.asks }
+    }
+
+    /// Draws the consequences of all that it was told, and returns the news. Once there is none, and nothing more to tell
+    /// it, the analysis is complete.
+    pub fn solve(&mut self) -> Vec<Sighting> {
+        if let Some(site) = self.constructs.filter(|_| self.trusts_rules) {
+            self.affect(SetId::CONSTANTS, Effect::ConstructByDefault, Some(site));
+        }
+        // The costlier steps wait for the cheaper ones, and the costliest for the tracer.
+        while self.propagate_values()
+            || self.propagate_items()
+            || self.propagate_names()
+            || self.read_streams()
+            || self.link_defined_classes()
+            || self.read_carried_strings()
+            || (self.sightings.new.is_empty() && (self.combine_carried_strings() || self.scan()))
+        {}
+        std::mem::take(&mut self.sightings.new)
+    }
+
+    /// The classes of the input at or below a class, in input order.
+    pub(crate) fn subtypes_of(&mut self, class: ClassId) -> Arc<[ClassId]> {
+        let program = self.program;
+        let subtypes = self.subtypes.get_or_insert_with(|| {
+            let mut subtypes: FxHashMap<ClassId, Vec<ClassId>> = FxHashMap::default();
+            for &class in program.classes().iter().filter(|&&class| program[class].attributes.module.is_none()) {
+                program.ancestors(class).for_each(|ancestor| subtypes.entry(ancestor).or_default().push(class));
+            }
+            subtypes.into_iter().map(|(class, below)| (class, below.into())).collect()
+        });
+        subtypes.get(&class).cloned().unwrap_or_default()
+    }
+
+    pub(crate) fn is_subtype(&mut self, ty: Type, target: Type) -> bool {
+        let program = self.program;
+        ty == target
+            || *self.subtype_tests.entry((ty, target)).or_insert_with(|| program.is_subtype(ty, target) == Some(true))
+    }
+
+    /// Whether an object of one type can be of another too.
+    pub(crate) fn may_be(&mut self, ty: Type, target: Type) -> bool {
+        if ty == Type::OBJECT || ty == target {
+            return true;
+        }
+        self.overlaps.get(&(ty, target)).copied().unwrap_or_else(|| {
+            let program = self.program;
+            let is_open = |ty: Type| program.class(ty).is_some_and(|it| !program[it].flags.contains(Flags::FINAL));
+            let is_interface = |ty: Type| program.class(ty).is_some_and(|it| program[it].is_interface());
+            let overlaps = match program.input_class(ty) {
+                Some(class) => self.subtypes_of(class).iter().any(|&it| self.is_subtype(program[it].ty(), target)),
+                None if ty.is_array() && target.is_array() => true,
+                None => {
+                    self.is_subtype(ty, target)
+                        || self.is_subtype(target, ty)
+                        || (is_open(ty) && is_open(target) && (is_interface(ty) || is_interface(target)))
+                }
+            };
+            self.overlaps.insert((ty, target), overlaps);
+            overlaps
+        })
+    }
+}

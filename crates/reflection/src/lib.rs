@@ -1,0 +1,56 @@
+//! What a running program can observe of its own classes and members, through reflection of any kind.
+//!
+//! ```java
+//! Object job = Class.forName(prefix + "Job").getConstructor().newInstance();    // the classes named …Job, and those
+//! for (Method method : job.getClass().getMethods())                             // constructors; their methods that
+//!     if (method.isAnnotationPresent(Start.class)) method.invoke(job);          // have the annotation, and no others
+//! ```
+//!
+//! The [`Analysis`] is a part of the first trace. It follows strings, classes, members and objects through methods,
+//! fields and containers, and one table says what the JDK's methods do with them. The tracer makes live what it sees, and
+//! records that with the pins. From then on, optimizers ask [`Observable`].
+//!
+//! This is sound because every value is accounted for. One whose flow is lost stands for all that it could be: an object
+//! for any that has been instantiated, a class or a member for any that has escaped, and a string for any name that the
+//! program carries, or any class that fits the type that it is used as.
+//!
+//! ```
+//! use jarpress_names::Type;
+//! use jarpress_program::{Bodies, InputClass, Origin, Program};
+//! use jarpress_reflection::Observable;
+//!
+//! # let jdk = jarpress_testkit::Jdk::get(17);
+//! let source = "class Main { public static void main(String[] args) { count(Cart.class); new Till(); }
+//!                            static int count(Class<?> type) { return type.getDeclaredFields().length; } }
+//!               class Cart { int items; } class Till { int cash; }";
+//! # let files = jdk.compile(&[("Main.java", source)]);
+//! # let parse = |bytes: &[u8]| jarpress_classfile::ClassFile::parse(bytes.to_vec()).unwrap();
+//! # let classes = files.classes().map(|(_, bytes)| InputClass { file: parse(bytes), origin: Origin::default() }).collect();
+//! # let libraries = jarpress_archive::ClassPath::open(&[jdk.home().into()])?;
+//! let mut program = Program::new(classes, libraries)?;
+//! jarpress_reachability::pin_entry_point(&mut program, Type::class("Main"));
+//! jarpress_reachability::trace(&mut program, &Bodies::default(), &mut [])?;
+//!
+//! let is_listed = |name| Observable::of(&program).members(program.class(Type::class(name)).unwrap());
+//! assert!(is_listed("Cart") && !is_listed("Till"));
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+
+mod analysis;
+mod calls;
+mod flow;
+mod jdk;
+mod mirrors;
+mod names;
+mod questions;
+mod sightings;
+mod sort;
+mod summary;
+mod unread;
+mod world;
+
+pub use analysis::Analysis;
+pub use questions::{Observable, asked_by, pin_for};
+pub use sightings::Sighting;
+pub use summary::{Summarizer, Summary};
+pub use world::World;

@@ -1,0 +1,89 @@
+//! What optimizers ask before they change something that reflection could see.
+
+use jarpress_names::MethodRef;
+use jarpress_program::{Asks, ClassId, Item, Observations, Pin, Program, Seen};
+
+use crate::jdk::Row;
+
+/// What a running program can observe of itself. The answers hold from the first trace on.
+#[derive(Clone, Copy, Debug)]
+pub struct Observable<'a>(&'a Observations);
+
+impl<'a> Observable<'a> {
+    /// The answers for a program.
+    pub fn of(program: &'a Program) -> Self {
+        Self(&program.pins.observations)
+    }
+
+    /// Whether the program may hold the `Class` object of a class, and so tell it from any other.
+    pub fn class_object(self, class: ClassId) -> bool {
+        self.0.of(class).intersects(Seen::HELD | Seen::FOUND)
+    }
+
+    /// Whether it may matter that the instances of a class come to share their class with others.
+    pub fn identity(self, class: ClassId) -> bool {
+        self.0.of(class).intersects(Seen::IDENTITY | Seen::HELD | Seen::FOUND | Seen::NAME)
+    }
+
+    /// Whether the members of a class may be listed.
+    pub fn members(self, class: ClassId) -> bool {
+        self.0.of(class).contains(Seen::MEMBERS)
+    }
+
+    /// Whether an item's annotations may be read.
+    pub fn annotations(self, item: impl Into<Item>) -> bool {
+        self.0.of(item).intersects(Seen::ANNOTATIONS | Seen::FILE)
+    }
+
+    /// Whether an item's generic signature may be read.
+    pub fn signature(self, item: impl Into<Item>) -> bool {
+        self.0.of(item).contains(Seen::SIGNATURE)
+    }
+
+    /// Whether it may be asked how a class is nested, or what its simple name is.
+    pub fn nesting(self, class: ClassId) -> bool {
+        self.0.of(class).contains(Seen::NESTING)
+    }
+
+    /// Whether a proxy or a class that is defined at run time may be a subtype of a class.
+    pub fn extension(self, class: ClassId) -> bool {
+        self.0.of(class).contains(Seen::EXTENDED)
+    }
+
+    /// Whether the program does any of this at all.
+    pub fn asks(self, asks: Asks) -> bool {
+        self.0.asks.intersects(asks)
+    }
+
+    /// Whether the program does any of this, or code that we do not see may.
+    pub fn may_ask(self, asks: Asks) -> bool {
+        self.asks(asks) || self.0.is_open
+    }
+
+    /// Whether all code that runs is the program's or the JDK's.
+    pub fn is_closed(self) -> bool {
+        !self.0.is_open
+    }
+}
+
+/// What a program does at all if it calls this method.
+pub fn asked_by(program: &Program, method: MethodRef) -> Asks {
+    let actions = program.resolve_method(method).into_iter().flat_map(|method| Row::of(program, method).actions());
+    actions.map(|action| action.asks()).collect()
+}
+
+/// What must not be done to an item of which reflection sees this.
+pub fn pin_for(item: Item, seen: Seen) -> Pin {
+    let implies = |flags: Seen, pin: Pin| if seen.intersects(flags) { pin } else { Pin::empty() };
+    let of_callers = implies(Seen::CALLERS, Pin::NEVER_INLINE | Pin::ASKS_FOR_CALLER);
+    let of_any = of_callers | implies(Seen::MODIFIERS, Pin::NO_WIDEN) | implies(Seen::CODE, Pin::KEEP_CODE);
+    match item {
+        Item::Class(_) => {
+            of_any
+                | implies(Seen::FOUND | Seen::MEMBERS | Seen::EXTENDED, Pin::NO_OPTIMIZE)
+                | implies(Seen::NAME, Pin::NO_RENAME | Pin::NO_REPACKAGE)
+                | implies(Seen::PACKAGE, Pin::NO_REPACKAGE)
+        }
+        _ => of_any | implies(Seen::FOUND, Pin::KEEP - Pin::NO_SHRINK) | implies(Seen::USED, Pin::NO_OPTIMIZE),
+    }
+}

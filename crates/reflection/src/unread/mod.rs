@@ -1,0 +1,11 @@
+//! Code that we cannot read, and what it may do with the program.
+
+mod defined;
+mod hosts;
+mod natives;
+mod scans;
+mod streams;
+mod trust;
+
+pub(crate) use self::scans::Scans;
+pub(crate) use self::streams::Streams;
