@@ -16,6 +16,8 @@ public class Harness {
 
     /** A request is a line of words between tabs. The answer ends with a line of a NUL and a status. */
     public static void main(String[] args) throws Exception {
+        // Each program has the path of the one before.
+        URLConnection.setDefaultUseCaches("jar", false);
         PrintStream answers = System.out;
         BufferedReader requests = new BufferedReader(new InputStreamReader(System.in, StandardCharsets.UTF_8));
         for (String line; (line = requests.readLine()) != null; ) {

@@ -158,7 +158,7 @@ impl Judge {
     }
 
     fn build(&mut self, sample: &Sample) -> Result<(), String> {
-        let (files, assembly): (Vec<_>, Vec<_>) =
+        let (files, others): (Vec<_>, Vec<_>) =
             sample.files.iter().cloned().partition(|(path, _)| path.ends_with(".java"));
         let sources = Sample { release: sample.release, files };
         let mut classes = match self.compilations.get(&sources) {
@@ -169,8 +169,8 @@ impl Judge {
             self.compilations.clear();
         }
         self.compilations.insert(sources, classes.clone());
-        for (path, text) in assembly {
-            let (entry, bytes) = assemble(&path, &text)?;
+        for (path, text) in others {
+            let (entry, bytes) = if path.ends_with(".jasm") { assemble(&path, &text)? } else { (path, text.into()) };
             classes.insert(entry, bytes);
         }
         classes.with_main_class("Main").write_jar(&self.input());

@@ -94,7 +94,9 @@ fn try_seeds(arguments: &Arguments, seeds: impl Iterator<Item = u64>, total: usi
             Verdict::Failed(_) => *failed += 1,
             Verdict::Invalid(reason) => {
                 *invalid += 1;
-                println!("seed {seed}: skipped, since the program itself fails\n{}", excerpt(&reason));
+                let path = cache_folder("fuzz").join(format!("{seed}.skipped"));
+                fs::write(&path, format!("{reason}\n{}", Sample::generate(seed).to_case(""))).unwrap();
+                println!("seed {seed}: skipped, since the program itself fails; see {}", path.display());
             }
         }
         let tried = *same + *invalid + *failed;

@@ -14,7 +14,7 @@ const RELEASES: [u32; 3] = [8, 11, 17];
 pub struct Sample {
     /// The Java release that it is compiled for.
     pub release: u32,
-    /// Pairs of a path and a text: Java source, or assembly that replaces the class of its name.
+    /// Pairs of a path and a text: Java source, assembly that replaces the class of its name, or a resource.
     pub files: Vec<(String, String)>,
 }
 

@@ -12,11 +12,16 @@ mod declarations;
 mod expressions;
 mod model;
 mod objects;
+mod reflection;
 mod statements;
 
 use jarpress_testkit::Random;
 
 use self::model::{Ty, World};
+
+/// Whether a program has a [`World`] of classes, and whether it has [`reflection`], each as often as it is listed. Where
+/// a name cannot be followed much is kept, so some programs must do without for the optimizers to be tested.
+const MIXES: [(bool, bool); 5] = [(true, false), (true, true), (false, true), (false, true), (false, true)];
 
 /// What a program may or may not do.
 #[derive(Clone, Copy)]
@@ -115,11 +120,27 @@ impl Writer<'_> {
     }
 }
 
-/// The source files. Each comes before most of those that it uses.
+/// The source files and the resources. Each source comes before most of those that it uses.
 pub(crate) fn generate(mut random: Random, release: u32) -> Vec<(String, String)> {
-    let world = declarations::declare(&mut random, release);
-    let mut writer = Writer { world: &world, random, scope: Scope::default(), names: 0 };
+    let (has_world, reflects) = *random.pick(&MIXES);
+    let world = has_world.then(|| declarations::declare(&mut random, release));
     let (mut files, mut calls) = (Vec::new(), String::new());
+    if reflects {
+        calls += &reflection::generate(&mut random, world.as_ref(), &mut files);
+    }
+    if let Some(world) = &world {
+        calls += &write_world(random, world, &mut files);
+    }
+    let main =
+        format!("public class Main {{\npublic static void main(String[] args) throws Throwable {{\n{calls}}}\n}}\n");
+    files.insert(0, ("Main.java".to_owned(), indent(&main)));
+    files
+}
+
+/// Adds the classes to `files`, and returns the statements that run them.
+fn write_world(random: Random, world: &World, files: &mut Vec<(String, String)>) -> String {
+    let mut writer = Writer { world, random, scope: Scope::default(), names: 0 };
+    let mut calls = String::new();
     for (index, class) in world.classes.iter().enumerate().rev().filter(|(_, class)| class.host.is_none()) {
         let text = format!("package {};\nimport t.T;\n{}", class.package, writer.class(index));
         files.push((format!("{}/{}.java", class.package, class.name), indent(&text)));
@@ -127,9 +148,7 @@ pub(crate) fn generate(mut random: Random, release: u32) -> Vec<(String, String)
             calls += &format!("{}.run();\n", world.name(index));
         }
     }
-    let main = format!("public class Main {{\npublic static void main(String[] args) {{\n{calls}}}\n}}\n");
-    files.insert(0, ("Main.java".to_owned(), indent(&main)));
-    files
+    calls
 }
 
 fn indent(text: &str) -> String {
