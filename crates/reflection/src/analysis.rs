@@ -85,6 +85,7 @@ impl<'a> Analysis<'a> {
             overlaps: FxHashMap::default(),
         };
         analysis.look_for_host();
+        analysis.start_jvm();
         if world.trusts_rules {
             // Whoever has a class can initialize it, for example by way of its name.
             analysis.affect(SetId::CONSTANTS, Effect::See(Seen::USED), None);
@@ -98,6 +99,7 @@ impl<'a> Analysis<'a> {
         self.trusted.extend(is_trusted.then_some(method));
         self.sets.add(SetId::RUNNING, data.holder());
         summary.strings.iter().for_each(|&text| self.carry(text));
+        summary.strings.iter().for_each(|&text| self.mention_setting(text, method));
         self.link(method, summary);
         if data.flags.contains(Flags::NATIVE) {
             self.run_native(method);

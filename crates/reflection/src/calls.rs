@@ -244,7 +244,7 @@ impl Analysis<'_> {
                     self.look_up(Some(name), Goal::Class, it.operation().with(Effect::Use(how)));
                 }
             }
-            Action::Carried(_) | Action::Loads(..) => self.act_on_program(action, site),
+            Action::Every(..) | Action::Loads(..) | Action::Instances(..) => self.act_on_program(action, site),
         }
     }
 
@@ -253,7 +253,10 @@ impl Analysis<'_> {
         match action {
             Action::Asks(asks) => self.asks |= asks,
             _ if self.is_trusted(site) => {}
-            Action::Carried(how) => self.affect(SetId::CARRIED, Effect::Use(how), site),
+            Action::Every(set, how) => self.affect(set, Effect::Use(how), site),
+            Action::Instances(ty, how) => {
+                self.classes_of_instances(ty).into_iter().for_each(|it| self.affect(it, Effect::Use(how), site))
+            }
             Action::Loads(ty, how) => {
                 self.subtypes_set(ty).into_iter().for_each(|it| self.affect(it, Effect::Use(how), site))
             }

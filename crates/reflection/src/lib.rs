@@ -50,6 +50,7 @@ mod unread;
 mod world;
 
 pub use analysis::Analysis;
+pub use jdk::{RecordedMethod, recorded_methods};
 pub use questions::{Observable, asked_by, pin_for};
 pub use sightings::Sighting;
 pub use summary::{Summarizer, Summary};

@@ -1,9 +1,9 @@
 //! The words of the table's rows.
 
-use jarpress_names::Type;
-use jarpress_program::{Asks, Seen};
+use jarpress_names::{Proto, Symbol, Type};
+use jarpress_program::{Asks, Method, Seen};
 
-use crate::mirrors::{Relation, Scope};
+use crate::mirrors::{Relation, Scope, SetId};
 use crate::names::Style;
 use crate::sort::Kinds;
 
@@ -77,10 +77,13 @@ pub(crate) enum Action {
     Objects(Use),
     /// `names USE`: the JDK so uses the classes whose names it is given.
     Names(Use),
-    /// `carried USE`: the JDK so uses the classes that any string or resource of the program names.
-    Carried(Use),
-    /// `loads TYPE USE`: the JDK so uses any subtype of this one, since a setting may name it.
+    /// `carried USE`: the JDK so uses the classes that any string or resource of the program names. With `loaded`, it is
+    /// those that are live; with `escaped`, those that it may have been given; with `read`, the annotations that are read.
+    Every(SetId, Use),
+    /// `loads TYPE… USE`: the JDK so uses any subtype of these, since a setting may name it.
     Loads(Type, Use),
+    /// `instances TYPE… USE`: the JDK so uses the class of any instance of these, which it gets by another way.
+    Instances(Type, Use),
 }
 
 /// What code that we do not read does with a class.
@@ -98,16 +101,66 @@ pub(crate) enum Use {
     Composite,
     /// Finds it by its name, and calls a constructor.
     Constructors,
+    /// `.NAME(TYPE,…)`: finds it by its name, and calls such a public method, if it has one. `new` is `.<init>()`.
+    Call(Selection),
+    /// Reads its annotations and those of its members.
+    Declarations,
+    /// Reads its instances from an object stream.
+    Deserialized,
+    /// Turns its instances into text.
+    Shown,
+    /// Hands its `Class` object to the program.
+    Held,
     /// Implements it.
     Proxy,
+    /// Tells it from other classes.
+    Identity,
     Name,
     Package,
 }
 
+/// `NAME` or `NAME(TYPE,…)`: some methods of a class.
+#[derive(Clone, Copy, PartialEq, Eq, Hash, Debug)]
+pub(crate) struct Selection {
+    pub(super) name: Symbol,
+    params: Option<Proto>,
+}
+
+impl Selection {
+    pub(super) fn parse(text: &str) -> Self {
+        let Some((name, params)) = text.strip_suffix(')').and_then(|it| it.split_once('(')) else {
+            return Self { name: Symbol::new(text), params: None };
+        };
+        let params: Vec<Type> = params.split_terminator(',').map(Type::class).collect();
+        Self { name: Symbol::new(name), params: Some(Proto::new(&params, Type::VOID)) }
+    }
+
+    pub(super) fn params(self) -> &'static [Type] {
+        self.params.map_or(&[], Proto::params)
+    }
+
+    /// Whether a method has the name and, if parameters are given, just those.
+    pub(super) fn is_exactly(self, method: &Method) -> bool {
+        method.name() == self.name && self.params.is_none_or(|it| it.params() == method.proto().params())
+    }
+}
+
 impl Action {
-    pub(super) fn parse(text: &str) -> Option<Self> {
+    /// The text between two semicolons. It gives an action for each type that it lists.
+    pub(super) fn parse(text: &str) -> Option<Vec<Self>> {
         let words: Vec<&str> = text.split_whitespace().collect();
-        Some(match words[..] {
+        let for_each = |types: &[&str], how: &str, action: fn(Type, Use) -> Self| {
+            types.iter().map(|ty| Some(action(Type::class(ty), Use::parse(how)?))).collect()
+        };
+        match &words[..] {
+            ["loads", types @ .., how] => for_each(types, how, Self::Loads),
+            ["instances", types @ .., how] => for_each(types, how, Self::Instances),
+            _ => Some(vec![Self::parse_one(&words)?]),
+        }
+    }
+
+    fn parse_one(words: &[&str]) -> Option<Self> {
+        Some(match *words {
             ["inert"] => Self::Inert,
             ["shows"] => Self::Shows,
             ["holds"] => Self::Holds,
@@ -146,8 +199,10 @@ impl Action {
             ["classes", how] => Self::Classes(Use::parse(how)?),
             ["objects", how] => Self::Objects(Use::parse(how)?),
             ["names", how] => Self::Names(Use::parse(how)?),
-            ["carried", how] => Self::Carried(Use::parse(how)?),
-            ["loads", ty, how] => Self::Loads(Type::from_internal_name(ty.as_bytes()).ok()?, Use::parse(how)?),
+            ["carried", how] => Self::Every(SetId::CARRIED, Use::parse(how)?),
+            ["loaded", how] => Self::Every(SetId::LIVE, Use::parse(how)?),
+            ["escaped", how] => Self::Every(SetId::ESCAPED, Use::parse(how)?),
+            ["read", how] => Self::Every(SetId::ANNOTATIONS, Use::parse(how)?),
             _ => return None,
         })
     }
@@ -188,6 +243,13 @@ impl Use {
             "proxy" => Self::Proxy,
             "name" => Self::Name,
             "package" => Self::Package,
+            "declarations" => Self::Declarations,
+            "deserialized" => Self::Deserialized,
+            "shown" => Self::Shown,
+            "held" => Self::Held,
+            "identity" => Self::Identity,
+            "new" => Self::Call(Selection::parse("<init>()")),
+            _ if word.starts_with('.') => Self::Call(Selection::parse(&word[1..])),
             _ => return None,
         })
     }

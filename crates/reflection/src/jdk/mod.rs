@@ -3,30 +3,65 @@
 //! ```text
 //! [java/lang/Class]                       the classes that the rows below are about; `java/rmi/` is a package tree
 //! getField getFields: find fields public  these methods, their overloads and their overrides: their actions
+//! forName(java/lang/Module): find-class   only the overloads whose parameters begin so
+//! getField: record FIELD                  the hook that the recorder puts into the method itself
 //! *: inert                                the methods that the class declares, and that have no other row
 //! extends: objects whole                  what happens to the instances of a program's subclasses
+//! always: loads java/lang/Thread new      what the class may do in any program
+//! "some.key": carried new                 what it may do in a program whose code has this text
 //! ```
 //!
-//! The rows of a package apply besides those of its classes.
+//! Rows with the same head add up. The rows of a package apply besides those of its classes and subpackages.
 
 mod action;
+#[cfg(test)]
+mod audit;
+mod settings;
 
+use std::collections::BTreeMap;
 use std::sync::LazyLock;
 
 use jarpress_names::{Symbol, Type};
 use jarpress_program::{ClassId, MethodId, Program};
 use rustc_hash::FxHashMap;
 
+use self::action::Selection;
 pub(crate) use self::action::{Action, Use};
 
 static TABLE: LazyLock<Table> = LazyLock::new(|| Table::parse(include_str!("methods.txt")));
 
 #[derive(Default)]
 struct Table {
-    by_name: FxHashMap<Symbol, Vec<(Type, Vec<Action>)>>,
+    by_name: FxHashMap<Symbol, Vec<NamedRow>>,
     other_methods: FxHashMap<Type, Vec<Action>>,
     subclasses: FxHashMap<Type, Vec<Action>>,
-    packages: FxHashMap<&'static [u8], Vec<Action>>,
+    packages: BTreeMap<&'static [u8], Vec<Action>>,
+    always: Vec<(Type, Action)>,
+    keys: FxHashMap<Symbol, Vec<Action>>,
+    recorded: Vec<RecordedMethod>,
+}
+
+struct NamedRow {
+    holder: Type,
+    methods: Selection,
+    actions: Vec<Action>,
+}
+
+/// A method of the JDK that a recorder must watch, with all its overloads.
+#[derive(Clone, Copy, PartialEq, Eq, Debug)]
+#[non_exhaustive]
+pub struct RecordedMethod {
+    /// The internal name of its class.
+    pub holder: &'static str,
+    /// Its name.
+    pub name: &'static str,
+    /// What the recorder calls that kind of reflection.
+    pub hook: &'static str,
+}
+
+/// The methods through which a running program's reflection passes, also where the JDK reflects on its behalf.
+pub fn recorded_methods() -> &'static [RecordedMethod] {
+    &TABLE.recorded
 }
 
 impl Table {
@@ -35,26 +70,51 @@ impl Table {
         for line in text.lines().filter(|line| !line.is_empty() && !line.starts_with('#')) {
             if let Some(names) = line.strip_prefix('[').and_then(|rest| rest.strip_suffix(']')) {
                 section = names;
-                continue;
+            } else if table.add_row(section, line).is_none() {
+                panic!("bad row: {line}");
             }
-            let parse = |(methods, actions): (&'static str, &str)| {
-                Some((methods, actions.split(';').map(Action::parse).collect::<Option<Vec<Action>>>()?))
-            };
-            let (methods, actions) = line.split_once(':').and_then(parse).unwrap_or_else(|| panic!("bad row: {line}"));
-            for holder in section.split_whitespace() {
-                methods.split_whitespace().for_each(|method| table.add(holder, method, &actions));
-            }
+        }
+        for (package, actions) in table.packages.clone() {
+            let is_below = |other: &[u8]| other.strip_prefix(package).is_some_and(|rest| rest.starts_with(b"/"));
+            table.packages.iter_mut().filter(|(other, _)| is_below(other)).for_each(|(_, it)| it.extend(&actions));
         }
         table
     }
 
-    fn add(&mut self, holder: &'static str, method: &str, actions: &[Action]) {
-        match (holder.strip_suffix('/'), method) {
-            (Some(package), _) => self.packages.entry(package.as_bytes()).or_default().extend(actions),
-            (None, "*") => self.other_methods.entry(Type::class(holder)).or_default().extend(actions),
-            (None, "extends") => self.subclasses.entry(Type::class(holder)).or_default().extend(actions),
-            (None, _) => {
-                self.by_name.entry(Symbol::new(method)).or_default().push((Type::class(holder), actions.to_vec()));
+    fn add_row(&mut self, section: &'static str, line: &'static str) -> Option<()> {
+        let (heads, actions) = line.split_once(':')?;
+        for text in actions.split(';').map(str::trim) {
+            let hook = text.strip_prefix("record ");
+            let actions = if hook.is_some() { Vec::new() } else { Action::parse(text)? };
+            for holder in section.split_whitespace() {
+                for head in heads.split_whitespace() {
+                    self.recorded.extend(hook.map(|hook| RecordedMethod { holder, name: head, hook }));
+                    actions.iter().for_each(|&action| self.add(holder, head, action));
+                }
+            }
+        }
+        Some(())
+    }
+
+    fn add(&mut self, holder: &'static str, head: &str, action: Action) {
+        if let Some(package) = holder.strip_suffix('/') {
+            return self.packages.entry(package.as_bytes()).or_default().push(action);
+        }
+        let holder = Type::class(holder);
+        match head {
+            "*" => self.other_methods.entry(holder).or_default().push(action),
+            "extends" => self.subclasses.entry(holder).or_default().push(action),
+            "always" => self.always.push((holder, action)),
+            _ if head.starts_with('"') => {
+                self.keys.entry(Symbol::new(head.trim_matches('"'))).or_default().push(action)
+            }
+            _ => {
+                let methods = Selection::parse(head);
+                let rows = self.by_name.entry(methods.name).or_default();
+                match rows.iter_mut().find(|row| (row.holder, row.methods) == (holder, methods)) {
+                    Some(row) => row.actions.push(action),
+                    None => rows.push(NamedRow { holder, methods, actions: vec![action] }),
+                }
             }
         }
     }
@@ -78,13 +138,17 @@ impl Row {
             return Self { own, of_package: &[] };
         }
         let rows = TABLE.by_name.get(&data.name()).map_or(&[][..], Vec::as_slice);
-        let row_in = |class: ClassId| rows.iter().find(|(ty, _)| *ty == program[class].ty());
+        let row_in = |class: ClassId| {
+            let rows = rows.iter().filter(|row| row.holder == program[class].ty());
+            let rows = rows.filter(|row| data.proto().params().starts_with(row.methods.params()));
+            rows.max_by_key(|row| row.methods.params().len())
+        };
         let named = match rows {
             [] => None,
             _ if data.is_virtual() => program.ancestors(data.holder()).find_map(row_in),
             _ => row_in(data.holder()),
         };
-        let own = named.map(|(_, actions)| actions).or_else(|| TABLE.other_methods.get(&holder.ty()));
+        let own = named.map(|row| &row.actions).or_else(|| TABLE.other_methods.get(&holder.ty()));
         let parent = |package: &&'static [u8]| Some(&package[..package.iter().rposition(|&byte| byte == b'/')?]);
         let mut packages = std::iter::successors(Some(holder.ty().package()), parent);
         let of_package = packages.find_map(|package| TABLE.packages.get(package));
@@ -117,5 +181,5 @@ pub(crate) fn actions_on_subclasses(class: Type) -> &'static [Action] {
 
 /// The classes of the JDK whose methods of this name have a row.
 pub(crate) fn classes_with_row(name: Symbol) -> impl Iterator<Item = Type> {
-    TABLE.by_name.get(&name).into_iter().flatten().map(|&(class, _)| class)
+    TABLE.by_name.get(&name).into_iter().flatten().map(|row| row.holder)
 }

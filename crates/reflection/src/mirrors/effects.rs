@@ -94,7 +94,7 @@ impl Analysis<'_> {
                     self.see(class, Seen::IDENTITY, site);
                 }
             }
-            Effect::ShowInstances => self.show_instances(class, site),
+            Effect::ShowInstances | Effect::Use(Use::Shown) => self.show_instances(class, site),
             Effect::Use(Use::Whole) => self.use_whole(class, site),
             Effect::Use(Use::Members) => self.use_all_members(class, site),
             Effect::Use(Use::Beans) => self.introspect(class, site),
@@ -104,6 +104,10 @@ impl Analysis<'_> {
             }),
             Effect::Use(Use::Constructors) => self.construct_by_name(class, site),
             Effect::Use(Use::Proxy) if program[class].is_interface() => self.see(class, Seen::EXTENDED, site),
+            Effect::Use(Use::Call(methods)) => self.call_by_name(class, methods, site),
+            Effect::Use(Use::Declarations) => self.read_declarations(class, site),
+            Effect::Use(Use::Held) => self.hand_back(class, site),
+            Effect::Use(Use::Identity) => self.see(class, Seen::IDENTITY, site),
             Effect::Use(Use::Name) => self.see(class, Seen::NAME, site),
             Effect::Use(Use::Package) => self.see(class, Seen::PACKAGE, site),
             Effect::ReadClassFile if is_lost => self.read_class_file(class, site),
@@ -115,7 +119,7 @@ impl Analysis<'_> {
             Effect::ConstructByDefault => self.construct_by_default(class, site),
             Effect::KeepComponents => self.keep_components(class, site),
             Effect::Link => self.link_against(class, site),
-            Effect::Deserialize => self.deserialize(class, site),
+            Effect::Deserialize | Effect::Use(Use::Deserialized) => self.deserialize(class, site),
             Effect::Anchor if self.world.has_resources_in(program[class].ty().package()) => {
                 self.see(class, Seen::PACKAGE, site);
             }
