@@ -35,7 +35,7 @@ impl Refusal {
             Self::Linkage => ("LINKAGE", "it may fail to link, and would take others with it"),
             Self::Attributes => ("UNSUPPORTED_ATTRIBUTES", "its attributes could not be kept true"),
             Self::CallerSensitive => ("CALLER_SENSITIVE", "its code depends on the class that it is in"),
-            Self::Supertype => ("SUPERTYPE", "what it inherits may depend on its exact class"),
+            Self::Supertype => ("SUPERTYPE", "it has a finalizer, or a method that overrides two unrelated ones"),
             Self::Handle => ("CONSTRUCTOR_HANDLE", "a handle fixes the descriptor of a constructor"),
             Self::TooLarge => ("TOO_LARGE", "it is too large to gain from that"),
         };

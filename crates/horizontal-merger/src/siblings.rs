@@ -155,7 +155,6 @@ impl Judge<'_> {
         let data = &program[class];
         Refusal::ClassIdentity.when(Observable::of(program).identity(class))?;
         refusal::check_guest(program, census, class)?;
-        Refusal::Supertype.when(!program.superclasses(class).all(|it| is_indifferent(program, it)))?;
         let has_assumption = data.methods().any(|method| program.pins.assumed_value(method).is_some());
         Refusal::Pinned.when(has_assumption || data.fields().any(|it| program.pins.assumed_value(it).is_some()))?;
         let common = &data.attributes.common;
@@ -221,16 +220,4 @@ impl Judge<'_> {
         Refusal::StaticInitializer.when(is_started && !is_used_safely())?;
         Ok(is_started)
     }
-}
-
-/// Whether a superclass does nothing that depends on the exact class of an instance. Class loaders, permissions and
-/// resource bundles do, among others.
-fn is_indifferent(program: &Program, class: ClassId) -> bool {
-    let ty = program[class].ty();
-    let name = &ty.internal_name()[ty.package().len()..];
-    !program[class].is_library()
-        || (matches!(
-            ty.package(),
-            b"java/lang" | b"java/io" | b"java/util" | b"java/util/concurrent" | b"java/lang/ref"
-        ) && !matches!(name, b"/ClassLoader" | b"/ResourceBundle" | b"/ObjectInputStream" | b"/ObjectOutputStream"))
 }
