@@ -26,11 +26,12 @@ enum Layer {
 }
 
 /// The dependencies that stay within a layer.
-const WITHIN_A_LAYER: [(&str, &str); 6] = [
+const WITHIN_A_LAYER: [(&str, &str); 7] = [
     ("fuzz", "testkit"),
     ("fixtures", "testkit"),
     ("program", "ir"),
     ("reachability", "reflection"),
+    ("record", "reflection"),
     ("analysis", "reachability"),
     ("driver", "report"),
 ];
@@ -40,8 +41,8 @@ fn layer_of(name: &str) -> Layer {
         "names" | "diagnostics" => Layer::Base,
         "classfile" | "archive" | "mapping" => Layer::Formats,
         "ir" | "program" => Layer::Model,
-        "rules" | "bytecode" | "printers" | "pass" | "record" => Layer::Services,
-        "reflection" | "reachability" | "analysis" | "bisect" => Layer::Analysis,
+        "rules" | "bytecode" | "printers" | "pass" => Layer::Services,
+        "reflection" | "reachability" | "analysis" | "bisect" | "record" => Layer::Analysis,
         "report" | "driver" => Layer::Top,
         "testkit" | "fuzz" | "fixtures" => Layer::Tools,
         _ => Layer::Optimizers,

@@ -17,6 +17,7 @@ public final class Agent implements ClassFileTransformer {
 
     public static void premain(String folder, Instrumentation jvm) throws IOException, UnmodifiableClassException {
         Log.open(new File(folder, "logs"));
+        Hook.read(new File(folder, "hooks"));
         Hooks.prepare();
         Jni.watch(new File(folder, "jni.library"), jvm);
         // Those that cannot retransform come first, so this one sees a class before another agent changes it.

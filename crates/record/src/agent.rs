@@ -6,6 +6,7 @@ use std::path::Path;
 use std::process::{Command, Stdio};
 
 use jarpress_archive::{Archive, JarEntry, write_jar};
+use jarpress_reflection::recorded_methods;
 
 use crate::{JVM_OPTIONS, RecordError, failed_to};
 
@@ -44,6 +45,9 @@ pub(crate) fn build(jdk: &Path, folder: &Path) -> Result<OsString, RecordError> 
     }
     fs::create_dir(folder.join(LOGS)).map_err(failed_to("write to", folder))?;
     fs::write(folder.join("jni.library"), JNI_LIBRARY).map_err(failed_to("write to", folder))?;
+    let hooks: String =
+        recorded_methods().iter().map(|it| format!("{} {} {}\n", it.holder, it.name, it.hook)).collect();
+    fs::write(folder.join("hooks"), hooks).map_err(failed_to("write to", folder))?;
     let mut javac = Command::new(jdk.join("bin/javac"));
     // Concatenation by `invokedynamic` would use reflection, from inside a hook.
     javac.args(["--release", "17", "-XDstringConcat=inline", "-proc:none", "-J-XX:TieredStopAtLevel=1"]);
