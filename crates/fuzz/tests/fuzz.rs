@@ -22,7 +22,8 @@ fn generated_programs_behave_the_same() {
 #[test]
 fn a_difference_is_found_and_reduced() {
     // The depth of the stack is among the few things that inlining may change.
-    let start = "public class Main {\nstatic int depth() { return new Throwable().getStackTrace().length; }\n";
+    let start = "public class Main {\nstatic int depth() { return frames(); }\n\
+        static int frames() { return new Throwable().getStackTrace().length; }\n";
     let main = |body: &str| format!("{start}public static void main(String[] args) {{\n{body}}}\n}}\n");
     let needed = "System.out.println(depth());\n";
     let whole = main(&format!("System.out.println(1);\nif (args.length == 0) {{\n{needed}}}\n"));

@@ -16,7 +16,7 @@ bitflags::bitflags! {
         const HELD = 1 << 1;
         /// The program can tell the instances of a class from those of others, by `getClass`.
         const IDENTITY = 1 << 2;
-        /// The name of a class.
+        /// Its name. That of a member which is found is seen anyway.
         const NAME = 1 << 3;
         /// The package of a class.
         const PACKAGE = 1 << 4;

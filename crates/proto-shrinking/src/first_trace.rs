@@ -15,6 +15,7 @@ use crate::info::Presence;
 use crate::plan::{Part, Plan};
 use crate::printing;
 use crate::reason::Reason;
+use crate::runtime;
 use crate::schema::Schema;
 use crate::table::{Entry, Table, Unreadable};
 use crate::validation::Validation;
@@ -65,7 +66,14 @@ impl Extension for FirstTrace<'_> {
 
     fn when_idle(&mut self, tracer: &mut Tracer<'_>) {
         for index in std::mem::replace(&mut self.steps_seen, tracer.steps().len())..self.steps_seen {
-            let fact @ Fact::Runs(method) = tracer.steps()[index].fact else { continue };
+            let fact = tracer.steps()[index].fact;
+            if let Fact::Live(Item::Class(class)) = fact
+                && runtime::dynamic_method(tracer.program(), class).is_some()
+            {
+                // The runtime gets from the class of a message to its default instance, by way of its name.
+                tracer.initialize_by_reflection(class);
+            }
+            let Fact::Runs(method) = fact else { continue };
             if let Some(plan) = self.plans.get_mut().unwrap_or_else(PoisonError::into_inner).remove(&method) {
                 self.adopt(tracer.program(), method, plan);
             }

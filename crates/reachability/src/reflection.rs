@@ -21,6 +21,11 @@ impl<'a> Tracer<'a> {
         }
     }
 
+    /// Says that reflection initializes a class, where the analysis cannot tell. Call it in the first trace.
+    pub fn initialize_by_reflection(&mut self, class: ClassId) {
+        self.tell(|analysis| analysis.is_initialized_unseen(class));
+    }
+
     /// Returns whether there was news, to which the analysis may have more to add.
     pub(crate) fn follow_reflection(&mut self) -> bool {
         let (program, mut has_news) = (self.program, false);
@@ -117,4 +122,4 @@ impl<'a> Tracer<'a> {
     }
 }
 
-pub(crate) const BY_LIBRARY: &str = "a library or a container may find it by reflection";
+pub(crate) const BY_LIBRARY: &str = "the JDK, a library or a container may find it by reflection";

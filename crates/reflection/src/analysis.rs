@@ -142,6 +142,11 @@ impl<'a> Analysis<'a> {
         self.sets.add(SetId::CONSTANTS, class);
     }
 
+    /// Reflection that is not followed initializes a class.
+    pub fn is_initialized_unseen(&mut self, class: ClassId) {
+        self.see(class, Seen::HELD | Seen::USED, None);
+    }
+
     /// Code that is not in the program has the `Class` object of a class.
     pub fn hand_out(&mut self, class: ClassId) {
         self.see(class, Seen::USED, None);
@@ -165,6 +170,7 @@ impl<'a> Analysis<'a> {
         if let Some(site) = self.constructs.filter(|_| self.trusts_rules) {
             self.affect(SetId::CONSTANTS, Effect::ConstructByDefault, Some(site));
         }
+        self.review_ingredients();
         // The costlier steps wait for the cheaper ones, and the costliest for the tracer.
         while self.propagate_values()
             || self.propagate_items()
@@ -172,7 +178,8 @@ impl<'a> Analysis<'a> {
             || self.read_streams()
             || self.link_defined_classes()
             || self.read_carried_strings()
-            || (self.sightings.new.is_empty() && (self.combine_carried_strings() || self.scan()))
+            || (self.sightings.new.is_empty()
+                && (self.combine_carried_strings() || self.mix_ingredients() || self.scan()))
         {}
         std::mem::take(&mut self.sightings.new)
     }

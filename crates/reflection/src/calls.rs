@@ -155,7 +155,11 @@ impl Analysis<'_> {
             Action::ReadsStack if self.is_trusted(site) && call.proto.result().element() != Type::CLASS => {}
             Action::ReadsStack => self.see(call.site, Seen::CALLERS, site),
             Action::RunningClasses => self.give_back(it, Value::Mirror(SetId::RUNNING)),
-            Action::RunningNames => self.give_back(it, Value::Name(SetId::RUNNING, Style::Binary)),
+            Action::RunningNames => {
+                self.give_back(it, Value::Name(SetId::RUNNING, Style::Binary));
+                self.read_frame(call, Effect::See(Seen::NAME));
+            }
+            Action::RunningMethods => self.read_frame(call, Effect::NameMethods),
             Action::AnnotationTypes => self.give_back(it, Value::Mirror(SetId::ANNOTATIONS)),
             Action::FindClass { initializes } => {
                 let seen = if initializes { Seen::USED } else { Seen::empty() };
@@ -195,7 +199,7 @@ impl Analysis<'_> {
             Action::Instantiate => {
                 let selector =
                     Selector { params: Some(Box::default()), ..Selector::all(Kinds::CONSTRUCTOR, Scope::Declared) };
-                let (constructors, select) = (self.node(Type::CLASS), self.sets.select(selector));
+                let (constructors, select) = (self.node(Type::OBJECT), self.sets.select(selector));
                 self.on(
                     subject,
                     Operation { yields: Some((Yield::Mirrors, constructors)), ..it.operation() }.through(select),
@@ -261,6 +265,13 @@ impl Analysis<'_> {
                 self.subtypes_set(ty).into_iter().for_each(|it| self.affect(it, Effect::Use(how), site))
             }
             _ => {}
+        }
+    }
+
+    /// Any code that runs may be in a frame.
+    fn read_frame(&mut self, call: &Invocation, effect: Effect) {
+        if call.hints.fate != Fate::Unseen && !self.is_trusted(Some(call.site)) {
+            self.affect(SetId::RUNNING, effect, Some(call.site));
         }
     }
 

@@ -84,6 +84,11 @@ pub fn pin_for(item: Item, seen: Seen) -> Pin {
                 | implies(Seen::NAME, Pin::NO_RENAME | Pin::NO_REPACKAGE)
                 | implies(Seen::PACKAGE, Pin::NO_REPACKAGE)
         }
-        _ => of_any | implies(Seen::FOUND, Pin::KEEP - Pin::NO_SHRINK) | implies(Seen::USED, Pin::NO_OPTIMIZE),
+        _ => {
+            of_any
+                | implies(Seen::NAME, Pin::NO_RENAME)
+                | implies(Seen::FOUND, Pin::KEEP - Pin::NO_SHRINK)
+                | implies(Seen::USED, Pin::NO_OPTIMIZE)
+        }
     }
 }

@@ -7,7 +7,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use crate::Analysis;
 use crate::mirrors::SetId;
 
-const OF_CLASSES: Seen = Seen::HELD.union(Seen::IDENTITY).union(Seen::NAME).union(Seen::PACKAGE).union(Seen::NESTING);
+const OF_CLASSES: Seen = Seen::HELD.union(Seen::IDENTITY).union(Seen::PACKAGE).union(Seen::NESTING);
 
 /// News of an item of the input.
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]

@@ -11,7 +11,8 @@ pub(crate) enum Sort {
     Text,
     /// A class or a member, or something that stands for some: a generic type, a package, a method handle.
     Mirror,
-    /// An array of followed values, or an object of a generic type of the JDK: a collection, a function, a future.
+    /// An array of followed values, or an object of a generic type of the JDK: a collection, a function, a future. A string
+    /// builder holds what was appended to it.
     Container,
     /// Any of these.
     Any,
@@ -78,6 +79,7 @@ impl Sort {
         let by_genericity = if is_generic { Self::Container } else { Self::Plain };
         match name.strip_prefix(b"java/lang/").unwrap_or_default() {
             b"CharSequence" => Self::Text,
+            b"StringBuilder" | b"StringBuffer" => Self::Container,
             b"Comparable" | b"constant/Constable" => Self::Any,
             b"Package" | b"invoke/MethodHandles$Lookup" => Self::Mirror,
             rest => match rest.strip_prefix(b"reflect/") {
@@ -91,4 +93,8 @@ impl Sort {
     pub(crate) fn is_followed(program: &Program, ty: Type) -> bool {
         Self::of(program, ty) != Self::Plain
     }
+}
+
+pub(crate) fn is_builder(ty: Type) -> bool {
+    ty == Type::STRING_BUILDER || ty.internal_name() == b"java/lang/StringBuffer"
 }

@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashSet;
 
-use crate::names::{Word, Words};
+use crate::names::{Word, Words, unescaped};
 
 /// The first bytes of ELF, PE and Mach-O files. A universal Mach-O file starts like a class file, and holds one of these.
 const NATIVE_MAGIC: [&[u8]; 6] =
@@ -26,6 +26,7 @@ impl World {
     pub fn add_resource(&mut self, path: &str, bytes: &[u8]) {
         self.add_path(path);
         self.words.read(bytes, drop);
+        unescaped(bytes).into_iter().for_each(|text| self.words.read(&text, drop));
         let is_universal =
             bytes.starts_with(b"\xca\xfe\xba\xbe\0\0\0") && bytes.get(7).is_some_and(|&count| count < 45);
         if is_universal || NATIVE_MAGIC.iter().any(|magic| bytes.starts_with(magic)) && bytes.contains(&0) {
@@ -45,10 +46,9 @@ impl World {
         if !path.starts_with("META-INF/") && !path.ends_with('/') {
             self.folders.extend(folders.map(|folder| Word::alone(folder.as_bytes())));
         }
-        // The name of a service's file is that of a class.
-        if let Some(name) = path.strip_prefix("META-INF/") {
-            self.words.read(name.as_bytes(), drop);
-        }
+        // A file may be named after a class, as that of a service is.
+        let name = path.strip_prefix("META-INF/").or_else(|| path.rsplit('/').next());
+        name.into_iter().for_each(|name| self.words.read(name.as_bytes(), drop));
     }
 
     /// The files of both, so that several threads can each add some. The settings are those of `self`.

@@ -114,8 +114,11 @@ impl Browser {
     #[track_caller]
     pub fn click(&mut self, selector: &str, part: &str) {
         let element = finder(selector, part);
+        // Until a frame has been drawn, the mouse goes by the old layout.
+        let drawn = "await new Promise(go => requestAnimationFrame(() => requestAnimationFrame(go)))";
         let corner = self.wait_for(&format!(
-            "({element}?.scrollIntoView({{block: 'nearest'}}), {element}?.getClientRects()[0]?.toJSON())"
+            "document.readyState === 'complete'
+                && ({drawn}, {element}?.scrollIntoView({{block: 'nearest'}}), {drawn}, {element}?.getClientRects()[0]?.toJSON())"
         ));
         let [x, y] = ["x", "y"].map(|axis| corner[axis].as_f64().unwrap() + 6.0);
         for kind in ["mousePressed", "mouseReleased"] {

@@ -5,7 +5,7 @@
 
 use jarpress_classfile::{FieldAttributes, FieldInfo, Flags};
 use jarpress_names::{Constant, Signature, Symbol, Type};
-use jarpress_program::{Cause, Class, ClassId, FieldId, Item, Pin, Program};
+use jarpress_program::{Cause, Class, ClassId, FieldId, Item, Pin, Program, Seen};
 use jarpress_reachability::Reachability;
 use jarpress_reflection::Observable;
 use rustc_hash::FxHashSet;
@@ -55,11 +55,13 @@ fn has_default(program: &Program, class: ClassId) -> bool {
         && !data.fields().any(counts)
 }
 
-/// A class that is kept with all its members is not to gain one, unless its hash also depends on `InnerClasses`.
+/// A class whose members are listed is not to gain one. Nor is one that is kept with all its members, unless its hash also
+/// depends on `InnerClasses`.
 fn takes_declaration(program: &Program, class: ClassId) -> bool {
     let data = &program[class];
     let is_kept_whole = data.members().all(|it| program.pins.get(it).contains(Pin::NO_SHRINK | Pin::NO_OPTIMIZE));
     !data.is_interface()
+        && !Observable::of(program).members(class)
         && !data.has_other_versions()
         && data.fields().all(|field| program[field].name() != FIELD_NAME)
         && (!is_kept_whole || source_flags(data) != data.flags & CLASS_FLAGS)
@@ -89,9 +91,12 @@ fn keep_what_is_hashed(program: &mut Program, reachability: &Reachability, class
     let mut pins: Vec<(Item, Pin)> =
         named.map(|it| (it.into(), Pin::NO_RENAME | Pin::NO_REPACKAGE | Pin::NO_OPTIMIZE)).collect();
     pins.extend(others.into_iter().chain([class.into()]).map(|item| (item, Pin::NO_WIDEN)));
-    pins.extend(hashed.iter().map(|&member| (member, Pin::KEEP)));
-    let is_revived = |&it: &Item| reachability.is_live(class) && !program.pins.has(it, Pin::NO_SHRINK);
-    let has_revived = hashed.iter().any(is_revived);
+    // The hash needs only declarations. An initializer cannot be there without running.
+    let is_initializer = |member: Item| matches!(member, Item::Method(it) if program[it].name() == Symbol::CLINIT);
+    pins.extend(hashed.iter().map(|&it| (it, if is_initializer(it) { Pin::KEEP } else { Pin::KEEP - Pin::NO_SHRINK })));
+    let is_new = |&it: &Item| !program.pins.observations.of(it).contains(Seen::FOUND);
+    let has_revived = reachability.is_live(class) && hashed.iter().any(is_new);
+    hashed.iter().for_each(|&member| program.pins.observations.add(member, Seen::FOUND, None));
     let cause = Cause::Platform("it goes into a default serialVersionUID");
     pins.into_iter().for_each(|(item, pin)| program.pins.add(item, pin, &cause));
     has_revived

@@ -19,7 +19,7 @@ const MEMBER_WEIGHT: u64 = 50;
 #[derive(Clone, PartialEq, Eq, Debug)]
 #[non_exhaustive]
 pub struct ReflectiveSite {
-    /// Its name in the input, as in `a.B#load(java.lang.String)`; `None` for the reflection of libraries and containers.
+    /// Its name in the input, as in `a.B#load(java.lang.String)`; `None` for the reflection of the JDK, libraries and containers.
     pub method: Option<String>,
     /// About how many bytes of the output's class files stay for it. What several sites need counts for the nearest.
     pub bytes: u64,
@@ -29,7 +29,7 @@ pub struct ReflectiveSite {
 
 impl ReflectiveSite {
     pub(crate) fn name(&self) -> &str {
-        self.method.as_deref().unwrap_or("a library or a container")
+        self.method.as_deref().unwrap_or("the JDK, a library or a container")
     }
 }
 

@@ -24,13 +24,18 @@ pub(crate) fn gather(session: &Session<'_>, contents: &Contents<'_>) -> Result<W
         world.add_resource("", value.as_bytes());
     }
     let resources: Vec<_> = contents.iter().collect();
-    world =
-        world.merge(read(&resources, |world, resource| Ok(world.add_resource(resource.name(), &resource.read()?)))?);
+    world = world.merge(read(&resources, |world, resource| {
+        world.add_resource(resource.name(), &resource.read()?);
+        Ok(())
+    })?);
     for path in session.options.libraries.iter().filter(|path| path.is_dir() && !is_jdk_home(path)) {
         let folder = Archive::open(path)?;
         let files = folder.entries().iter().filter(|entry| !entry.is_directory() && !entry.name().ends_with(".class"));
         let files: Vec<_> = files.collect();
-        world = world.merge(read(&files, |world, entry| Ok(world.add_resource("", &folder.read(entry)?)))?);
+        world = world.merge(read(&files, |world, entry| {
+            world.add_resource("", &folder.read(entry)?);
+            Ok(())
+        })?);
     }
     Ok(world)
 }

@@ -52,7 +52,7 @@ fn a_spring_boot_jar_is_shrunk_in_place() {
     let library = library()
         .with("META-INF/spring.factories", "a.Listener=\\\n  lib.Library$Factory\n")
         .with("META-INF/spring/a.AutoConfiguration.imports", "lib.Library$Auto\n");
-    let unused = crate::hello();
+    let unused = Jdk::get(17).compile(&[("idle/Idle.java", "package idle; class Idle {}")]).with(MANIFEST, "A: b\n");
     let top = within(&CLASSES, "host/")
         .with(MANIFEST, "Main-Class: host.Host\nStart-Class: app.Main\n")
         .with("BOOT-INF/classes/", "")

@@ -148,7 +148,8 @@ impl Tracer<'_> {
             let fact = self.steps()[index].fact;
             self.because_of(fact, |tracer| match fact {
                 Fact::Live(Item::Class(class)) if asks.contains(Asks::DESERIALIZES) => {
-                    if tracer.is_serializable(class) && !tracer.program[class].flags.contains(Flags::ENUM) {
+                    let is_enum = tracer.program[class].flags.contains(Flags::ENUM);
+                    if tracer.is_serializable(class) && !is_enum {
                         tracer.instantiate_unseen(class, "can be deserialized");
                     }
                 }

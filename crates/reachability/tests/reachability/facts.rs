@@ -9,7 +9,7 @@ interface Shape { int area(); }
 class Square implements Shape { int side; public int area() { return side; } public String toString() { return ""; } }
 class Unmade implements Shape { public int area() { return 0; } }
 interface Action { void act(); }
-class Found { int named; }
+class Found { static int named; }
 record Pair(int left) {}
 class Main {
     static void far() { near(); }

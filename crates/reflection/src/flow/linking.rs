@@ -6,7 +6,7 @@ use jarpress_names::{CallSite, Constant, HandleData, Proto, Signature, Type};
 use jarpress_program::{ClassId, FieldId, Item, MethodId};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::{ContainerId, NodeId, Rule, Source, Value};
+use super::{ContainerId, NodeId, Parts, Rule, Source, Value};
 use crate::Analysis;
 use crate::calls::Invocation;
 use crate::jdk::Row;
@@ -23,6 +23,8 @@ pub(crate) struct Links {
     overrides: FxHashSet<(MethodId, MethodId)>,
     open: FxHashSet<Item>,
     pub(super) watched: FxHashSet<(NodeId, u32)>,
+    /// The set of the JDK's classes whose instances reflect.
+    pub(super) reflecting: Option<SetId>,
 }
 
 /// The method whose steps are being linked.
@@ -61,10 +63,11 @@ impl Analysis<'_> {
                 let (container, from) = (self.source(frame, container), self.source(frame, from));
                 self.store(container, from);
             }
-            Step::Concatenate { parts, to } => {
-                let parts: Box<[Source]> = parts.iter().map(|&part| self.source(frame, part)).collect();
-                self.carry_affixes(&parts);
-                let parts = self.graph.parts.push(parts);
+            Step::Concatenate { parts, ingredients, to } => {
+                let [sequence, ingredients]: [Box<[Source]>; 2] =
+                    [parts, ingredients].map(|it| it.iter().map(|&part| self.source(frame, part)).collect());
+                self.carry_affixes(&sequence);
+                let parts = self.graph.parts.push(Parts { sequence, ingredients });
                 self.target(frame, to).into_iter().for_each(|to| self.flow(Value::Concatenation(parts), to));
             }
             Step::Filter { from, test, to } => {

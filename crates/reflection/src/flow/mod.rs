@@ -142,11 +142,19 @@ pub(crate) struct Container {
     has_escaped: bool,
 }
 
+/// What a string is built from.
+pub(crate) struct Parts {
+    /// [`Source::Nothing`] stands for an unknown part.
+    pub(crate) sequence: Box<[Source]>,
+    /// The strings that the unknown parts of the sequence are made from.
+    pub(crate) ingredients: Box<[Source]>,
+}
+
 #[derive(Default)]
 pub(crate) struct Graph {
     nodes: PrimaryMap<NodeId, Node>,
     containers: PrimaryMap<ContainerId, Container>,
-    pub(crate) parts: PrimaryMap<PartsId, Box<[Source]>>,
+    pub(crate) parts: PrimaryMap<PartsId, Parts>,
     queue: VecDeque<NodeId>,
     overflow_sets: FxHashMap<(NodeId, Kinds), SetId>,
     constants: FxHashMap<Value, NodeId>,
@@ -282,6 +290,9 @@ impl Analysis<'_> {
             (Sort::Mirror, Value::Mirror(set)) => self.sets.kinds(set).intersects(Kinds::of_type(ty)).then_some(value),
             (Sort::Text, Value::Instance(actual)) => self.may_be(actual, ty).then_some(Value::AnyText),
             (Sort::Text, Value::Made(_)) => Some(Value::AnyText),
+            (Sort::Text, Value::Container(it)) => {
+                self.is_subtype(self.graph.containers[it].ty, ty).then_some(Value::AnyText)
+            }
             (Sort::Mirror | Sort::Container, Value::Instance(actual)) if self.is_subtype(actual, ty) => Some(value),
             (Sort::Mirror | Sort::Container, Value::Instance(actual)) => {
                 self.may_be(actual, ty).then_some(Value::Instance(ty))

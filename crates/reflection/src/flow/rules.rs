@@ -3,15 +3,31 @@
 use std::sync::LazyLock;
 
 use jarpress_names::Type;
-use jarpress_program::{MethodId, Seen};
+use jarpress_program::MethodId;
 
 use super::{ContainerId, NodeId, Rule, Source, Value};
 use crate::Analysis;
 use crate::jdk::Use;
-use crate::mirrors::{Effect, OperationId, SetId};
-use crate::sort::{Kinds, Sort};
+use crate::mirrors::{Effect, OperationId, Origin, SetId};
+use crate::sort::{Kinds, Sort, is_builder};
 
 static GENERIC_TYPE: LazyLock<Type> = LazyLock::new(|| Type::class("java/lang/reflect/Type"));
+
+static REFLECTING: LazyLock<[Type; 10]> = LazyLock::new(|| {
+    [
+        "java/lang/Class",
+        "java/lang/ClassLoader",
+        "java/lang/invoke/MethodHandles$Lookup",
+        "java/lang/reflect/Constructor",
+        "java/lang/reflect/Field",
+        "java/lang/reflect/Method",
+        "java/lang/reflect/RecordComponent",
+        "jdk/internal/misc/Unsafe",
+        "sun/misc/Unsafe",
+        "sun/reflect/ReflectionFactory",
+    ]
+    .map(Type::class)
+});
 
 /// Where the elements of a value are.
 enum Elements {
@@ -45,7 +61,8 @@ impl Analysis<'_> {
             (Rule::Fit(_) | Rule::FitAny(_), _) => {}
             (Rule::Reflect(operation), _) => self.reflect_on(value, operation),
             (Rule::ReflectOnClass(operation), _) => {
-                self.class_of(value).into_iter().for_each(|classes| self.operate(operation, classes));
+                let classes = self.class_of(value).into_iter().chain(self.reflecting_class_of(value));
+                classes.for_each(|classes| self.operate(operation, classes));
             }
         }
     }
@@ -97,16 +114,14 @@ impl Analysis<'_> {
         }
     }
 
-    /// The text of a class has its name, and so has that of an exception or a record.
+    /// The text of a class or a member has names in it, and so has that of most objects.
     fn show(&mut self, value: Value, site: MethodId) {
         match value {
-            Value::Mirror(set) => self.affect(set, Effect::See(Seen::NAME), Some(site)),
+            Value::Mirror(set) => self.affect(set, Effect::Show, Some(site)),
             Value::Container(container) => self.watch_once(self.graph.containers[container].output, Rule::Show(site)),
             _ => {
                 let kinds = self.escaped_kinds(value);
-                if kinds.contains(Kinds::CLASS) {
-                    self.affect(SetId::ESCAPED, Effect::See(Seen::NAME), Some(site));
-                }
+                SetId::escaped(kinds).for_each(|set| self.affect(set, Effect::Show, Some(site)));
                 let classes = if kinds.is_all() { Some(SetId::INSTANTIATED) } else { self.class_of(value) };
                 classes.into_iter().for_each(|classes| self.affect(classes, Effect::ShowInstances, Some(site)));
             }
@@ -136,6 +151,7 @@ impl Analysis<'_> {
         let Value::Instance(ty) = value else { return Kinds::empty() };
         match Sort::of(self.program, ty.element()) {
             Sort::Mirror => Kinds::of_type(ty),
+            Sort::Container if is_builder(ty) => Kinds::empty(),
             Sort::Any | Sort::Container => Kinds::all(),
             // The program's own implementation of a generic type.
             Sort::Plain if self.is_subtype(ty.element(), *GENERIC_TYPE) => Kinds::CLASS,
@@ -152,6 +168,22 @@ impl Analysis<'_> {
             }
             (_, Elements::None) => {}
         }
+    }
+
+    /// The classes of the JDK that a value may be of, and whose methods, if called by reflection, lead back to the program.
+    fn reflecting_class_of(&mut self, value: Value) -> Option<SetId> {
+        let may_reflect = match value {
+            _ if self.trusts_rules => false,
+            Value::Instance(ty) => REFLECTING.iter().any(|&it| self.is_subtype(it, ty) || self.is_subtype(ty, it)),
+            _ => matches!(value, Value::Mirror(_)),
+        };
+        may_reflect.then(|| {
+            *self.links.reflecting.get_or_insert_with(|| {
+                let set = self.sets.root(Origin::Bounded);
+                REFLECTING.iter().filter_map(|&ty| self.program.class(ty)).for_each(|class| self.sets.add(set, class));
+                set
+            })
+        })
     }
 
     /// The classes that `getClass` may give for a value, unless none is the program's. An array stands for its elements.

@@ -33,6 +33,8 @@ pub(crate) enum Action {
     RunningClasses,
     /// `running-names`: it returns the name of such a class.
     RunningNames,
+    /// `running-methods`: it returns the name of a method on the stack.
+    RunningMethods,
     /// `annotation-types`: it returns the type of an annotation that was read.
     AnnotationTypes,
     /// `find-class [initialized]`: it loads the class of its name.
@@ -172,6 +174,7 @@ impl Action {
             ["reads-stack"] => Self::ReadsStack,
             ["running-classes"] => Self::RunningClasses,
             ["running-names"] => Self::RunningNames,
+            ["running-methods"] => Self::RunningMethods,
             ["annotation-types"] => Self::AnnotationTypes,
             ["find-class"] => Self::FindClass { initializes: false },
             ["find-class", "initialized"] => Self::FindClass { initializes: true },

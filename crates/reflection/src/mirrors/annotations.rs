@@ -99,6 +99,10 @@ impl<'a> Analysis<'a> {
         match value {
             ElementValue::Annotation(annotation) => self.read_annotation(annotation, site),
             ElementValue::Array(values) => values.iter().for_each(|value| self.read_nested(value, site)),
+            // The text of an annotation has it.
+            &ElementValue::Class(ty) if !self.trusts_rules => {
+                self.program.class(ty.element()).into_iter().for_each(|class| self.see(class, Seen::NAME, site));
+            }
             _ => {}
         }
     }

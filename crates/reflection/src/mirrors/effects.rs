@@ -1,8 +1,8 @@
 //! What can happen to each item of a set.
 
 use jarpress_classfile::{Flags, Visibility};
-use jarpress_names::Type;
-use jarpress_program::{ClassId, Item, Method, MethodId, Program, Seen};
+use jarpress_names::{Proto, Signature, Symbol, Type};
+use jarpress_program::{Asks, ClassId, Item, Method, MethodId, Program, Seen};
 
 use super::relations::related;
 use super::{OperationId, Origin, Relation, SetId, annotations_of};
@@ -30,6 +30,10 @@ pub(crate) enum Effect {
         style: Style,
         is_whole: bool,
     },
+    /// It is turned into text.
+    Show,
+    /// The names of its methods are read off the stack.
+    NameMethods,
     /// Its instances are turned into text.
     ShowInstances,
     /// Its annotations of this type, or else all, are read.
@@ -77,6 +81,7 @@ impl Analysis<'_> {
                     self.sets.add(SetId::CARRIED, class);
                 }
             }
+            (Effect::Show, _) => self.show_item(item, site),
             (Effect::Name { .. }, _) => self.read_name_of_member(item),
             (Effect::Use(Use::Whole), Item::Field(_) | Item::Method(_)) => self.use_whole_member(item, site),
             (_, Item::Class(class)) => self.affect_class(effect, set, class, site),
@@ -90,11 +95,13 @@ impl Analysis<'_> {
         match effect {
             // Trusted rules keep the classes that reflection tells apart, and no rule can mean an anonymous one.
             Effect::TellApart { by_name_only } => {
-                if !(self.trusts_rules && is_lost && (by_name_only || is_anonymous(program, class))) {
+                let is_left_to_rules = self.trusts_rules && is_lost && (by_name_only || is_anonymous(program, class));
+                if !is_left_to_rules {
                     self.see(class, Seen::IDENTITY, site);
                 }
             }
-            Effect::ShowInstances | Effect::Use(Use::Shown) => self.show_instances(class, site),
+            Effect::NameMethods => program[class].methods().for_each(|method| self.see(method, Seen::NAME, site)),
+            Effect::ShowInstances | Effect::Use(Use::Shown) => self.show_instances(class, is_lost, site),
             Effect::Use(Use::Whole) => self.use_whole(class, site),
             Effect::Use(Use::Members) => self.use_all_members(class, site),
             Effect::Use(Use::Beans) => self.introspect(class, site),
@@ -127,15 +134,37 @@ impl Analysis<'_> {
         }
     }
 
-    /// `toString` gives the name of an exception's class, and those of a record and of its components.
-    fn show_instances(&mut self, class: ClassId, site: Option<MethodId>) {
+    /// The text of a member has the names of its class, of its types and of the exceptions that it declares.
+    fn show_item(&mut self, item: Item, site: Option<MethodId>) {
+        if let Item::Class(class) = item {
+            return self.see(class, Seen::NAME, site);
+        }
+        let exceptions = related(self.program, Relation::Exceptions, item);
+        if !exceptions.is_empty() {
+            self.asks |= Asks::EXCEPTIONS;
+        }
+        exceptions.into_iter().for_each(|it| self.see(it, Seen::FOUND | Seen::NAME, site));
+        related(self.program, Relation::Generics, item).into_iter().for_each(|it| self.see(it, Seen::NAME, site));
+    }
+
+    /// `toString` gives the name of an exception's class, and those of a record and of its components. That of `Object`
+    /// gives a name and a hash. Of a lost object, that counts only if the hash is the same in each run.
+    fn show_instances(&mut self, class: ClassId, is_lost: bool, site: Option<MethodId>) {
         let program = self.program;
+        let overrides = |name: &str, result: Type| {
+            let signature = Signature { name: Symbol::new(name), proto: Proto::new(&[], result) };
+            program
+                .superclasses(class)
+                .any(|it| program[it].ty() != Type::OBJECT && program[it].method(signature).is_some())
+        };
         if program[class].attributes.record.is_some() {
             self.see(class, Seen::NAME | Seen::NESTING, site);
             related(program, Relation::Components, class.into())
                 .into_iter()
                 .for_each(|it| self.see(it, Seen::FOUND, site));
-        } else if self.is_subtype(program[class].ty(), Type::THROWABLE) {
+        } else if self.is_subtype(program[class].ty(), Type::THROWABLE)
+            || (!overrides("toString", Type::STRING) && (!is_lost || overrides("hashCode", Type::INT)))
+        {
             self.see(class, Seen::NAME, site);
         }
     }

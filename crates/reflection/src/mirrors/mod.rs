@@ -5,7 +5,6 @@
 //! there, which is why a recursive walk over types comes to an end.
 
 mod annotations;
-mod dbg; // DBG
 mod effects;
 mod relations;
 mod selection;
@@ -208,6 +207,10 @@ impl Sets {
 
     pub(crate) fn contains(&self, set: SetId, item: impl Into<Item>) -> bool {
         self.all[set].items.contains(&item.into())
+    }
+
+    pub(crate) fn items(&self, set: SetId) -> impl Iterator<Item = Item> {
+        self.all[set].items.iter().copied()
     }
 
     pub(crate) fn has_literal(&self, ty: Type) -> bool {
@@ -481,16 +484,12 @@ impl Analysis<'_> {
             let (old_items, old_effects) = std::mem::replace(&mut set.done, (items, effects));
             for index in if items == old_items { old_effects } else { 0 }..effects {
                 let (effect, site) = self.sets.all[id].effects[index];
-                let dbg_before = self.sightings.new.len(); // DBG
-                let dbg_t = std::time::Instant::now(); // DBG
 
                 let new = if index < old_effects { old_items } else { 0 }..items;
-                let dbg_n = new.len(); // DBG
                 match self.candidates(effect, id, &new) {
                     Some(items) => items.into_iter().for_each(|item| self.have_effect(effect, id, item, site)),
                     None => new.for_each(|item| self.have_effect(effect, id, self.sets.all[id].items[item], site)),
                 }
-                self.dbg_effect(id, effect, site, dbg_before, dbg_n, dbg_t); // DBG
             }
         }
         had_work

@@ -56,7 +56,11 @@ impl Analysis<'_> {
         let program = self.program;
         match (relation, item) {
             (Relation::Select(index), _) => self.select(index as usize, item, to, site),
-            (Relation::Filter(filter), _) => self.passes(filter, item).then(|| self.sets.add(to, item)).unwrap_or(()),
+            (Relation::Filter(filter), _) => {
+                if self.passes(filter, item) {
+                    self.sets.add(to, item);
+                }
+            }
             (Relation::Ancestry, Item::Class(class)) if !self.sets.contains(to, class) => {
                 program.ancestors(class).for_each(|ancestor| self.sets.add(to, ancestor));
             }
@@ -147,6 +151,8 @@ pub(super) fn related(program: &Program, relation: Relation, item: Item) -> Vec<
         (_, Item::Class(class)) => related_to_class(program, relation, class, &mut found, &mut types),
         _ => {}
     }
+    // A type variable knows its declaration.
+    found.extend((relation == Relation::Generics).then(|| Item::from(program.holder_of(item))));
     found.extend(types.into_iter().filter_map(|ty| program.class(ty.element())).map(Item::from));
     found
 }

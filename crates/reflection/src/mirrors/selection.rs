@@ -38,11 +38,13 @@ pub(crate) struct Selector {
     pub(crate) params: Option<Box<[Option<Type>]>>,
     /// Whether the program gets all of them at once, and so could tell if there were more.
     pub(crate) is_list: bool,
+    /// Whether the name is a lost string. On a class that is lost too, it is taken to be one that the program carries.
+    pub(crate) has_lost_name: bool,
 }
 
 impl Selector {
     pub(crate) fn all(kind: Kinds, scope: Scope) -> Self {
-        Self { kind, scope, name: Pattern::any(), params: None, is_list: false }
+        Self { kind, scope, name: Pattern::any(), params: None, is_list: false, has_lost_name: false }
     }
 
     pub(super) fn is_by_name(&self) -> bool {
@@ -119,7 +121,7 @@ impl Analysis<'_> {
     /// Adds the members that an item declares, or the item itself if it is at hand already, to the set `to`.
     pub(super) fn select(&mut self, index: usize, item: Item, to: SetId, site: Option<MethodId>) {
         let (program, selector) = (self.program, &self.sets.selectors[index]);
-        let Selector { kind, scope, name, is_list, .. } = *selector;
+        let Selector { kind, scope, has_lost_name, is_list, .. } = *selector;
         let is_lost = self.sets.origin(to) == Origin::Lost;
         let members = match (item, scope) {
             (_, Scope::Given) => SmallVec::from_iter(selector.accepts(program, item).then_some(item)),
@@ -140,7 +142,7 @@ impl Analysis<'_> {
         for member in members {
             if scope == Scope::Public && program.flags_of(member).visibility() != Visibility::Public {
                 self.see(member, Seen::MODIFIERS, site);
-            } else if is_lost && name.is_any() && !is_list && kind != Kinds::CONSTRUCTOR {
+            } else if is_lost && has_lost_name && !matches!(member, Item::Class(_)) {
                 self.add_if_carried(member, to);
             } else {
                 self.sets.add(to, member);

@@ -118,6 +118,7 @@ impl Analysis<'_> {
                 self.sets.add(SetId::CARRIED, class);
             }
         }
+        self.lookups.mixing.is_stale = true;
         let mut known: FxHashMap<Symbol, bool> = FxHashMap::default();
         for (member, to) in std::mem::take(&mut self.carried.unnamed_members) {
             let name = match member {
@@ -142,12 +143,15 @@ impl Analysis<'_> {
         let is_extension = |split: usize| {
             let (stem, rest) = name.split_at(split);
             let is_ending = self.carried.affixes.contains(rest)
-                || rest.strip_prefix(b"$").is_some_and(|nested| self.carried.affixes.contains(nested));
+                || rest.strip_prefix(b"$").is_some_and(|it| self.carried.affixes.contains(it) || self.is_joined(it));
             is_ending && self.is_carried_name(stem)
         };
         let is_in_package = match package {
             [] => self.is_affixed(name),
-            _ => self.is_carried(Word::alone(package)) && self.can_spell(&name[simple..]),
+            _ => {
+                self.is_carried(Word::alone(package))
+                    && (self.can_spell(&name[simple..]) || self.is_joined(&name[simple..]))
+            }
         };
         is_in_package || (simple + 1..name.len()).any(is_extension)
     }
@@ -159,6 +163,15 @@ impl Analysis<'_> {
 
     fn can_spell(&self, name: &[u8]) -> bool {
         self.is_carried(Word::simple(name)) || self.is_affixed(name)
+    }
+
+    /// Whether a simple name is one or two words that each stand alone. Code that we do not follow may join them, as a format
+    /// or a writer does.
+    fn is_joined(&self, name: &[u8]) -> bool {
+        let stands_alone = |word: &[u8]| word.is_empty() || self.is_carried(Word::alone(word));
+        let is_start = |&split: &usize| !name[split].is_ascii_lowercase() && !name[split].is_ascii_digit();
+        let splits = (1..name.len()).filter(is_start).chain([name.len()]);
+        splits.map(|split| name.split_at(split)).any(|(start, end)| stands_alone(start) && stands_alone(end))
     }
 
     /// Whether a simple name is a word with a constant before or after it.

@@ -1,6 +1,8 @@
 //! Look-ups by name: which strings reach each, and what those find.
 
 mod carried;
+mod escapes;
+mod ingredients;
 mod patterns;
 mod words;
 
@@ -10,6 +12,8 @@ use jarpress_program::{ClassId, Seen};
 use rustc_hash::FxHashMap;
 
 pub(crate) use self::carried::Carried;
+pub(crate) use self::escapes::unescaped;
+use self::ingredients::Mixing;
 use self::patterns::{HOLE, NAME};
 pub(crate) use self::patterns::{Pattern, Style};
 pub(crate) use self::words::{Word, Words};
@@ -42,7 +46,7 @@ struct Lookup {
     goal: Goal,
     /// It is applied to what is found.
     operation: Operation,
-    known: Vec<(Pattern, Named)>,
+    known: Vec<(Pattern, Named, bool)>,
     outside: Option<SetId>,
     is_awake: bool,
 }
@@ -54,6 +58,8 @@ type Named = Option<(SetId, Style)>;
 struct Spelling {
     text: Vec<u8>,
     named: Named,
+    /// Whether it is one string, whose flow is lost.
+    is_lost: bool,
 }
 
 #[derive(Default)]
@@ -61,17 +67,22 @@ pub(crate) struct Lookups {
     all: PrimaryMap<LookupId, Lookup>,
     awake: Vec<LookupId>,
     matching: FxHashMap<Pattern, SetId>,
+    mixing: Mixing,
 }
 
 impl Spelling {
     fn hole() -> Self {
-        Self { text: vec![HOLE], named: None }
+        Self { text: vec![HOLE], ..Self::default() }
     }
 
     fn then(&self, next: &Self) -> Self {
         let is_second_name = |byte: u8| byte == NAME && self.named.is_some();
         let rest = next.text.iter().map(|&byte| if is_second_name(byte) { HOLE } else { byte });
-        Self { text: self.text.iter().copied().chain(rest).collect(), named: self.named.or(next.named) }
+        Self {
+            text: self.text.iter().copied().chain(rest).collect(),
+            named: self.named.or(next.named),
+            is_lost: self.text.is_empty() && next.is_lost,
+        }
     }
 }
 
@@ -94,11 +105,12 @@ impl Analysis<'_> {
         let awake = std::mem::take(&mut self.lookups.awake);
         for &id in &awake {
             self.lookups.all[id].is_awake = false;
-            for Spelling { text, named } in self.spell(id, self.lookups.all[id].name, 0, &mut 0) {
-                let spelled = (Pattern::new(&text), named);
+            self.lookups.mixing.is_stale = true;
+            for Spelling { text, named, is_lost } in self.spell(id, self.lookups.all[id].name, 0, &mut 0) {
+                let spelled = (Pattern::new(&text), named, is_lost);
                 if !self.lookups.all[id].known.contains(&spelled) {
                     self.lookups.all[id].known.push(spelled);
-                    self.find(id, spelled.0, named);
+                    self.find(id, spelled.0, named, is_lost);
                 }
             }
         }
@@ -108,7 +120,7 @@ impl Analysis<'_> {
     fn spell(&mut self, id: LookupId, source: Source, depth: usize, work: &mut usize) -> Vec<Spelling> {
         let values = match source {
             Source::Nothing if depth == 0 => Vec::new(),
-            Source::Nothing => vec![Value::AnyText],
+            Source::Nothing => return vec![Spelling::hole()],
             Source::Value(value) => vec![value],
             Source::Node(node) => {
                 self.watch_once(node, Rule::Wake(id));
@@ -120,17 +132,20 @@ impl Analysis<'_> {
             *work += 1;
             let of_value = match value {
                 Value::Text(text) if text.as_bytes().len() <= MAX_LENGTH => {
-                    vec![Spelling { text: text.as_bytes().to_vec(), named: None }]
+                    vec![Spelling { text: text.as_bytes().to_vec(), ..Spelling::default() }]
                 }
-                Value::Name(set, style) => vec![Spelling { text: vec![NAME], named: Some((set, style)) }],
+                Value::Name(set, style) => {
+                    vec![Spelling { text: vec![NAME], named: Some((set, style)), is_lost: false }]
+                }
                 Value::Concatenation(parts) if depth < MAX_DEPTH && *work < MAX_WORK => {
-                    let parts = self.graph.parts[parts].clone();
+                    let parts = self.graph.parts[parts].sequence.clone();
                     parts.into_iter().fold(vec![Spelling::default()], |starts, part| {
                         let ends = self.spell(id, part, depth + 1, work);
                         combine(&starts, &ends)
                     })
                 }
-                _ => vec![Spelling::hole()],
+                Value::Concatenation(_) => vec![Spelling::hole()],
+                _ => vec![Spelling { is_lost: true, ..Spelling::hole() }],
             };
             let new: Vec<Spelling> = of_value.into_iter().filter(|it| !spellings.contains(it)).collect();
             spellings.extend(new);
@@ -141,7 +156,7 @@ impl Analysis<'_> {
         spellings
     }
 
-    fn find(&mut self, id: LookupId, pattern: Pattern, named: Named) {
+    fn find(&mut self, id: LookupId, pattern: Pattern, named: Named, is_lost: bool) {
         let Lookup { ref goal, operation, .. } = self.lookups.all[id];
         let is_trusted = self.is_trusted(Some(operation.site));
         match goal.clone() {
@@ -158,8 +173,10 @@ impl Analysis<'_> {
             Goal::Resource { relative_to } => self.find_resource(id, pattern, named, relative_to),
             Goal::Members { classes, selector, is_prefix } => {
                 let name = if is_prefix { Pattern::new(&[pattern.bytes(), &[HOLE]].concat()) } else { pattern };
+                // The name of a member that the program has read is one that it carries.
+                let has_lost_name = !is_prefix && (is_lost || pattern.bytes() == [NAME]);
                 if !is_trusted || pattern.is_exact() {
-                    let select = self.sets.select(Selector { name: name.without_name(), ..selector });
+                    let select = self.sets.select(Selector { name: name.without_name(), has_lost_name, ..selector });
                     self.on(classes, operation.through(select));
                 }
             }
@@ -176,14 +193,11 @@ impl Analysis<'_> {
             _ if !has_holes => Type::from_internal_name(pattern.bytes()).ok().and_then(|ty| self.literal(ty)),
             _ if !pattern.without_name().is_vague() => Some(self.classes_matching(pattern.without_name())),
             _ => {
-                // A name with something unknown after it may be that of a nested class.
-                if let Some((set, _)) = named.filter(|&(set, _)| self.sets.origin(set) != Origin::Lost) {
-                    let nested = self.derive(set, Relation::Nested, Some(site));
-                    self.perform(operation, nested);
-                }
                 let outside = self.lookups.all[id].outside.unwrap_or_else(|| self.outside(operation));
                 self.lookups.all[id].outside = Some(outside);
                 self.perform(operation, outside);
+                let makeable = self.makeable(id);
+                self.perform(operation, makeable);
                 Some(SetId::CARRIED)
             }
         };

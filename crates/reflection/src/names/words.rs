@@ -69,9 +69,17 @@ impl Words {
         let is_text = !text.contains(&0);
         let is_in_name =
             |byte: u8| byte.is_ascii_alphanumeric() || byte == b'_' || is_separator(byte) || (is_text && byte > 127);
-        for run in text.split(|&byte| !is_in_name(byte)).filter(|run| (1..=MAX_LENGTH).contains(&run.len())) {
+        // In a format, a name may follow the letter of a conversion.
+        let after_conversions = text.split(|&byte| byte == b'%').skip(1).filter_map(|it| it.strip_prefix(b"s"));
+        let endings = after_conversions.filter_map(|rest| rest.split(|&byte| !is_in_name(byte)).next());
+        let runs = text.split(|&byte| !is_in_name(byte)).chain(endings);
+        for run in runs.filter(|run| (1..=MAX_LENGTH).contains(&run.len())) {
             if self.0.insert(Word::hash(2, run)) {
-                words_in(run, |word| self.0.insert(word).then(|| on_new(word)).unwrap_or(()));
+                words_in(run, |word| {
+                    if self.0.insert(word) {
+                        on_new(word);
+                    }
+                });
             }
         }
     }

@@ -12,7 +12,7 @@ use super::texts::{Part, Texts};
 use super::uses::{Fate, Uses};
 use super::{Call, Hints, Operand, Operands, Step, Summarizer, Summary, Test};
 use crate::jdk::{Action, Row};
-use crate::sort::Sort;
+use crate::sort::{Sort, is_builder};
 
 pub(super) fn summarize(summarizer: &Summarizer<'_>, method: MethodId, function: &Function) -> Summary {
     let program = summarizer.program;
@@ -98,10 +98,18 @@ impl<'a> Builder<'a> {
         }
         match prim.op {
             Op::ConstClass(ty) => Operand::Class(ty),
+            Op::Invoke(_, method) | Op::Construct(method) if is_builder(method.holder) => {
+                self.build(value, prim, method)
+            }
             Op::ConstMethodType(proto) => self.escaping(value, Constant::MethodType(proto)),
             Op::ConstMethodHandle(handle) => self.escaping(value, Constant::MethodHandle(handle)),
             Op::ConstDynamic(constant) => self.escaping(value, Constant::Dynamic(constant)),
             Op::Field(access, field) => self.access(value, field, prim.args.last().filter(|_| access.is_write())),
+            Op::Invoke(_, method)
+                if method.holder == Type::STRING && method.proto.result().component() == Some(Type::STRING) =>
+            {
+                self.split(value, prim)
+            }
             Op::Invoke(kind, method) => self.call(value, prim, kind, method),
             Op::Construct(method) => self.call(value, prim, InvokeKind::Special, method),
             Op::InvokeDynamic(site) => self.call_site(value, prim, site),
@@ -136,16 +144,59 @@ impl<'a> Builder<'a> {
         let operand = |part| match part {
             Part::Text(text) => Operand::Text(text),
             Part::Value(value) if self.sort_of(value) != Sort::Plain => self.operand(value),
-            Part::Value(_) | Part::Unknown => Operand::Unknown(Type::STRING),
+            Part::Value(_) | Part::Unknown => Operand::Nothing,
         };
+        let is_complete = parts.iter().all(|part| !matches!(part, Part::Unknown));
         let (parts, to) = (parts.into_iter().map(operand).collect(), self.local_for(value));
-        self.summary.steps.push(Step::Concatenate { parts, to });
+        let ingredients = if is_complete { Box::default() } else { self.ingredients(value, prim) };
+        self.summary.steps.push(Step::Concatenate { parts, ingredients, to });
         to
+    }
+
+    /// The strings that go into a call or, if it reads a builder, into that.
+    fn ingredients(&mut self, value: Value, call: &Prim) -> Box<[Operand]> {
+        let given = self.texts.given_to(value).unwrap_or(&call.args);
+        let ingredient = |&given: &Value| match self.sort_of(given) {
+            Sort::Plain => None,
+            Sort::Container => {
+                let (container, to) = (self.operand(given), self.local(Type::OBJECT));
+                self.summary.steps.push(Step::Load { container, to });
+                Some(to)
+            }
+            _ => Some(self.operand(given)),
+        };
+        given.iter().filter_map(ingredient).collect()
+    }
+
+    /// A call on a string builder, other than for its text. One that stays in its method needs no container.
+    fn build(&mut self, value: Value, prim: &Prim, method: MethodRef) -> Operand {
+        prim.args[1..].iter().for_each(|&arg| self.show(arg));
+        if self.texts.given_to(value).is_some() || !self.links_methods() {
+            return self.unknown(value);
+        }
+        let is_new = matches!(prim.op, Op::Construct(_));
+        let container = if is_new { self.new_container(method.holder) } else { self.operand(prim.args[0]) };
+        for &text in &prim.args[1..] {
+            let from =
+                if self.sort_of(text) == Sort::Text { self.operand(text) } else { Operand::Unknown(Type::STRING) };
+            self.summary.steps.extend(self.type_of(text).map(|_| Step::Store { container, from }));
+        }
+        if is_new || is_builder(method.proto.result()) { container } else { self.unknown(value) }
+    }
+
+    /// `split` makes strings as `substring` does, and returns them in an array.
+    fn split(&mut self, value: Value, prim: &Prim) -> Operand {
+        let (container, from) = (self.new_container(Type::STRING.array()), self.local(Type::STRING));
+        let (parts, ingredients) = ([Operand::Nothing].into(), self.ingredients(value, prim));
+        self.summary
+            .steps
+            .extend([Step::Concatenate { parts, ingredients, to: from }, Step::Store { container, from }]);
+        container
     }
 
     fn show(&mut self, value: Value) {
         let is_literal = self.function.as_prim(value).is_some_and(|prim| matches!(prim.op, Op::ConstClass(_)));
-        if self.type_of(value).is_some_and(|ty| !matches!(ty, Type::STRING | Type::STRING_BUILDER))
+        if self.type_of(value).is_some_and(|ty| ty != Type::STRING && !is_builder(ty))
             && self.links_methods()
             && !(is_literal && self.uses().fate_of_class(value) == Fate::Unseen)
         {

@@ -73,8 +73,10 @@ pub(crate) enum Step {
         container: Operand,
         from: Operand,
     },
+    /// The unknown `parts` are made from the `ingredients`.
     Concatenate {
         parts: Box<[Operand]>,
+        ingredients: Box<[Operand]>,
         to: Operand,
     },
     /// `to` is `from`, but only where that has passed the test.

@@ -4,6 +4,8 @@ use jarpress_ir::{Cont, Function, Literal, Op, Prim, Value};
 use jarpress_names::{CallSite, Constant, MethodRef, Symbol, Type};
 use rustc_hash::FxHashMap;
 
+use crate::sort::is_builder;
+
 #[derive(Clone, Copy)]
 pub(super) enum Part {
     Text(Symbol),
@@ -17,6 +19,8 @@ struct Builder {
     appended: Vec<(Cont, Part)>,
     /// Its `toString` calls, each with its continuation and the number of parts before it.
     results: Vec<(Value, Cont, usize)>,
+    /// The operands of all calls on it.
+    given: Vec<Value>,
     /// Whether it is used in any other way.
     is_opaque: bool,
 }
@@ -50,12 +54,17 @@ impl<'a> Texts<'a> {
                 let is_empty = matches!(method.proto.params(), [] | [Type::INT]);
                 let first = if is_empty { Part::Text(Symbol::EMPTY) } else { part(method) };
                 self.by_value.insert(value, self.builders.len());
-                self.builders.push(Builder { appended: vec![(cont, first)], ..Builder::default() });
+                self.builders.push(Builder {
+                    appended: vec![(cont, first)],
+                    given: prim.args[1..].to_vec(),
+                    ..Builder::default()
+                });
             }
             _ if self.builders.is_empty() => {}
             Op::Invoke(_, method) if is_builder(method.holder) && self.by_value.contains_key(&prim.args[0]) => {
                 let (index, part) = (self.by_value[&prim.args[0]], part(method));
                 let builder = &mut self.builders[index];
+                builder.given.extend(&prim.args[1..]);
                 match method.name.as_bytes() {
                     b"append" => builder.appended.push((cont, part)),
                     b"toString" => builder.results.push((value, cont, builder.appended.len())),
@@ -80,21 +89,37 @@ impl<'a> Texts<'a> {
         (!builder.is_opaque).then(|| builder.results.iter().map(|&(result, ..)| result))
     }
 
+    /// All that was given to the builder that a value is, or is the text of; `None` unless that stays in the method.
+    pub(super) fn given_to(&self, value: Value) -> Option<&[Value]> {
+        let builder = &self.builders[*self.by_value.get(&value)?];
+        (!builder.is_opaque).then_some(&builder.given)
+    }
+
     /// What the result of a primitive is made of, if it is a string that is built.
     pub(super) fn parts_of(&self, value: Value) -> Option<Vec<Part>> {
         let prim = self.function.as_prim(value)?;
         match prim.op {
             Op::InvokeDynamic(site) if site.is_string_concat() => Some(self.parts_of_recipe(site, &prim.args)),
-            Op::Invoke(_, method) if is_builder(method.holder) => self.parts_of_builder(value),
+            Op::Invoke(_, method) if method.proto.result() != Type::STRING => None,
+            Op::Invoke(_, method) if is_builder(method.holder) => {
+                self.parts_of_builder(value).or(Some(vec![Part::Unknown]))
+            }
+            Op::Invoke(_, method)
+                if method.holder.internal_name() == b"java/text/MessageFormat" && method.name == "format" =>
+            {
+                self.text_of(prim.args[0]).map(parts_of_message)
+            }
             Op::Invoke(_, method) if method.holder == Type::STRING => match (method.name.as_bytes(), &prim.args[..]) {
                 (b"concat", &[left, right]) => Some(vec![Part::Value(left), Part::Value(right)]),
                 (b"intern" | b"trim" | b"strip" | b"toString" | b"valueOf", &[text]) => Some(vec![Part::Value(text)]),
-                (b"format" | b"formatted", &[.., format, _]) => Some(parts_of_format(self.text_of(format)?)),
+                (b"format" | b"formatted", &[.., format, _]) => {
+                    Some(self.text_of(format).map_or(vec![Part::Unknown], parts_of_format))
+                }
                 // Look-ups take no notice of how a name's parts are separated.
                 (b"replace", &[text, old, new]) if self.is_separator(old) && self.is_separator(new) => {
                     Some(vec![Part::Value(text)])
                 }
-                _ => None,
+                _ => Some(vec![Part::Unknown]),
             },
             _ => None,
         }
@@ -162,10 +187,6 @@ impl<'a> Texts<'a> {
     }
 }
 
-pub(super) fn is_builder(ty: Type) -> bool {
-    ty == Type::STRING_BUILDER || ty.internal_name() == b"java/lang/StringBuffer"
-}
-
 /// A conversion runs from a `%` to the first letter, or to the second after a `t`.
 fn parts_of_format(format: Symbol) -> Vec<Part> {
     let mut pieces = format.as_bytes().split(|&byte| byte == b'%');
@@ -175,5 +196,21 @@ fn parts_of_format(format: Symbol) -> Vec<Part> {
         let text = end.map_or(&[][..], |end| &piece[end + 1..]);
         parts.extend([Part::Unknown, Part::Text(Symbol::from_bytes(text))]);
     }
+    parts
+}
+
+/// An element stands in braces. After a quote or a choice, we do not try to tell what is text.
+fn parts_of_message(pattern: Symbol) -> Vec<Part> {
+    let text = |bytes: &[u8]| Part::Text(Symbol::from_bytes(bytes));
+    let (mut parts, mut rest) = (Vec::new(), pattern.as_bytes());
+    while let Some(start) = rest.iter().position(|byte| matches!(byte, b'{' | b'\'')) {
+        parts.extend([text(&rest[..start]), Part::Unknown]);
+        let digits = rest[start + 1..].iter().take_while(|byte| byte.is_ascii_digit()).count();
+        match rest[start + 1 + digits..].strip_prefix(b"}") {
+            Some(after) if rest[start] == b'{' => rest = after,
+            _ => return parts,
+        }
+    }
+    parts.push(text(rest));
     parts
 }

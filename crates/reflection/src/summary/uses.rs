@@ -2,14 +2,15 @@
 
 use jarpress_ir::{Cont, Def, Function, Literal, Op, Prim, Tail, Value, ValueType};
 use jarpress_names::{BinaryOp, Type};
-use jarpress_program::Program;
+use jarpress_program::{ClassId, Program};
 use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::SmallVec;
 
 use super::Hints;
 use super::guards::Guards;
-use super::texts::{Texts, is_builder};
+use super::texts::Texts;
 use crate::jdk::{Action, Row};
+use crate::sort::is_builder;
 
 /// What becomes of a class or of its name, from the most harmless on.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Debug, Default)]
@@ -67,7 +68,7 @@ impl<'a> Uses<'a> {
         let lists = row.actions().any(|action| matches!(action, Action::Find { .. }));
         let fate = match row.actions().next() {
             Some(Action::ClassOf) => self.fate_of_class(value),
-            Some(Action::Name(_)) => self.fate_of_name(value),
+            Some(Action::Name(_) | Action::RunningNames | Action::RunningMethods) => self.fate_of_name(value),
             _ => Fate::default(),
         };
         Hints {
@@ -177,8 +178,17 @@ impl<'a> Uses<'a> {
         Fate::Unseen
     }
 
+    /// Whether a primitive makes an exception that has no field of the program's to put a text in.
     fn is_exception(&self, prim: &Prim) -> bool {
-        matches!(prim.op, Op::Construct(it) if self.program.is_subtype(it.holder, Type::THROWABLE) == Some(true))
+        let (program, Op::Construct(constructor)) = (self.program, prim.op) else { return false };
+        let has_fields = |class: ClassId| {
+            !program[class].is_in_jdk()
+                && program[class]
+                    .fields()
+                    .any(|field| !program[field].is_static() && program[field].ty().is_reference())
+        };
+        program.is_subtype(constructor.holder, Type::THROWABLE) == Some(true)
+            && program.class(constructor.holder).is_some_and(|class| !program.superclasses(class).any(has_fields))
     }
 
     /// The strings that `part` ends up in, if a primitive does nothing with it but to make it a part of some.

@@ -64,7 +64,10 @@ impl Analysis<'_> {
             if program[superclass].is_library() {
                 // Such as the elements of a collection, or the cause of an exception.
                 let ty = program[superclass].ty();
-                return if matches!(ty, Type::OBJECT | Type::RECORD | Type::ENUM) { () } else { self.admit(ty, site) };
+                if !matches!(ty, Type::OBJECT | Type::RECORD | Type::ENUM) {
+                    self.admit(ty, site);
+                }
+                return;
             }
             if !self.streams.held.insert(superclass) {
                 return;
