@@ -141,7 +141,7 @@ impl Analysis<'_> {
             Action::Copies => self.copy_elements(it),
             Action::ClassOf if call.hints.fate == Fate::Unseen => it.has_result = true,
             Action::ClassOf => {
-                let effect = Effect::TellApart { by_name_only: call.hints.fate < Fate::Escapes };
+                let effect = Effect::TellApart { stays_local: call.hints.fate < Fate::Escapes };
                 self.on_class_of(call.operands[0], it.yielding(Yield::Mirrors).with(effect));
             }
             Action::ClassOfSupertypes => {
@@ -175,6 +175,7 @@ impl Analysis<'_> {
             }
             Action::Find { kind, scope, uses } => self.find_members(it, kind, scope, uses),
             Action::Derive(relation) => self.on(subject, it.yielding(Yield::Mirrors).through(relation)),
+            Action::See(_) if call.hints.fate == Fate::Unseen => {}
             Action::See(seen) => self.on(subject, it.operation().with(Effect::See(seen))),
             Action::Name(_) if call.hints.fate == Fate::Unseen => {}
             Action::Name(style) => {

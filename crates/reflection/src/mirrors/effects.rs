@@ -21,9 +21,9 @@ pub(crate) enum Effect {
     /// The operation is applied to the program's classes at or below it.
     OnSubtypes(OperationId),
     See(Seen),
-    /// The class comes from `getClass`.
+    /// The class comes from `getClass`. With `stays_local`, it is only inspected there, or gives its name.
     TellApart {
-        by_name_only: bool,
+        stays_local: bool,
     },
     /// Its name is read. With `is_whole`, that may come back as the operand of any look-up.
     Name {
@@ -94,8 +94,8 @@ impl Analysis<'_> {
         let is_lost = self.sets.origin(set) == Origin::Lost;
         match effect {
             // Trusted rules keep the classes that reflection tells apart, and no rule can mean an anonymous one.
-            Effect::TellApart { by_name_only } => {
-                let is_left_to_rules = self.trusts_rules && is_lost && (by_name_only || is_anonymous(program, class));
+            Effect::TellApart { stays_local } => {
+                let is_left_to_rules = self.trusts_rules && is_lost && (stays_local || is_anonymous(program, class));
                 if !is_left_to_rules {
                     self.see(class, Seen::IDENTITY, site);
                 }

@@ -469,7 +469,11 @@ impl Analysis<'_> {
             matches!(operation.relation, Some(Relation::Select(it)) if !self.sets.selectors[it as usize].is_by_name());
         match self.sets.origin(set) {
             Origin::Constant(_) | Origin::Union => true,
-            Origin::Bounded => !lists && operation.relation != Some(Relation::Supertypes),
+            Origin::Bounded => {
+                let walks = matches!(operation.relation, Some(Relation::Supertypes | Relation::Generics));
+                let reads = matches!(operation.effect, Some(Effect::See(Seen::NESTING) | Effect::ReadAnnotations(_)));
+                !lists && !walks && !reads
+            }
             Origin::Outside | Origin::Lost => matches!(operation.effect, Some(Effect::TellApart { .. })),
         }
     }

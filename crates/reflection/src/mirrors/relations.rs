@@ -4,7 +4,7 @@ use jarpress_classfile::{Flags, generic};
 use jarpress_names::{Proto, Signature, Symbol, Type};
 use jarpress_program::{ClassId, Item, MethodId, Program, Seen};
 
-use super::SetId;
+use super::{Origin, SetId};
 use crate::Analysis;
 use crate::names::{Pattern, Style};
 use crate::sort::Kinds;
@@ -74,7 +74,10 @@ impl Analysis<'_> {
             _ if program.is_library(item) => {}
             _ => {
                 let (of_item, of_related) = relation.shows(item);
-                self.see(item, of_item, site);
+                // Trusted rules say which classes keep their attributes. We only see to it that those stay whole.
+                if !self.trusts_rules || self.sets.origin(to) != Origin::Lost {
+                    self.see(item, of_item, site);
+                }
                 for related in related(program, relation, item) {
                     self.see(related, Seen::FOUND | Seen::HELD | of_related, site);
                     self.sets.add(to, related);

@@ -21,6 +21,8 @@ pub(crate) enum Fate {
     Embedded,
     /// The name goes elsewhere.
     Named,
+    /// The class is asked about its members, its supertypes or the like, but does not leave the method.
+    Inspected,
     /// The class goes elsewhere.
     #[default]
     Escapes,
@@ -125,16 +127,50 @@ impl<'a> Uses<'a> {
     }
 
     pub(super) fn fate_of_class(&self, class: Value) -> Fate {
-        let fate_by = |user: User| match (user, self.prim_of(user)) {
+        let (mut copies, mut worst, mut next) = (vec![class], Fate::Unseen, 0);
+        while let Some(&copy) = copies.get(next) {
+            next += 1;
+            for user in self.users_of(copy) {
+                let phis = self.phis_given(copy, user);
+                worst = worst.max(if phis.is_empty() { self.fate_by(copy, user) } else { Fate::Inspected });
+                copies.extend(phis.into_iter().filter(|phi| !copies.contains(phi)).collect::<Vec<Value>>());
+            }
+        }
+        worst
+    }
+
+    /// The parameters that get a value, if a user passes it on within the method.
+    fn phis_given(&self, value: Value, user: User) -> Vec<Value> {
+        let (function, User::Tail(Some(cont))) = (self.function, user) else { return Vec::new() };
+        match &function[cont].tail {
+            Tail::InvokeContinuation(jump) if jump.target != function.return_cont() => {
+                let passed = jump.args.iter().zip(function[jump.target].phis());
+                passed.filter(|&(&arg, _)| arg == value).map(|(_, &phi)| phi).collect()
+            }
+            _ => Vec::new(),
+        }
+    }
+
+    fn fate_by(&self, class: Value, user: User) -> Fate {
+        match (user, self.prim_of(user)) {
             (User::Branch(other), _) if self.is_decided_by(class, other) => Fate::Unseen,
-            (_, Some((value, prim))) => match self.row_of(prim).actions().next() {
-                Some(Action::Inert) if matches!(prim.op, Op::Invoke(_, it) if it.holder == Type::CLASS) => Fate::Unseen,
-                Some(Action::Name(_)) => self.fate_of_name(value),
-                _ => self.texts_made_by(value, prim, class).map_or(Fate::Escapes, |texts| self.fate_of_texts(texts)),
-            },
+            (_, Some((value, prim))) => {
+                let is_asked = matches!(prim.op, Op::Invoke(_, it) if it.holder == Type::CLASS);
+                match self.row_of(prim).actions().next() {
+                    Some(Action::Inert) if is_asked => Fate::Unseen,
+                    Some(Action::Name(_)) => self.fate_of_name(value),
+                    Some(Action::Find { .. } | Action::Derive(_) | Action::Annotations | Action::Same)
+                        if is_asked && !prim.args[1..].contains(&class) =>
+                    {
+                        Fate::Inspected
+                    }
+                    _ => {
+                        self.texts_made_by(value, prim, class).map_or(Fate::Escapes, |texts| self.fate_of_texts(texts))
+                    }
+                }
+            }
             _ => Fate::Escapes,
-        };
-        self.users_of(class).map(fate_by).max().unwrap_or(Fate::Unseen)
+        }
     }
 
     /// Whether keeping the classes behind `other` apart is enough for a comparison to come out as it did.
