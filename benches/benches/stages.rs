@@ -7,7 +7,7 @@ use jarpress_benches::Application;
 use jarpress_bytecode::{lift, lower, verify};
 use jarpress_classfile::ClassFile;
 use jarpress_diagnostics::Remarks;
-use jarpress_driver::FUNCTION_PASSES;
+use jarpress_driver::{Schedule, Step};
 use jarpress_inliner::Inliner;
 use jarpress_pass::{FunctionPass, Pipeline, Runner};
 use jarpress_program::{Bodies, InputClass, Origin, Program};
@@ -59,7 +59,7 @@ fn main() {
     let analyses = Analyses::new(&reachability);
     let (facts, runner) = (Facts::compute(&program, &bodies, &analyses), Runner::new(&remarks));
     let propagation = Propagation::new(&facts);
-    for pass in FUNCTION_PASSES.iter().copied().chain([&propagation as &dyn FunctionPass]) {
+    for pass in Schedule::usual().passes().filter_map(Step::standalone).chain([&propagation as &dyn FunctionPass]) {
         let run = |bodies: &mut Bodies| runner.run_pipeline(&Pipeline::new().then(pass), &program, bodies).unwrap();
         criterion.bench_function(pass.name(), |bencher| {
             bencher.iter_batched_ref(|| bodies.clone(), run, BatchSize::PerIteration)

@@ -87,6 +87,7 @@ fn press(case: &Case<'_>, jdk: &Jdk, input: &Path, output: &Path, option: Option
     line.extend(case.words("options").map(OsString::from));
     let mut options = Arguments::try_parse_from(line)?.to_options();
     options.record_remarks = true;
+    options.debugging.verify_each = true;
     Ok(jarpress_driver::run(&options, |_| {})?)
 }
 

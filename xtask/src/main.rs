@@ -4,6 +4,7 @@
 
 mod demo;
 mod dist;
+mod example;
 mod launcher;
 mod tidy;
 
@@ -29,6 +30,8 @@ enum Task {
         #[arg(allow_hyphen_values = true)]
         arguments: Vec<String>,
     },
+    /// Build and test the example of a custom pass, against the packaged crates
+    Example,
     /// Compare generated programs with what jarpress makes of them
     #[command(disable_help_flag = true)]
     Fuzz {
@@ -61,6 +64,7 @@ fn main() -> anyhow::Result<()> {
         Task::Demo => demo::run(&shell),
         Task::Dist { profile } => dist::run(&shell, &profile),
         Task::Package { arguments } => dist::package(&shell, &arguments),
+        Task::Example => example::run(&shell),
         Task::Fuzz { arguments } => {
             Ok(cmd!(shell, "cargo run --profile quick -p jarpress-fuzz -- {arguments...}").run()?)
         }

@@ -21,27 +21,37 @@
 //! assert!(summary.after.classes < summary.before.classes);
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
+//!
+//! To run passes of your own, or to keep more, take the stages into your own hands with [`run_with`]: a [`World`] is
+//! lifted, optimized by a [`Schedule`], and written. `integrations/custom-pass` in the repository does that.
+//!
+//! The default feature `cli` is the `jarpress` command. A library turns it off with `default-features = false`.
 
+#[cfg(feature = "cli")]
 mod commands;
 mod debugging;
 mod error;
 mod explaining;
+mod format;
+mod halt;
 mod input;
 mod options;
 mod output;
 mod pipeline;
+mod schedule;
 mod session;
 mod summary;
+mod traced;
 
+// These are for the binary alone.
+#[cfg(feature = "cli")]
 #[doc(hidden)]
 pub use commands::{Arguments, Command, PeerCommand, bisect, retrace, run_on_text};
-pub use debugging::{Debugging, Format};
 pub use error::Error;
-pub use explaining::sites::ReflectiveSite;
-pub use options::Options;
-#[doc(hidden)]
-pub use pipeline::schedule::FUNCTION_PASSES;
-pub use pipeline::schedule::pass_names;
-pub use pipeline::{run, why};
+pub use format::Format;
+pub use halt::Halt;
+pub use options::{Debugging, Options};
+pub use pipeline::{Lifted, World, run, run_with, why};
+pub use schedule::{Phase, Schedule, Setup, Step, pass_names};
 pub use session::Event;
-pub use summary::{Size, Summary};
+pub use summary::{ReflectiveSite, Size, Summary};

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 
 use jarpress_rules::Configuration;
 
-use crate::Debugging;
+use crate::Format;
 
 /// The settings of a run. Start from [`Options::new`], and set the fields that you need.
 #[derive(Clone, Debug)]
@@ -59,7 +59,6 @@ pub struct Options {
     /// Whether to list every case of a grouped warning, and to add notes on what is ignored.
     pub verbose: bool,
     /// Whether to leave the program's memory unfreed, which saves time in a process that is about to exit.
-    #[doc(hidden)]
     pub leak_memory: bool,
 }
 
@@ -97,4 +96,25 @@ impl Options {
             leak_memory: false,
         }
     }
+}
+
+/// How a run watches and checks its passes. Only `fuel` has an effect on the output.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct Debugging {
+    /// Whether to run the integrity checker after every pass.
+    pub verify_each: bool,
+    /// The function passes whose second run must change nothing; all of them if the list is empty.
+    pub check_idempotency: Option<Vec<String>>,
+    /// Shows the methods whose full name, as in `a.B#run(I)V`, contains this, after each pass that changed them.
+    pub trace: Option<String>,
+    /// How traced methods are shown.
+    pub trace_format: Format,
+    /// Where to write the traces and the dumps of the idempotency check, in a folder for each method. Without it,
+    /// traces come as [`Event::Output`](crate::Event::Output).
+    pub dump_dir: Option<PathBuf>,
+    /// Stops optimizing after this many changes.
+    pub fuel: Option<u64>,
+    /// Whether to fill [`Summary::pass_timings`](crate::Summary::pass_timings).
+    pub time_passes: bool,
 }

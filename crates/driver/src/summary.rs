@@ -10,7 +10,6 @@ use jarpress_diagnostics::{Outcome, Remark};
 use jarpress_pass::{Runner, Timing};
 use jarpress_program::Program;
 
-use crate::ReflectiveSite;
 use crate::session::Session;
 
 /// The summary names so many sites, if together they keep more than a hundredth of the class files.
@@ -137,6 +136,24 @@ fn count_refusals(remarks: &[Remark]) -> Vec<(&'static str, &'static str, u64)> 
 
 fn with_commas(number: u64) -> String {
     if number < 1000 { number.to_string() } else { format!("{},{:03}", with_commas(number / 1000), number % 1000) }
+}
+
+/// A method whose reflection keeps classes or members that nothing else needs.
+#[derive(Clone, PartialEq, Eq, Debug)]
+#[non_exhaustive]
+pub struct ReflectiveSite {
+    /// Its name in the input, as in `a.B#load(java.lang.String)`; `None` for the reflection of the JDK, libraries and containers.
+    pub method: Option<String>,
+    /// About how many bytes of the output's class files stay for it. What several sites need counts for the nearest.
+    pub bytes: u64,
+    /// The rule that says that the keep rules cover what it finds.
+    pub rule: Option<String>,
+}
+
+impl ReflectiveSite {
+    pub(crate) fn name(&self) -> &str {
+        self.method.as_deref().unwrap_or("the JDK, a library or a container")
+    }
 }
 
 #[cfg(test)]

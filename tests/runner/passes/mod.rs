@@ -5,7 +5,10 @@ mod generator;
 mod interpreter;
 mod properties;
 
+use std::sync::LazyLock;
+
 use jarpress_diagnostics::Remarks;
+use jarpress_driver::{Schedule, Step};
 use jarpress_ir::Function;
 use jarpress_pass::{FunctionPass, Pipeline, Runner, Subject};
 use jarpress_printers::sexpr::Printer;
@@ -18,8 +21,12 @@ pub(crate) fn trials() -> impl Iterator<Item = Trial> {
 
 /// The driver's passes, so that a new one is tested unasked. The reducer checks each of its steps.
 fn all_passes() -> impl Iterator<Item = &'static dyn FunctionPass> {
+    static SCHEDULE: LazyLock<Schedule> = LazyLock::new(Schedule::usual);
     let checked: &dyn FunctionPass = &StepCheckedReducer;
-    jarpress_driver::FUNCTION_PASSES.iter().map(move |&pass| if pass.name() == checked.name() { checked } else { pass })
+    SCHEDULE
+        .passes()
+        .filter_map(Step::standalone)
+        .map(move |pass| if pass.name() == checked.name() { checked } else { pass })
 }
 
 fn text_of(function: &Function) -> String {

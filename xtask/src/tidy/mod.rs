@@ -1,5 +1,6 @@
 //! The rules of the workspace that the compiler does not know. `docs/architecture.md` gives their reasons.
 
+mod imports;
 mod layers;
 
 use std::path::{Path, PathBuf};
@@ -38,7 +39,8 @@ pub(crate) fn run(shell: &Shell) -> anyhow::Result<()> {
     let mut faults = layers::faults(&crates);
     for Crate { folder, package } in &crates {
         let name = folder.to_string_lossy();
-        faults.extend(source_faults(&name, &Files::read_folder(&root.join(folder).join("src"))));
+        let sources = Files::read_folder(&root.join(folder).join("src"));
+        faults.extend(source_faults(&name, &sources).into_iter().chain(imports::faults(&name, &sources)));
         if package["publish"].is_null() {
             let absent = LICENCES.iter().filter(|licence| !root.join(folder).join(licence).exists());
             faults.extend(absent.map(|licence| format!("crates/{name} lacks a link to the project's {licence}")));

@@ -96,7 +96,6 @@ impl Remarks {
     }
 
     /// Keeps what it is given from now on.
-    #[doc(hidden)]
     pub fn start_recording(&self) {
         self.recorded.get_or_init(Mutex::default);
     }

@@ -71,8 +71,8 @@ fn spread(hash: u32) -> u64 {
 }
 
 /// A handle as a plain number, for caches made of atomics. The number differs from run to run.
-#[doc(hidden)]
 pub trait RawHandle: Copy {
+    /// The number.
     fn to_raw(self) -> u32;
     /// `raw` must come from `to_raw` of the same type.
     fn from_raw(raw: u32) -> Self;

@@ -28,7 +28,6 @@ mod symbol;
 mod types;
 
 pub use constant::{CallSite, CallSiteData, Constant, DynamicConstant, DynamicConstantData, Handle, HandleData};
-#[doc(hidden)]
 pub use interner::RawHandle;
 pub use member::{FieldAccess, FieldRef, InvokeKind, MethodRef, Signature};
 pub use operator::{ArrayKind, BinaryOp, Comparison, Condition, Conversion};

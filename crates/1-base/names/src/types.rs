@@ -289,7 +289,6 @@ impl Type {
     }
 
     /// A small number that is unique to this type, for dense tables. It differs from run to run.
-    #[doc(hidden)]
     pub fn table_index(self) -> usize {
         self.index() as usize
     }

@@ -14,14 +14,7 @@ use rawzip::{CompressionMethod, ZipArchive, ZipArchiveEntryWayfinder, ZipSliceAr
 use rustc_hash::FxBuildHasher;
 use walkdir::WalkDir;
 
-use crate::{ArchiveError, Manifest, Problem};
-
-/// The most bytes that one entry may unpack to.
-pub const MAX_ENTRY_SIZE: u64 = 1 << 30;
-/// The most bytes that all entries of one archive may unpack to.
-pub const MAX_TOTAL_SIZE: u64 = 16 << 30;
-/// The most entries that one archive may have.
-pub const MAX_ENTRIES: usize = 2_000_000;
+use crate::{ArchiveError, MAX_ENTRIES, MAX_ENTRY_SIZE, MAX_TOTAL_SIZE, Manifest, Problem};
 
 const JMOD_MAGIC: &[u8] = b"JM\x01\x00";
 /// The part of a jmod that is on the class path. The rest is native code, manuals and the like.
@@ -68,7 +61,6 @@ impl Entry {
     }
 
     /// When an entry of a zip was last modified, as a number that is greater for a later time.
-    #[doc(hidden)]
     pub fn date(&self) -> Option<u32> {
         self.zipped.as_ref().map(|zipped| zipped.date)
     }

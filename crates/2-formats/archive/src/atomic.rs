@@ -178,7 +178,6 @@ fn remove(path: &Path) {
 
 /// For a process that is told to stop: takes back what every open [`Batch`] has written, and calls `exit` while no
 /// other thread can add to one. A commit that is under way is finished first.
-#[doc(hidden)]
 pub fn abandon_batches(exit: impl FnOnce()) {
     let unfinished = unfinished();
     // A folder sorts before what is in it.
@@ -187,7 +186,6 @@ pub fn abandon_batches(exit: impl FnOnce()) {
 }
 
 /// Creates or replaces one file, as a [`Batch`] of its own.
-#[doc(hidden)]
 pub fn write_atomically(path: &Path, write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<(), ArchiveError> {
     let mut batch = Batch::default();
     batch.add(path, write)?;

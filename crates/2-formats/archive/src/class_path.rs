@@ -82,14 +82,12 @@ impl ClassPath {
     }
 
     /// Adds the classes at the top of an archive, which load the jars inside it.
-    #[doc(hidden)]
     pub fn add_loader(&mut self, archive: Archive) {
         self.libraries.push((Library::Loader(archive), Arc::new(|_| true)));
     }
 
     /// Forgets the classes that `is_in_program` accepts by internal name, since the JVM finds the program's first.
     /// The platform's stay: they come before the program's. Returns each library that had some, with their names.
-    #[doc(hidden)]
     pub fn yield_to_program(&mut self, is_in_program: impl Fn(&str) -> bool) -> Vec<(PathBuf, Vec<String>)> {
         let mut yielded = Vec::new();
         for (library, accepts) in &mut self.libraries {
@@ -106,7 +104,6 @@ impl ClassPath {
     }
 
     /// The class files of the libraries that come after the program.
-    #[doc(hidden)]
     pub fn classes_behind_program(&self) -> impl Iterator<Item = (&Archive, &Entry)> {
         let archives = self.libraries.iter().filter_map(|(library, accepts)| match library {
             Library::Archive(archive) if !is_platform(archive) => Some((archive, accepts)),
@@ -194,7 +191,6 @@ fn files_with_extension(folder: &Path, extension: &str) -> Vec<PathBuf> {
 }
 
 /// Whether `folder` holds a JDK's classes, in any of the layouts that [`ClassPath`] reads.
-#[doc(hidden)]
 pub fn is_jdk_home(folder: &Path) -> bool {
     JdkLayout::of(folder).is_some()
 }

@@ -3,7 +3,12 @@
 use std::io;
 use std::path::{Path, PathBuf};
 
-use crate::{MAX_ENTRIES, MAX_ENTRY_SIZE, MAX_TOTAL_SIZE};
+/// The most bytes that one entry may unpack to.
+pub const MAX_ENTRY_SIZE: u64 = 1 << 30;
+/// The most bytes that all entries of one archive may unpack to.
+pub const MAX_TOTAL_SIZE: u64 = 16 << 30;
+/// The most entries that one archive may have.
+pub const MAX_ENTRIES: usize = 2_000_000;
 
 /// A failure to read or write. It displays with the file and the entry.
 #[derive(Debug, thiserror::Error)]

@@ -28,10 +28,10 @@ mod resources;
 mod services;
 mod writer;
 
-pub use archive::{Archive, Entry, MAX_ENTRIES, MAX_ENTRY_SIZE, MAX_TOTAL_SIZE};
+pub use archive::{Archive, Entry};
 pub use atomic::{Batch, abandon_batches, write_atomically};
 pub use class_path::{ClassPath, find_jdk, is_jdk_home};
-pub use error::{ArchiveError, Problem};
+pub use error::{ArchiveError, MAX_ENTRIES, MAX_ENTRY_SIZE, MAX_TOTAL_SIZE, Problem};
 pub use manifest::Manifest;
 pub use nesting::{Layout, Part};
 pub use resources::{Resource, Resources};

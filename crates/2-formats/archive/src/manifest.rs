@@ -63,7 +63,6 @@ impl Manifest {
     }
 
     /// Has a package's section say `value`, unless the main section does. With `None` it says nothing.
-    #[doc(hidden)]
     pub fn set_for_package(&mut self, package: &str, name: &str, value: Option<&str>) {
         if self.of_package(package, name) == value.or(self.get(name)) {
             return;

@@ -95,7 +95,6 @@ impl<'a> Resources<'a> {
     }
 
     /// The manifest, to edit.
-    #[doc(hidden)]
     pub fn manifest_mut(&mut self) -> Option<&mut Manifest> {
         self.manifest.as_mut()
     }
@@ -131,7 +130,6 @@ impl<'a> Resources<'a> {
     /// Leaves out each directory that has lost all its files, given the names of the output's other entries.
     ///
     /// The others stay, since scanning a package starts with `getResource` on its directory.
-    #[doc(hidden)]
     pub fn remove_emptied_directories<'n>(&mut self, classes: impl Iterator<Item = &'n str>) {
         let files = self.inputs.iter().flat_map(|input| input.entries()).filter(|entry| !entry.is_directory());
         let had_files: FxHashSet<&str> = files.flat_map(|entry| directories_above(entry.name())).collect();

@@ -79,19 +79,16 @@ impl<'a> JarEntry<'a> {
     }
 
     /// The same file, with the comment of an entry that was read.
-    #[doc(hidden)]
     pub fn with_comment(self, comment: &[u8]) -> Self {
         Self { comment: comment.to_vec(), ..self }
     }
 
     /// The same file, dated later than the others.
-    #[doc(hidden)]
     pub fn dated_later(self) -> Self {
         Self { time: LATER_DOS_TIME, ..self }
     }
 
     /// A jar of `entries`, to go into another.
-    #[doc(hidden)]
     pub fn nest(name: &str, is_stored: bool, entries: &[JarEntry<'_>]) -> Result<Self, ArchiveError> {
         let (path, mut bytes) = (Path::new(name), Vec::new());
         write_zip(&mut bytes, 0, &ordered(path, entries)?).map_err(|error| Problem::Write(error).in_file(path))?;
@@ -99,7 +96,6 @@ impl<'a> JarEntry<'a> {
     }
 
     /// The same file in a directory, whose name ends with `/`.
-    #[doc(hidden)]
     pub fn moved_into(mut self, directory: &str) -> Self {
         self.name.insert_str(0, directory);
         self

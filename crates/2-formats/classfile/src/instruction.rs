@@ -6,7 +6,8 @@ use jarpress_names::{
     Kind, MethodRef, Type,
 };
 
-use crate::Label;
+/// The index of an instruction. As the end of a range, it may be one past the last.
+pub type Label = u32;
 
 /// One JVM instruction.
 #[derive(Clone, PartialEq, Debug)]

@@ -6,7 +6,7 @@
 //! frames nor verifies. [`Remap`] and [`generic`] rewrite the references in a class.
 //!
 //! ```
-//! use jarpress_classfile::{ClassFile, Code, Flags, Instruction, MethodInfo, Version};
+//! use jarpress_classfile::{ClassFile, Code, Flags, Instruction, MethodInfo};
 //! use jarpress_names::{Constant, Kind, Proto, Symbol, Type};
 //!
 //! let mut code = Code::default();
@@ -62,19 +62,29 @@ pub mod generic;
 mod instruction;
 mod module;
 mod opcode;
+mod parse;
 mod positions;
 mod read;
 mod remap;
 mod tag;
+mod version;
+mod visit;
 mod write;
 
-pub use attributes::*;
-pub use class::*;
-pub use code::*;
+pub use attributes::{
+    Annotation, ByRetention, ClassAttributes, CommonAttributes, ElementValue, EnclosingMethod, FieldAttributes,
+    InnerClass, MethodAttributes, MethodParameter, RecordComponent, TypeAnnotation, UnknownAttribute,
+};
+pub use class::{ClassFile, FieldInfo, MethodInfo};
+pub use code::{
+    Code, CodeAnnotation, CodeTarget, ExceptionHandler, Frame, LineNumber, LocalVariable, VerificationType,
+};
 pub use error::{ReadError, WriteError, WriteErrorKind};
 pub use flags::{Flags, Visibility};
-pub use instruction::*;
-pub use module::*;
+pub use instruction::{Instruction, Label, StackOp, SwitchTable};
+pub use module::{Module, ModuleHashes, PackageGrant, Provides, Requires};
 pub use positions::TypeList;
-pub use read::EncodedCode;
+pub use read::{EncodedCode, MethodCode};
 pub use remap::Remap;
+pub use version::Version;
+pub use visit::Visit;

@@ -12,7 +12,7 @@ use crate::{
 };
 
 /// A mapping from old references to new ones. Each method receives old names only, and by default changes nothing but
-/// the classes in them. An implementation that returns what it receives serves as a visitor.
+/// the classes in them. To look at references without changing them, use [`Visit`](crate::Visit).
 ///
 /// Declarations themselves are not rewritten, nor are strings that name something.
 ///

@@ -9,7 +9,6 @@ mod code;
 mod encoding;
 mod frames;
 mod instructions;
-mod module;
 mod order;
 mod output;
 mod pool;

@@ -43,7 +43,6 @@ impl Function {
     }
 
     /// Like [`remove_redundant_phis`](Self::remove_redundant_phis), but asks `allow` before each replacement.
-    #[doc(hidden)]
     pub fn remove_redundant_phis_if(&mut self, mut allow: impl FnMut() -> bool) -> bool {
         let root = self.value_count() as u32;
         let mut flows: Vec<(u32, u32)> = Vec::new();

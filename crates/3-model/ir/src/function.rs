@@ -150,7 +150,6 @@ impl Function {
     }
 
     /// Binds continuations at the end of a body. Only a parser needs this: `normalize` binds them by itself.
-    #[doc(hidden)]
     pub fn push_group(&mut self, cont: Cont, group: &[Cont]) {
         let group = EntityList::from_slice(group, &mut self.groups);
         self[cont].bindings.push(Binding::LetCont(group));
@@ -236,7 +235,6 @@ impl Function {
     }
 
     /// Gives back the arenas' spare capacity, before the function is stored for long.
-    #[doc(hidden)]
     pub fn shrink_to_fit(&mut self) {
         self.values.shrink_to_fit();
         self.conts.shrink_to_fit();

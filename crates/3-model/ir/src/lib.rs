@@ -41,6 +41,7 @@ mod nodes;
 mod normalize;
 mod op;
 mod prefetch;
+mod value_type;
 mod walk;
 
 pub use builder::Builder;
@@ -49,14 +50,14 @@ pub use cranelift_entity as entity;
 pub use effects::Effects;
 pub use fold::{fold, fold_condition};
 pub use function::Function;
-#[doc(hidden)]
 pub use graph::Groups;
 pub use integrity::{IntegrityError, Node, check};
 /// The names, types and operators that nodes hold.
 pub use jarpress_names as names;
 pub use nodes::{
     Binding, Bindings, Branch, Chain, Cont, ContData, ContKind, Def, Handler, Jump, Literal, Position, PositionData,
-    Prim, Switch, Tail, Value, ValueData, ValueType, Values, Variable, VariableData,
+    Prim, Switch, Tail, Value, ValueData, Values, Variable, VariableData,
 };
 pub use op::Op;
+pub use value_type::ValueType;
 pub use walk::{Edge, Incoming, ScopeEvent, ScopeWalk};

@@ -11,7 +11,6 @@ const CACHE_LINE: usize = 64;
 
 impl Function {
     /// A hint that the function is about to be walked.
-    #[doc(hidden)]
     pub fn prefetch(&self) {
         prefetch(&self.cont_order);
         prefetch(self.conts.as_values_slice());

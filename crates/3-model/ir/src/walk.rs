@@ -51,7 +51,6 @@ impl Function {
     }
 
     /// The chains that one body names, in order and with repeats.
-    #[doc(hidden)]
     pub fn chains_named_by(&self, cont: Cont) -> impl Iterator<Item = Chain> {
         self.prims_of(cont).filter_map(|(_, prim)| prim.handlers.expand()).chain(self[cont].tail.handlers())
     }

@@ -287,7 +287,8 @@ pub struct Method {
     pub(crate) original: MethodRef,
     /// Its flags.
     pub flags: Flags,
-    /// Its bytecode. `None` if it is abstract, native, in a library, or lifted into [`Bodies`](crate::Bodies).
+    /// The storage of [`Body::Bytecode`](crate::Body::Bytecode). Code that can meet lifted methods asks
+    /// [`Bodies::of`](crate::Bodies::of) instead.
     pub code: Option<MethodCode>,
     /// Its other attributes.
     pub attributes: Box<MethodAttributes>,

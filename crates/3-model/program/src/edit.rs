@@ -38,7 +38,6 @@ impl Program {
     }
 
     /// Puts the fields and the methods of a class in the order of their keys.
-    #[doc(hidden)]
     pub fn sort_members<K: Ord>(
         &mut self,
         class: ClassId,

@@ -46,7 +46,6 @@ impl Lens {
     }
 
     /// The new name of a field or a method, if it gets one.
-    #[doc(hidden)]
     pub fn member_name(&self, member: Item) -> Option<Symbol> {
         match member {
             Item::Field(field) => self.fields.get(&field).copied(),
@@ -56,7 +55,6 @@ impl Lens {
     }
 
     /// The class that holds a class's members afterwards.
-    #[doc(hidden)]
     pub fn home(&self, mut class: ClassId) -> ClassId {
         while let Some(&target) = self.merges.get(&class) {
             class = target;
@@ -65,7 +63,6 @@ impl Lens {
     }
 
     /// The mapping of references, for `program` as it is before the lens is applied.
-    #[doc(hidden)]
     pub fn view<'a>(&'a self, program: &'a Program) -> impl Remap + Copy + Sync + 'a {
         View { lens: self, program }
     }
@@ -79,7 +76,6 @@ impl Lens {
     }
 
     /// Like [`Self::apply`], for a caller who knows the classes whose bodies refer to anything that changes.
-    #[doc(hidden)]
     pub fn apply_with(
         &self,
         program: &mut Program,

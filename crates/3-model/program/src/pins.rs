@@ -1,4 +1,4 @@
-//! What must not be done to an item, what may be assumed of it, and why.
+//! The pins of all items, the rule or other cause behind each, and the values that rules let us assume.
 
 use std::fmt;
 
@@ -9,42 +9,7 @@ use jarpress_names::{FieldRef, MethodRef};
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
-use crate::{ClassId, FieldId, Item, MethodId, Observations};
-
-bitflags::bitflags! {
-    /// Restrictions on one item, and directions for it.
-    #[derive(Clone, Copy, PartialEq, Eq, Hash, Debug, Default)]
-    pub struct Pin: u32 {
-        /// It is not removed; but a member goes if its class does.
-        const NO_SHRINK = 1 << 0;
-        /// It keeps its name.
-        const NO_RENAME = 1 << 1;
-        /// Code that we cannot see uses it. It keeps its holder, its descriptor and its flags, a class is not merged,
-        /// and nothing is inferred from the uses that we do see. A method's body may still be optimized.
-        const NO_OPTIMIZE = 1 << 2;
-        /// Its visibility and its `final` flag stay.
-        const NO_WIDEN = 1 << 3;
-        /// A class stays in its package.
-        const NO_REPACKAGE = 1 << 4;
-        /// A method keeps its bytecode.
-        const KEEP_CODE = 1 << 5;
-        /// A method is inlined wherever that is legal.
-        const ALWAYS_INLINE = 1 << 6;
-        /// A method is not inlined.
-        const NEVER_INLINE = 1 << 7;
-        /// A call of the method, or a read of the field, may go if its result is unused.
-        const NO_SIDE_EFFECTS = 1 << 8;
-        /// The pins cover whatever the reflection in a method finds, other than by constants.
-        const TRUSTED = 1 << 9;
-        /// A method asks which class has called it, so its calls must stay in their classes.
-        #[doc(hidden)]
-        const ASKS_FOR_CALLER = 1 << 24;
-
-        /// What a `-keep` rule without modifiers asks for.
-        const KEEP = Self::NO_SHRINK.bits() | Self::NO_RENAME.bits() | Self::NO_OPTIMIZE.bits()
-            | Self::NO_WIDEN.bits() | Self::NO_REPACKAGE.bits();
-    }
-}
+use crate::{ClassId, FieldId, Item, MethodId, Observations, Pin};
 
 /// Why an item is pinned.
 #[derive(Clone, PartialEq, Eq, Debug)]
@@ -91,29 +56,32 @@ pub enum AssumedValue {
 
 /// Pins that apply only once certain items turn out to be live, such as those of an `-if` rule.
 #[derive(Clone, Debug)]
-#[doc(hidden)]
 pub struct ConditionalPins {
     /// Any one of these releases the pins.
     pub triggers: Vec<Trigger>,
+    /// The pins, each with its item.
     pub pins: Vec<(Item, Pin)>,
+    /// Why they apply.
     pub cause: Cause,
 }
 
 /// A condition that holds once each of its clauses has a live item.
 #[derive(Clone, Debug)]
-#[doc(hidden)]
 pub struct Trigger(Vec<Vec<Item>>);
 
 impl Trigger {
+    /// Holds once `item` is live.
     pub fn of(item: impl Into<Item>) -> Self {
         Self(vec![vec![item.into()]])
     }
 
+    /// Also needs one of `items` to be live.
     pub fn and_any(mut self, items: Vec<Item>) -> Self {
         self.0.push(items);
         self
     }
 
+    /// The lists that each need a live item.
     pub fn clauses(&self) -> &[Vec<Item>] {
         &self.0
     }
@@ -133,6 +101,15 @@ pub struct Pins {
     pub observations: Observations,
 }
 
+/// Defines a method for each question, which is true if an item has any of the named [`Pin`].
+macro_rules! questions {
+    ($($(#[$doc:meta])* $question:ident: $pin:ident,)*) => {
+        $($(#[$doc])* pub fn $question(&self, item: impl Into<Item>) -> bool {
+            !(self.get(item) & Pin::$pin).is_empty()
+        })*
+    };
+}
+
 impl Pins {
     /// Everything that applies to an item.
     pub fn get(&self, item: impl Into<Item>) -> Pin {
@@ -143,9 +120,31 @@ impl Pins {
         }
     }
 
-    /// Whether any of `pin` applies to an item.
-    pub fn has(&self, item: impl Into<Item>, pin: Pin) -> bool {
-        self.get(item).intersects(pin)
+    questions! {
+        /// Whether an item has any of the restrictions of a `-keep` rule.
+        is_pinned: KEEP,
+        /// Whether an item must stay even if nothing uses it.
+        is_kept: NO_SHRINK,
+        /// Whether an item must keep its name.
+        keeps_name: NO_RENAME,
+        /// Whether code that we cannot see uses an item, which must therefore stay where and as it is declared.
+        keeps_shape: NO_OPTIMIZE,
+        /// Whether an item must keep its visibility and its `final` flag.
+        keeps_access: NO_WIDEN,
+        /// Whether a class must stay in its package.
+        keeps_package: NO_REPACKAGE,
+        /// Whether a method must not be lifted.
+        keeps_bytecode: KEEP_CODE,
+        /// Whether a method is to be inlined whatever that costs.
+        forces_inlining: ALWAYS_INLINE,
+        /// Whether a method must not be inlined.
+        forbids_inlining: NEVER_INLINE,
+        /// Whether a rule says that calling a method, or reading a field, has no side effects.
+        has_no_side_effects: NO_SIDE_EFFECTS,
+        /// Whether all that the reflection in a method or class finds by a computed name is pinned already.
+        is_trusted: TRUSTED,
+        /// Whether a method asks which class has called it.
+        asks_for_caller: ASKS_FOR_CALLER,
     }
 
     /// Makes `pin` apply to an item.
@@ -158,33 +157,31 @@ impl Pins {
         };
         let added = pin - *current;
         if !added.is_empty() {
-            *current |= added;
+            *current = *current | added;
             self.causes.entry(item).or_default().push((added, cause.clone()));
         }
     }
 
     /// Lifts every restriction from a method that, as the caller has shown, reflection cannot reach.
-    #[doc(hidden)]
     pub fn clear(&mut self, method: MethodId) {
         self.methods[method] = Pin::empty();
         self.causes.remove(&method.into());
     }
 
     /// Leaves pins for the first trace to release.
-    #[doc(hidden)]
     pub fn add_conditional(&mut self, conditional: ConditionalPins) {
         self.conditionals.push(conditional);
     }
 
-    /// Liveness only shrinks from one trace to the next, so what the first does not release never applies.
-    #[doc(hidden)]
+    /// Takes out the conditional pins, for the first trace. Liveness only shrinks
+    /// from one trace to the next, so what the first does not release never applies.
     pub fn take_conditionals(&mut self) -> Vec<ConditionalPins> {
         std::mem::take(&mut self.conditionals)
     }
 
     /// The first cause that made any of `pin` apply to an item.
     pub fn cause(&self, item: impl Into<Item>, pin: Pin) -> Option<&Cause> {
-        self.causes.get(&item.into())?.iter().find(|(added, _)| added.intersects(pin)).map(|(_, cause)| cause)
+        self.causes.get(&item.into())?.iter().find(|(added, _)| !(*added & pin).is_empty()).map(|(_, cause)| cause)
     }
 
     /// Records what a member holds or returns. The first word on it stands.

@@ -1,5 +1,8 @@
 //! The program's tables: how library classes come into them, and how they turn back into class files.
 
+mod boundaries;
+mod declaring;
+
 use std::ops::{Index, IndexMut};
 use std::sync::{Mutex, PoisonError};
 
@@ -9,9 +12,9 @@ use jarpress_ir::entity::EntityRef;
 use jarpress_names::Type;
 use rustc_hash::FxHashSet;
 
+use self::boundaries::Boundaries;
+use self::declaring::{Declared, declare_all};
 use crate::arena::{Arena, TypeTable};
-use crate::boundaries::Boundaries;
-use crate::declaring::{Declared, declare_all};
 use crate::memo::Epoch;
 use crate::{Class, ClassId, Field, FieldId, InputClass, Item, Method, MethodId, Origin, Pins};
 
@@ -75,7 +78,6 @@ impl Program {
     }
 
     /// As [`new`](Self::new), but where several inputs have a class, the JVM may load any: they are its variants.
-    #[doc(hidden)]
     pub fn with_rivals(inputs: Vec<InputClass>, class_path: ClassPath) -> Result<Self, ProgramError> {
         let Declared { classes, fields, methods } = declare_all(inputs, &class_path)?;
         let types = classes.iter().map(|class| class.ty.table_index()).max().unwrap_or(0);
@@ -169,7 +171,6 @@ impl Program {
 
     /// One more than the highest index of a class, a field and a method so far, for sizing tables. Loading a library
     /// class raises them.
-    #[doc(hidden)]
     pub fn id_bounds(&self) -> [usize; 3] {
         [self.classes.len(), self.fields.len(), self.methods.len()]
     }

@@ -82,7 +82,6 @@ impl Program {
     }
 
     /// The method that the JVM calls on an instance of exactly `class` before it is collected.
-    #[doc(hidden)]
     pub fn finalizer(&self, class: ClassId) -> Result<MethodId, Unresolved> {
         self.resolve_method_in(class, Signature { name: Symbol::FINALIZE, proto: Proto::VOID })
     }
@@ -108,7 +107,6 @@ impl Program {
     }
 
     /// The first step of [`Self::select`], for a virtual method: its lowest override in `receiver` or a superclass.
-    #[doc(hidden)]
     pub fn select_declared(&self, receiver: ClassId, resolved: MethodId) -> Option<MethodId> {
         let signature = self[resolved].signature();
         let mut declared = self.superclasses(receiver).filter_map(|class| self[class].method(signature));

@@ -1,6 +1,6 @@
-//! Applying a [`Remap`] to CPS, and finding what bytecode that stays as it is refers to.
+//! Rewrites and visits the references in the IR, and finds those of bytecode that stays as it is.
 
-use jarpress_classfile::{ClassFile, ReadError, Remap};
+use jarpress_classfile::{ClassFile, ReadError, Remap, Visit};
 use jarpress_ir::{Def, Function, Op, ValueType};
 use jarpress_names::{Constant, FieldAccess, FieldRef, InvokeKind, MethodRef, Type};
 
@@ -8,7 +8,6 @@ use crate::{Cause, Item, MethodId, Pin, Program};
 
 /// Rewrites every reference in a function: in its primitives, types, handlers and variables. Positions stay, since
 /// they speak of the input.
-#[doc(hidden)]
 pub fn remap_function(function: &mut Function, map: &mut impl Remap) {
     for value in function.values_mut() {
         if let ValueType::Ref(ty) | ValueType::Uninit(ty) = &mut value.ty {
@@ -32,7 +31,6 @@ pub(crate) fn remap_variables(function: &mut Function, map: &mut impl Remap) {
 }
 
 /// Rewrites the references in one operation.
-#[doc(hidden)]
 pub fn remap_op(op: Op, map: &mut impl Remap) -> Op {
     match op {
         Op::ConstClass(ty) => Op::ConstClass(map.ty(ty)),
@@ -59,14 +57,33 @@ pub fn remap_op(op: Op, map: &mut impl Remap) -> Op {
     }
 }
 
+/// Visits the references in one operation.
+pub fn visit_op(op: Op, visitor: &mut impl Visit) {
+    match op {
+        Op::ConstClass(ty) | Op::New(ty) | Op::NewArray { ty, .. } | Op::CheckCast(ty) | Op::InstanceOf(ty) => {
+            visitor.ty(ty)
+        }
+        Op::ConstMethodType(proto) => visitor.proto(proto),
+        Op::ConstMethodHandle(handle) => visitor.handle(handle),
+        Op::ConstDynamic(constant) => visitor.constant(Constant::Dynamic(constant)),
+        Op::Field(access, field) => visitor.field(access, field),
+        Op::Invoke(kind, method) => visitor.method(kind, method),
+        Op::Construct(method) => visitor.method(InvokeKind::Special, method),
+        Op::InvokeDynamic(site) => visitor.call_site(site),
+        Op::Binary(..) | Op::Negate(_) | Op::Convert(_) | Op::Compare(_) => {}
+        Op::ArrayLength | Op::ArrayLoad(_) | Op::ArrayStore(_) => {}
+        Op::NullCheck | Op::MonitorEnter | Op::MonitorExit => {}
+    }
+}
+
 impl Program {
-    /// Makes a method keep its bytecode. The method and all that it refers to may still be renamed, but no longer
-    /// reshaped, so optimizers need to look only at the pins.
+    /// Pins a method that is not going to be lifted, and all that its bytecode refers to. They may still be renamed,
+    /// but must keep their shape. So optimizers need not read bytecode: the pins tell them enough.
     pub fn freeze(&mut self, method: MethodId) -> Result<(), ReadError> {
         let mut referents = Referents { program: self, items: vec![method.into()] };
         referents.method_types(self[method].reference());
         if let Some(code) = &self[method].code {
-            code.decode()?.into_owned().remap(&mut referents);
+            code.decode()?.visit(&mut referents);
         }
         let cause = Cause::Platform("a method that keeps its bytecode refers to it");
         for item in referents.items {
@@ -74,23 +91,21 @@ impl Program {
                 self.pins.add(item, Pin::NO_OPTIMIZE, &cause);
             }
         }
-        self.pins.add(method, Pin::KEEP_CODE, &cause);
         Ok(())
     }
 
     /// The items of the input that a class outside the program names in its code and declarations, or may override.
-    #[doc(hidden)]
     pub fn links_of(&self, outsider: &ClassFile) -> Result<Vec<Item>, ReadError> {
         let mut referents = Referents { program: self, items: Vec::new() };
         let supertypes = outsider.superclass.iter().chain(&outsider.interfaces).filter_map(|&ty| self.input_class(ty));
         for ancestor in supertypes.flat_map(|class| self.ancestors(class)) {
             referents.items.extend(self[ancestor].members().chain([ancestor.into()]));
         }
-        outsider.fields.iter().for_each(|field| _ = referents.ty(field.ty));
+        outsider.fields.iter().for_each(|field| referents.ty(field.ty));
         for method in &outsider.methods {
-            method.proto.types().for_each(|ty| _ = referents.ty(ty));
+            method.proto.types().for_each(|ty| referents.ty(ty));
             if let Some(code) = &method.code {
-                code.decode()?.into_owned().remap(&mut referents);
+                code.decode()?.visit(&mut referents);
             }
         }
         Ok(referents.items.into_iter().filter(|&item| !self.is_library(item)).collect())
@@ -102,19 +117,18 @@ struct Referents<'a> {
     items: Vec<Item>,
 }
 
-impl Remap for Referents<'_> {
-    fn class(&mut self, class: Type) -> Type {
+impl Visit for Referents<'_> {
+    fn class(&mut self, class: Type) {
         self.items.extend(self.program.input_class(class).map(Item::from));
-        class
     }
 
-    fn field(&mut self, _access: FieldAccess, field: FieldRef) -> FieldRef {
+    fn field(&mut self, _access: FieldAccess, field: FieldRef) {
         self.items.extend(self.program.resolve_field(field).map(Item::from));
-        FieldRef { holder: self.ty(field.holder), name: field.name, ty: self.ty(field.ty) }
+        [field.holder, field.ty].into_iter().for_each(|ty| self.ty(ty));
     }
 
-    fn method(&mut self, kind: InvokeKind, method: MethodRef) -> (InvokeKind, MethodRef) {
+    fn method(&mut self, _kind: InvokeKind, method: MethodRef) {
         self.items.extend(self.program.resolve_method(method).map(Item::from));
-        (kind, self.method_types(method))
+        self.method_types(method);
     }
 }

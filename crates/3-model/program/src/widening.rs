@@ -5,7 +5,7 @@
 
 use jarpress_classfile::Visibility;
 
-use crate::{Item, MethodId, Pin, Program, Subtypes};
+use crate::{Item, MethodId, Program, Subtypes};
 
 impl Program {
     /// Whether an item can be made public with no effect on the classes of the program. For an instance method, the
@@ -13,7 +13,7 @@ impl Program {
     pub fn can_widen(&self, item: impl Into<Item>, subtypes: &Subtypes) -> bool {
         let item = item.into();
         let holder = &self[self.holder_of(item)];
-        let is_ours = !holder.is_library() && !holder.has_other_versions() && !self.pins.has(item, Pin::NO_WIDEN);
+        let is_ours = !holder.is_library() && !holder.has_other_versions() && !self.pins.keeps_access(item);
         is_ours
             && match item {
                 Item::Method(method) if !self[method].is_static() && !self[method].is_constructor() => {

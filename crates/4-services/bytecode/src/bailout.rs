@@ -16,6 +16,12 @@ pub enum Bailout {
     /// Our verifier rejects the lowered code.
     #[error("its lowered code does not verify: {0}")]
     Unverifiable(String),
+    /// The lowered code does not fit its class file.
+    #[error("its lowered code cannot be written: {0}")]
+    Unwritable(String),
+    /// The pass of this name has panicked on the method.
+    #[error("pass `{0}` failed on it")]
+    PassFailed(&'static str),
 }
 
 impl Bailout {
@@ -24,7 +30,8 @@ impl Bailout {
         match self {
             Self::Malformed(_) => "MALFORMED",
             Self::Unsupported(_) => "UNSUPPORTED",
-            Self::TooLarge(_) => "TOO_LARGE",
+            Self::TooLarge(_) | Self::Unwritable(_) => "TOO_LARGE",
+            Self::PassFailed(_) => "PASS_FAILED",
             Self::Unverifiable(_) => "UNVERIFIABLE",
         }
     }

@@ -26,8 +26,10 @@ mod lift;
 mod lower;
 mod opcodes;
 mod verify;
+mod whole_program;
 
 pub use bailout::Bailout;
 pub use lift::{lift, lift_code};
 pub use lower::{Lowered, lower};
 pub use verify::{VerifyError, verify};
+pub use whole_program::{Bailouts, UnreadableCode, lift_program, lower_class};

@@ -8,6 +8,7 @@ mod blocks;
 mod interpret;
 mod joins;
 mod source;
+mod state;
 mod subroutines;
 
 use std::borrow::Cow;
@@ -18,9 +19,10 @@ use jarpress_names::Type;
 use jarpress_program::Method;
 
 use self::blocks::Blocks;
-use self::interpret::{Interpreter, State};
+use self::interpret::Interpreter;
 use self::joins::Joins;
 use self::source::SourceInfo;
+use self::state::State;
 use crate::Bailout;
 
 /// A method's body as a function in normal form.

@@ -14,6 +14,7 @@
 //! No stage reorders primitives, so effects happen exactly as the IR has them.
 
 mod blocks;
+mod context;
 mod debug;
 mod emit;
 mod frames;
@@ -60,12 +61,12 @@ pub fn lower(program: &Program, method: MethodId, function: &Function) -> Result
     let locks = Locks::find(function);
     let assembly = loop {
         let assembly = emit::emit(function, &body, &slots, &layout, &locks)?;
-        if !layout.shorten_far_branches(&mut body, &assembly) {
+        if !layout.shorten_far_branches(&mut body, &assembly.instructions, &assembly.ranges) {
             break assembly;
         }
     };
     let context =
-        blocks::Context { program, function, body: &body, liveness: &liveness, slots: &slots, layout: &layout };
+        context::Context { program, function, body: &body, liveness: &liveness, slots: &slots, layout: &layout };
     let frames = frames::compute(&context, &assembly, &locks);
 
     let mut code = Code::default();

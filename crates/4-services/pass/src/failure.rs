@@ -7,14 +7,15 @@ use jarpress_program::MethodId;
 
 use crate::Subject;
 
-/// A pass has spoiled a body. The runner has put `Unreachable` in its place, so the program must not be written.
+/// A pass has panicked or left invalid IR. The program must not be written: the runner has replaced the damaged body
+/// with `Unreachable`, if it knows which one that is.
 #[derive(Clone, Debug, thiserror::Error)]
 #[error("pass `{pass}` failed on {subject}: {fault}")]
 #[non_exhaustive]
 pub struct Failure {
     /// The pass's name.
     pub pass: &'static str,
-    /// The method, unless the function belongs to no program.
+    /// The method, unless the function belongs to no program or a program pass has panicked.
     pub method: Option<MethodId>,
     /// The full name of the method.
     pub subject: String,

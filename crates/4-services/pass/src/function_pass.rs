@@ -45,7 +45,6 @@ impl<'a> Subject<'a> {
     }
 
     /// The name that remarks give it, as in `a.B#run(int)`.
-    #[doc(hidden)]
     pub fn remark_name(self) -> String {
         match self {
             Self::Method(program, method) => program.subject(method),

@@ -5,23 +5,7 @@ use std::convert::Infallible;
 use jarpress_ir::Function;
 
 use crate::pipeline::Progress;
-use crate::{Context, FunctionPass, Observer, Subject};
-
-/// A pass whose second run changed something, with the printed function at three moments.
-#[derive(Clone, Copy)]
-#[non_exhaustive]
-pub struct Divergence<'a> {
-    /// The pass's name.
-    pub pass: &'static str,
-    /// The method.
-    pub subject: Subject<'a>,
-    /// Before the first run.
-    pub original: &'a str,
-    /// After the first run and the reducer.
-    pub before: &'a str,
-    /// After the second run.
-    pub after: &'a str,
-}
+use crate::{Context, Divergence, FunctionPass, Observer, Subject};
 
 pub(crate) struct IdempotencyCheck {
     /// The passes to check; all of them if it is empty.

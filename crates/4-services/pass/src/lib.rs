@@ -62,18 +62,15 @@ mod function_pass;
 mod idempotency;
 mod observer;
 mod pipeline;
-mod program_pass;
 mod runner;
 mod timing;
 
 pub use failure::{Failure, Fault};
 pub use fuel::FuelReport;
 pub use function_pass::{Context, FunctionPass, Subject};
-pub use idempotency::Divergence;
-pub use observer::Observer;
+pub use observer::{Divergence, Observer};
 pub use pipeline::Pipeline;
-pub use program_pass::{ProgramContext, ProgramPass};
-pub use runner::Runner;
+pub use runner::{Preserved, ProgramContext, ProgramPass, Runner};
 pub use timing::Timing;
 
 /// A panic in a pass is caught, so a lock that it poisoned is still in use. What the locks guard is only appended to.

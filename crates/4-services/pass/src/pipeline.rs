@@ -29,7 +29,6 @@ impl<'p> Pipeline<'p> {
     }
 
     /// Runs the reducer only once another pass has changed something, for bodies that are reduced already.
-    #[doc(hidden)]
     pub fn expecting_reduced(self) -> Self {
         Self { expects_reduced: true, ..self }
     }

@@ -1,5 +1,7 @@
 //! Runs passes, with the hooks around them.
 
+mod program_pass;
+
 use std::collections::BTreeSet;
 use std::sync::Mutex;
 
@@ -8,19 +10,17 @@ use jarpress_ir::{Function, check};
 use jarpress_program::{Bodies, Program};
 use rayon::prelude::*;
 
+pub use self::program_pass::{Preserved, ProgramContext, ProgramPass};
 use crate::failure::{catch_panic, discard_body};
 use crate::fuel::Fuel;
 use crate::idempotency::IdempotencyCheck;
 use crate::timing::Timings;
-use crate::{
-    Context, Failure, Fault, FuelReport, FunctionPass, Observer, Pipeline, ProgramContext, ProgramPass, Subject,
-    Timing, lock,
-};
+use crate::{Context, Failure, Fault, FuelReport, FunctionPass, Observer, Pipeline, Subject, Timing, lock};
 
 /// Runs passes. A new runner has no hook on, and then adds next to nothing to their cost.
 pub struct Runner<'a> {
-    pub(crate) remarks: &'a Remarks,
-    pub(crate) fuel: Option<Fuel>,
+    remarks: &'a Remarks,
+    fuel: Option<Fuel>,
     observers: Vec<&'a dyn Observer>,
     verifies: bool,
     timings: Option<Timings>,
@@ -94,7 +94,8 @@ impl<'a> Runner<'a> {
         self.for_each_body(program, bodies, |subject, function| self.run(pipeline, subject, function))
     }
 
-    /// Runs a program pass. Returns whether it changed anything, or else all failures.
+    /// Runs a program pass. Returns whether it changed anything, or else all failures. If the pass panics, the failure
+    /// names no method, and the whole program must be discarded.
     pub fn run_program_pass(
         &self,
         pass: &mut dyn ProgramPass,
@@ -102,21 +103,21 @@ impl<'a> Runner<'a> {
         bodies: &mut Bodies,
     ) -> Result<bool, Vec<Failure>> {
         let context = ProgramContext { pass: pass.name(), runner: self, failures: Mutex::default() };
-        let changed = self.in_fixed_order(|| self.timed(context.pass, || pass.run(program, bodies, &context)));
+        let run = || self.in_fixed_order(|| self.timed(context.pass, || pass.run(program, bodies, &context)));
+        let changed =
+            catch_panic(run).map_err(|fault| vec![Failure::new(context.pass, Subject::Text("the program"), fault)])?;
         sorted(std::mem::take(&mut lock(&context.failures)))?;
         self.inspect_all(context.pass, program, bodies)?;
         Ok(changed)
     }
 
     /// Applies the hooks that follow a pass, for a change made outside of the runner, such as lifting.
-    #[doc(hidden)]
     pub fn inspect(&self, pass: &'static str, subject: Subject<'_>, function: &mut Function) -> Result<(), Failure> {
         self.observers.iter().for_each(|observer| observer.after_pass(pass, subject, function));
         self.verify(pass, subject, function)
     }
 
     /// [`Self::inspect`] for every body.
-    #[doc(hidden)]
     pub fn inspect_all(&self, pass: &'static str, program: &Program, bodies: &mut Bodies) -> Result<(), Vec<Failure>> {
         if self.verifies || !self.observers.is_empty() {
             let inspect = |subject: Subject<'_>, function: &mut Function| self.inspect(pass, subject, function);

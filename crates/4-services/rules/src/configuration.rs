@@ -1,12 +1,13 @@
 //! Everything that a set of rule files says, as data.
 
+pub(crate) mod options;
+
 use std::collections::BTreeMap;
 use std::num::NonZeroUsize;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
-use jarpress_diagnostics::{Diagnostic, Source, Span};
+use jarpress_diagnostics::{Diagnostic, Span};
 
-use crate::parser::{self, Origin};
 use crate::spec::Rule;
 use crate::{Filter, OptionInfo};
 
@@ -211,25 +212,6 @@ pub struct OptionUse {
 }
 
 impl Configuration {
-    /// Adds a rule file, and the files that it includes.
-    pub fn add_file(&mut self, path: &Path) -> Result<(), Diagnostic> {
-        parser::parse_file(self, path)
-    }
-
-    /// Adds rules that are in no file. Messages call them `name`, and paths in them are relative to the working
-    /// directory.
-    pub fn add_text(&mut self, name: &str, text: &str) -> Result<(), Diagnostic> {
-        parser::parse(self, Source::new(name, text), Origin::User)
-    }
-
-    /// Adds rules that an input jar ships; [`embedded_rule_files`](crate::embedded_rule_files) says which those are.
-    ///
-    /// A dependency does not get to touch files, turn off a phase or steer the whole build. Such options are left out
-    /// with a warning.
-    pub fn add_embedded(&mut self, name: &str, bytes: &[u8]) -> Result<(), Diagnostic> {
-        parser::parse(self, Source::new(name, parser::decode_text(bytes)), Origin::Embedded)
-    }
-
     /// Every option that took effect or is harmless to ignore, in order.
     pub fn uses(&self) -> &[OptionUse] {
         &self.uses
@@ -242,7 +224,6 @@ impl Configuration {
 
     /// Whether `-keepattributes` also applies to items that no keep rule matches, and `-dontobfuscate` keeps all
     /// attributes, as with ProGuard.
-    #[doc(hidden)]
     pub fn keeps_attributes_widely(&self) -> bool {
         matches!(self.peer, Some(Peer::ProGuard | Peer::CompatibleR8))
     }
@@ -255,7 +236,6 @@ impl Configuration {
 
 impl OptionUse {
     /// For an option that jarpress ignores, a note that says why this is harmless.
-    #[doc(hidden)]
     pub fn ignored_note(&self) -> Option<Diagnostic> {
         let crate::Support::Ignored(reason) = self.option.support() else { return None };
         Some(Diagnostic::note(format!("`-{}` is ignored: {reason}", self.option.name())).at(self.span.clone()))

@@ -60,7 +60,6 @@ impl Filter {
     }
 
     /// Whether the package of a class passes.
-    #[doc(hidden)]
     pub fn matches_package_of(&self, class: Type) -> bool {
         self.matches_bytes(class.package())
     }

@@ -22,12 +22,12 @@ mod filter;
 mod literal;
 mod matching;
 mod native_image;
-mod options;
 mod parser;
 mod pattern;
 mod printing;
 mod spec;
 
+pub use configuration::options::{OptionInfo, Support};
 pub use configuration::{
     ClassPathEntry, Configuration, Destination, JarGroup, KotlinNullChecks, OptionUse, Peer, Renaming, Repackaging,
     Reports,
@@ -35,10 +35,8 @@ pub use configuration::{
 pub use embedded::embedded_rule_files;
 pub use filter::Filter;
 pub use literal::literal_name;
-#[doc(hidden)]
 pub use matching::RuleMatch;
 pub use matching::{Matches, QueryMatch};
 pub use native_image::is_native_image_metadata;
-pub use options::{OptionInfo, Support};
 pub use parser::decode_text;
 pub use spec::Query;

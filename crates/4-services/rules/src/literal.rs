@@ -3,7 +3,6 @@
 use std::fmt::Display;
 
 /// A pattern that matches a type's or a member's name. What could mean something in a rule becomes `?`.
-#[doc(hidden)]
 pub fn literal_name(name: impl Display) -> String {
     let name = name.to_string();
     let element = name.trim_end_matches("[]");

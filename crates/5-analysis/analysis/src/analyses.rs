@@ -27,7 +27,6 @@ impl<'a> Analyses<'a> {
     }
 
     /// The pure methods. The first call works in parallel, so it must not come from a parallel loop.
-    #[doc(hidden)]
     pub fn purity(&self, program: &Program, bodies: &Bodies) -> &Purity {
         self.purity.get_or_init(|| Purity::compute(program, bodies, self.dispatch(program)))
     }

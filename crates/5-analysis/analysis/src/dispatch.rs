@@ -54,7 +54,6 @@ impl Dispatch {
 
     /// The only method that a virtual call of `method` can run on instances of `receiver` and its subtypes. It gives up
     /// on a type with many of those.
-    #[doc(hidden)]
     pub fn single_target_on(
         program: &Program,
         reachability: &Reachability,
@@ -68,7 +67,7 @@ impl Dispatch {
     }
 }
 
-pub(crate) fn select_below(program: &Program, reachability: &Reachability, ty: ClassId, method: MethodId) -> Targets {
+fn select_below(program: &Program, reachability: &Reachability, ty: ClassId, method: MethodId) -> Targets {
     if program[method].flags.contains(Flags::FINAL) {
         return Targets { known: smallvec![method], is_complete: true };
     }

@@ -1,4 +1,4 @@
-//! All code of the program that can run while a class is being initialized (JVMS 5.5).
+//! The model of class initialization (JVMS 5.5): which initializers a class triggers, and what code those can run.
 //!
 //! An initializer has no arguments. So the objects that it calls, or has the JDK call, are those that it makes, unless
 //! it gets older ones out of static fields. The walk follows calls on the former, and gives up where the latter may be
@@ -18,7 +18,7 @@ use crate::{Linker, library};
 const MAX_METHODS: usize = 500;
 
 /// The classes whose initializers run, if they have not yet, when `class` is initialized. It comes first itself.
-pub(crate) fn triggered(program: &Program, class: ClassId) -> impl Iterator<Item = ClassId> {
+pub fn triggered_initializers(program: &Program, class: ClassId) -> impl Iterator<Item = ClassId> {
     let has_default = |interface: ClassId| {
         program[interface].methods().any(|it| !program[it].is_static() && !program[it].is_abstract())
     };
@@ -47,14 +47,14 @@ impl Initialization {
 }
 
 /// Follows initializations, in a program as it is now.
-pub struct Initializations<'a> {
-    program: &'a Program,
-    bodies: &'a Bodies,
+pub struct Initializers<'a> {
+    pub(crate) program: &'a Program,
+    pub(crate) bodies: &'a Bodies,
     /// Whether printing can run code of the program.
     has_own_streams: OnceLock<bool>,
 }
 
-impl<'a> Initializations<'a> {
+impl<'a> Initializers<'a> {
     /// It does no work until it is asked.
     pub fn new(program: &'a Program, bodies: &'a Bodies) -> Self {
         Self { program, bodies, has_own_streams: OnceLock::new() }
@@ -62,15 +62,27 @@ impl<'a> Initializations<'a> {
 
     /// `None` if initializing the class may run code that we cannot follow.
     pub fn of(&self, class: ClassId) -> Option<Initialization> {
-        let mut walk = Walk::new(self.program, class);
+        let mut walk = Walk::new(self.program, class, false);
         walk.start(class)?;
+        self.finish(walk).map(|walk| walk.found)
+    }
+
+    /// The methods that a class's own initializer can run; `None` if it may start another class of the program.
+    pub(crate) fn methods_if_alone(&self, class: ClassId) -> Option<FxHashSet<MethodId>> {
+        let mut walk = Walk::new(self.program, class, true);
+        walk.initialized.insert(class);
+        walk.run(self.program[class].method(Signature::CLINIT)?);
+        self.finish(walk).map(|walk| walk.seen)
+    }
+
+    fn finish(&self, mut walk: Walk<'a>) -> Option<Walk<'a>> {
         while let Some(method) = walk.pending.pop() {
             walk.follow(self.bodies, method)?;
             if walk.pending.is_empty() {
                 walk.dispatch()?;
             }
         }
-        (!walk.prints || !self.has_own_streams()).then_some(walk.found)
+        (!walk.prints || !self.has_own_streams()).then_some(walk)
     }
 
     /// Whether the initialization of a class has ended well whenever one of its instances, or a subtype, is at hand
@@ -95,6 +107,8 @@ fn is_print_stream(ty: Type) -> bool {
 struct Walk<'a> {
     program: &'a Program,
     class: ClassId,
+    /// Whether to give up at the first other class of the program that is started.
+    must_be_alone: bool,
     found: Initialization,
     initialized: FxHashSet<ClassId>,
     seen: FxHashSet<MethodId>,
@@ -119,10 +133,11 @@ struct Walk<'a> {
 }
 
 impl<'a> Walk<'a> {
-    fn new(program: &'a Program, class: ClassId) -> Self {
+    fn new(program: &'a Program, class: ClassId, must_be_alone: bool) -> Self {
         Self {
             program,
             class,
+            must_be_alone,
             found: Initialization::default(),
             initialized: FxHashSet::default(),
             seen: FxHashSet::default(),
@@ -151,9 +166,12 @@ impl<'a> Walk<'a> {
         if program[class].is_in_jdk() || !self.initialized.insert(class) {
             return Some(());
         }
+        if self.must_be_alone && !program[class].is_library() {
+            return None;
+        }
         self.found.leaks |= class != self.class && program.inherits(class, self.class);
         self.found.started.extend(program.ancestors(class));
-        for ancestor in triggered(program, class).filter(|&it| !program[it].is_in_jdk()) {
+        for ancestor in triggered_initializers(program, class).filter(|&it| !program[it].is_in_jdk()) {
             self.run(program[ancestor].method(Signature::CLINIT)?);
         }
         (program.is_complete(class) && program.ancestors(class).all(|it| !program[it].has_other_versions()))

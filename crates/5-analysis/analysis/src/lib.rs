@@ -1,63 +1,36 @@
-//! What several optimizers need: call targets, effects, class initialization, sizes, and splicing one body into
-//! another.
+//! What several optimizers need to know about a program: call targets, side effects, class initialization, who refers
+//! to what, and sizes. Nothing here changes the program; `jarpress-rewriting` does that.
 //!
-//! The whole-program tables here hold no borrow of the program. They stay true while passes change bodies without
-//! changing what those do, and must be computed again once declarations have changed.
+//! [`Analyses`] computes each whole-program table when it is first asked for. The tables do not borrow the program.
+//! They stay true while passes change bodies without changing what those do, but not once declarations change.
 //!
 //! ```
-//! use jarpress_analysis::{code_size, splice};
-//! use jarpress_ir::{Builder, Op, ValueType, check};
-//! use jarpress_names::{InvokeKind, Kind, MethodRef, Type};
+//! let source = "class Main { public static void main(String[] args) { new Main().run(); } void run() {} }";
+//! let (program, _, reachability) = jarpress_fixtures::lifted(source);
+//! let analyses = jarpress_analysis::Analyses::new(&reachability);
 //!
-//! let mut callee = Builder::new(&[ValueType::Int], ValueType::Int);
-//! let negated = callee.prim(Op::Negate(Kind::Int), &[callee.param(0)]);
-//! callee.return_(&[negated]);
-//!
-//! let mut caller = Builder::new(&[ValueType::Int], ValueType::Int);
-//! let negate = MethodRef::known("Numbers", "negate", "(I)I");
-//! let result = caller.prim(Op::Invoke(InvokeKind::Static, negate), &[caller.param(0)]);
-//! caller.return_(&[result]);
-//! let mut caller = caller.finish();
-//!
-//! let entry = caller.entry();
-//! splice(&mut caller, entry, 0, &callee.finish(), Type::INT);
-//! caller.normalize();
-//! assert_eq!(check(&caller), Ok(()));
-//! assert!(caller.prims().all(|(_, prim)| prim.op == Op::Negate(Kind::Int)));
-//! assert!(code_size(&caller).code > 0);
+//! let run = jarpress_fixtures::method_named(&program, "run");
+//! assert_eq!(analyses.dispatch(&program).targets(run).single(), Some(run));
 //! ```
 
 mod analyses;
+mod census;
 mod dispatch;
-mod free_signatures;
 mod initialization;
 mod library;
-mod link_failures;
 mod linking;
-#[doc(hidden)]
-pub mod merging;
-mod narrowing;
+mod pool;
 mod purity;
+mod self_contained;
 mod size;
-mod splice;
 
 pub use analyses::Analyses;
+pub use census::{Access, Census, Marks, Use};
 pub use dispatch::{Dispatch, Targets};
-#[doc(hidden)]
-pub use free_signatures::FreeSignatures;
-#[doc(hidden)]
-pub use initialization::{Initialization, Initializations};
-#[doc(hidden)]
+pub use initialization::{Initialization, Initializers, triggered_initializers};
 pub use library::{is_caller_sensitive, is_plain_value, is_pure_library_method, is_sought_by_name};
-#[doc(hidden)]
-pub use link_failures::preserve_link_failures;
-#[doc(hidden)]
 pub use linking::Linker;
-#[doc(hidden)]
-pub use narrowing::{fits, narrowed};
-#[doc(hidden)]
+pub use pool::{Pool, PoolEntries, PoolEntry, PoolSizes};
 pub use purity::{Purity, Scope, may_be_finalized};
-pub use size::{CodeSize, code_size};
-#[doc(hidden)]
-pub use size::{literal_size, op_size};
-pub use splice::splice;
+pub use self_contained::SelfContained;
+pub use size::{CodeSize, code_size, literal_size, op_size};

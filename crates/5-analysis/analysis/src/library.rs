@@ -3,7 +3,7 @@
 use std::sync::LazyLock;
 
 use jarpress_names::{MethodRef, Symbol, Type};
-use jarpress_program::{ClassId, MethodId, Pin, Program};
+use jarpress_program::{ClassId, MethodId, Program};
 use rustc_hash::FxHashSet;
 
 /// Methods that, given no null, return without an effect, and whose outcome depends on no mutable state. Each line has
@@ -163,7 +163,7 @@ pub fn is_caller_sensitive(program: &Program, method: MethodId) -> bool {
         LazyLock::new(|| ["jdk/internal/reflect/CallerSensitive", "sun/reflect/CallerSensitive"].map(Type::class));
     static STACK_TRACE: LazyLock<Symbol> = LazyLock::new(|| Symbol::new("getStackTrace"));
     if !program.is_library(method) {
-        return program.pins.has(method, Pin::ASKS_FOR_CALLER);
+        return program.pins.asks_for_caller(method);
     }
     let method = &program[method];
     method.name() == *STACK_TRACE

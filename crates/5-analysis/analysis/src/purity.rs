@@ -9,12 +9,12 @@ use jarpress_classfile::Flags;
 use jarpress_ir::entity::{EntityRef, SecondaryMap};
 use jarpress_ir::{Def, Function, Literal, Op, Prim, Tail, Value, ValueType};
 use jarpress_names::{ArrayKind, CallSite, FieldAccess, FieldRef, Signature, Symbol, Type};
-use jarpress_program::{Balance, Bodies, ClassId, MethodId, Pin, Program};
+use jarpress_program::{Balance, Bodies, ClassId, MethodId, Program};
 use rayon::prelude::*;
 use rustc_hash::FxHashSet;
 use smallvec::{SmallVec, smallvec};
 
-use crate::{Dispatch, Initializations, Linker, library};
+use crate::{Dispatch, Initializers, Linker, library, triggered_initializers};
 
 /// Longer chains of pure calls are cut off, which keeps the analysis linear.
 const MAX_DEPTH: usize = 12;
@@ -39,7 +39,7 @@ enum Summary {
 #[derive(Clone, Debug)]
 pub struct Purity {
     methods: SecondaryMap<MethodId, Summary>,
-    /// The classes with instance methods whose initialization [is contained](Initializations::is_contained).
+    /// The classes with instance methods whose initialization [is contained](Initializers::is_contained).
     contained: FxHashSet<ClassId>,
 }
 
@@ -92,13 +92,12 @@ impl Purity {
         let mut pending: Vec<MethodId> = methods.collect();
         let on_instances = pending.iter().filter(|&&method| !program[method].is_static());
         let holders: FxHashSet<ClassId> = on_instances.map(|&method| program[method].holder()).collect();
-        let initializations = Initializations::new(program, bodies);
+        let initializations = Initializers::new(program, bodies);
         let contained = holders.into_par_iter().filter(|&class| initializations.is_contained(class));
         let mut purity =
             Self { methods: SecondaryMap::with_capacity(program.id_bounds()[2]), contained: contained.collect() };
-        let is_opaque = |method: MethodId| {
-            program.pins.has(method, Pin::NO_OPTIMIZE) || program[method].flags.contains(Flags::SYNCHRONIZED)
-        };
+        let is_opaque =
+            |method: MethodId| program.pins.keeps_shape(method) || program[method].flags.contains(Flags::SYNCHRONIZED);
         pending.iter().for_each(|&method| purity.methods[method] = Summary::Pending);
         for _ in 0..MAX_DEPTH {
             let summarize = |&method: &MethodId| {
@@ -164,17 +163,14 @@ impl Purity {
         if is_done(class) {
             return Ok(());
         }
-        // An interface initializes no other type.
-        let limit = if program[class].is_interface() { 1 } else { usize::MAX };
-        for ancestor in program.ancestors(class).take(limit) {
-            let data = &program[ancestor];
-            require(!data.has_other_versions() && data.supertypes().all(|ty| program.class(ty).is_some()))?;
-            let Some(initializer) = data.method(Signature::CLINIT) else { continue };
-            let has_default = || data.methods().any(|it| !program[it].is_static() && !program[it].is_abstract());
-            let is_triggered = ancestor == class || !data.is_interface() || has_default();
-            if is_triggered && !library::is_platform(data.ty()) && !is_done(ancestor) {
-                require(!self.call(initializer, &mut |_| true)?)?;
-            }
+        let is_known = |it: ClassId| {
+            !program[it].has_other_versions() && program[it].supertypes().all(|ty| program.class(ty).is_some())
+        };
+        require(if program[class].is_interface() { is_known(class) } else { program.ancestors(class).all(is_known) })?;
+        let to_run = |&it: &ClassId| !library::is_platform(program[it].ty()) && !is_done(it);
+        for ancestor in triggered_initializers(program, class).filter(to_run) {
+            let initializer = program[ancestor].method(Signature::CLINIT).ok_or(Doubt::Harmful)?;
+            require(!self.call(initializer, &mut |_| true)?)?;
         }
         Ok(())
     }
@@ -313,7 +309,7 @@ impl Judge<'_> {
         match access {
             FieldAccess::PutField => Ok(false),
             FieldAccess::PutStatic => require(is_own_initializer).map(|()| false),
-            _ if program.pins.has(id, Pin::NO_SIDE_EFFECTS) => Ok(true),
+            _ if program.pins.has_no_side_effects(id) => Ok(true),
             _ if field.flags.contains(Flags::VOLATILE) => Err(Doubt::Harmful),
             FieldAccess::GetField => require((self.is_non_null)(0)).map(|()| !self.is_new(prim.args[0])),
             FieldAccess::GetStatic => {
@@ -341,7 +337,7 @@ impl Judge<'_> {
     fn call(&mut self, prim: &Prim) -> Verdict {
         let Scope { program, dispatch, function, .. } = self.scope;
         let call @ (resolved, _) = self.scope.linker().call(prim.op).ok_or(Doubt::Harmful)?;
-        if program.pins.has(resolved, Pin::NO_SIDE_EFFECTS) {
+        if program.pins.has_no_side_effects(resolved) {
             return Ok(true);
         }
         // It is the constructor of `Object` that registers an object with a finalizer.

@@ -28,25 +28,19 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
-mod attributes;
-mod batch;
-mod dispatch;
+mod entry_points;
 mod facts;
-mod platform;
-mod references;
-mod reflection;
 mod result;
-mod roots;
 mod summary;
 mod tracer;
 
+pub use entry_points::{ENTRY_POINT, pin_entry_point};
 pub use facts::{Fact, Step};
 use jarpress_classfile::ReadError;
 use jarpress_names::MethodRef;
 use jarpress_program::{Bodies, MethodId, Program};
-pub use jarpress_reflection::World;
+pub use jarpress_reflection::Environment;
 pub use result::{Instantiation, MissingClass, Reachability};
-pub use roots::{ENTRY_POINT, pin_entry_point};
 pub use summary::Reference;
 pub use tracer::Tracer;
 
@@ -81,18 +75,18 @@ pub fn trace(
     bodies: &Bodies,
     extensions: &mut [&mut dyn Extension],
 ) -> Result<Reachability, TraceError> {
-    trace_in(&World::default(), program, bodies, extensions)
+    trace_in(&Environment::default(), program, bodies, extensions)
 }
 
 /// Like [`trace`], for a program whose reflection may find the names in a world's files.
 pub fn trace_in(
-    world: &World,
+    environment: &Environment,
     program: &mut Program,
     bodies: &Bodies,
     extensions: &mut [&mut dyn Extension],
 ) -> Result<Reachability, TraceError> {
     let pins = std::mem::take(&mut program.pins);
-    let mut tracer = Tracer::new(program, world, bodies, pins);
+    let mut tracer = Tracer::new(program, environment, bodies, pins);
     let outcome = tracer.run(extensions);
     let (pins, result) = tracer.finish();
     program.pins = pins;

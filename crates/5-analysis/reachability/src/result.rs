@@ -8,7 +8,6 @@ use jarpress_program::{Asks, Cause, ClassId, FieldId, Item, MethodId, Pin, Progr
 use rustc_hash::{FxBuildHasher, FxHashSet};
 
 use crate::facts::Facts;
-use crate::reflection::BY_LIBRARY;
 use crate::{Fact, Step};
 
 bitflags::bitflags! {
@@ -74,13 +73,11 @@ impl Reachability {
     }
 
     /// Whether a method must not become abstract, even if it never runs.
-    #[doc(hidden)]
     pub fn needs_body(&self, method: MethodId) -> bool {
         self.runs(method) || self.keeping_bodies.contains(&method)
     }
 
     /// Whether a method is live only so that virtual calls resolve, which an inherited declaration may do as well.
-    #[doc(hidden)]
     pub fn is_only_named(&self, method: MethodId) -> bool {
         self.is_live(method) && !self.runs(method) && !self.declarations.contains(&method)
     }
@@ -171,7 +168,6 @@ impl Step {
     }
 
     /// `None` for a step from one fact about an item to another.
-    #[doc(hidden)]
     pub fn sentence(&self, program: &Program) -> Option<String> {
         let (item, subject) = (self.fact.item(), program.subject(self.fact.item()));
         match (self.cause(program), self.because.map(Fact::item)) {
@@ -181,3 +177,5 @@ impl Step {
         }
     }
 }
+
+pub(crate) const BY_LIBRARY: &str = "the JDK, a library or a container may find it by reflection";

@@ -4,16 +4,24 @@
 //! serial, so the outcome does not depend on threads. While one batch of facts is marked, the bodies of the next are
 //! summarized in parallel, and their references resolved.
 
+mod attributes;
+mod batch;
+mod dispatch;
+mod platform;
+mod references;
+mod reflection;
+mod roots;
+
 use jarpress_classfile::Flags;
 use jarpress_names::{Signature, Type};
-use jarpress_program::{Bodies, ClassId, FieldId, Item, MethodId, Pin, Pins, Program};
-use jarpress_reflection::{Analysis, Summarizer, World};
+use jarpress_program::{Bodies, ClassId, FieldId, Item, MethodId, Pins, Program};
+use jarpress_reflection::{Analysis, Environment, Summarizer};
 
-use crate::batch::{Batch, Body, Followed, Reader};
-use crate::dispatch::Calls;
-use crate::platform::Platform;
-use crate::references::Resolved;
-use crate::roots::Conditions;
+use self::batch::{Batch, Followed, ReadBody, Reader};
+use self::dispatch::Calls;
+use self::platform::Platform;
+use self::references::Resolved;
+use self::roots::Conditions;
 use crate::{Extension, Fact, Reachability, Reference, Step, TraceError};
 
 /// Small enough that another batch is mostly waiting, and large enough to be worth waking threads for.
@@ -33,7 +41,7 @@ pub struct Tracer<'a> {
     pub(crate) calls: Calls,
     pub(crate) conditions: Conditions,
     pub(crate) platform: Platform,
-    pub(crate) world: &'a World,
+    pub(crate) environment: &'a Environment,
     /// Only the first trace has one.
     pub(crate) analysis: Option<Box<Analysis<'a>>>,
     /// What reflection sees has been made live for the classes of so many facts.
@@ -93,9 +101,9 @@ impl<'a> Tracer<'a> {
         self.follow_resolved(from, &Resolved::new(self.program, from, reference));
     }
 
-    pub(crate) fn new(program: &'a Program, world: &'a World, bodies: &'a Bodies, mut pins: Pins) -> Self {
+    pub(crate) fn new(program: &'a Program, environment: &'a Environment, bodies: &'a Bodies, mut pins: Pins) -> Self {
         Self {
-            analysis: (!pins.observations.is_complete).then(|| Box::new(Analysis::new(program, world))),
+            analysis: (!pins.observations.is_complete).then(|| Box::new(Analysis::new(program, environment))),
             program,
             bodies,
             conditions: Conditions::new(pins.take_conditionals()),
@@ -105,7 +113,7 @@ impl<'a> Tracer<'a> {
             reflective_root: None,
             calls: Calls::default(),
             platform: Platform::new(program),
-            world,
+            environment,
             reflected_steps: 0,
         }
     }
@@ -119,7 +127,7 @@ impl<'a> Tracer<'a> {
     pub(crate) fn run(&mut self, extensions: &mut [&mut dyn Extension]) -> Result<(), TraceError> {
         self.keep_roots();
         self.keep_platform_roots();
-        let summarizer = self.analysis.is_some().then(|| Summarizer::new(self.program, self.world));
+        let summarizer = self.analysis.is_some().then(|| Summarizer::new(self.program, self.environment));
         let (mut done, mut followed) = (0, Followed::default());
         loop {
             done = self.drain(done, &mut followed, extensions, summarizer.as_ref())?;
@@ -197,14 +205,14 @@ impl<'a> Tracer<'a> {
         self.follow_method_attributes(method);
     }
 
-    fn on_runs(&mut self, method: MethodId, body: Body) {
+    fn on_runs(&mut self, method: MethodId, body: ReadBody) {
         let data = &self.program[method];
         self.establish(Fact::Live(method.into()), "runs");
         if data.is_static() {
             self.establish(Fact::Initialized(data.holder()), "is initialized by a call of");
         }
         body.references.iter().for_each(|reference| self.follow_resolved(data.holder(), reference));
-        let is_trusted = self.pins.has(method, Pin::TRUSTED) || self.pins.has(data.holder(), Pin::TRUSTED);
+        let is_trusted = self.pins.is_trusted(method) || self.pins.is_trusted(data.holder());
         self.tell(|analysis| analysis.runs(method, body.summary, is_trusted));
         if data.flags.contains(Flags::NATIVE) {
             self.bind_native(method);

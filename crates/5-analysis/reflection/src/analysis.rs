@@ -1,23 +1,35 @@
 //! The analysis as the tracer sees it: it is told what is live, and answers with what reflection sees.
 
+mod calls;
+mod flow;
+mod mirrors;
+mod names;
+mod settings;
+mod sightings;
+mod unread;
+
 use std::sync::Arc;
 
 use jarpress_classfile::Flags;
-use jarpress_names::Type;
+use jarpress_names::{Proto, Type};
 use jarpress_program::{Asks, ClassId, Item, MethodId, Program, Seen};
 use rustc_hash::{FxHashMap, FxHashSet};
+use smallvec::SmallVec;
 
-use crate::flow::{Graph, Links, Signatures};
-use crate::mirrors::{Annotations, Effect, SetId, Sets};
-use crate::names::{Carried, Lookups};
-use crate::sightings::Sightings;
-use crate::unread::{Scans, Streams};
-use crate::{Sighting, Summary, World};
+use self::flow::{Graph, Links, Signatures};
+use self::mirrors::{Annotations, Sets};
+use self::names::{Carried, Lookups};
+pub use self::sightings::Sighting;
+use self::sightings::Sightings;
+use self::unread::{Scans, Streams};
+use crate::summary::Hints;
+use crate::terms::{Effect, NodeId, SetId, Source};
+use crate::{Environment, Summary};
 
 /// The analysis of one program, as far as it is known to be live. Nothing that it has found is ever taken back.
 pub struct Analysis<'a> {
     pub(crate) program: &'a Program,
-    pub(crate) world: &'a World,
+    pub(crate) environment: &'a Environment,
     pub(crate) trusts_rules: bool,
     /// The methods whose reflection a rule vouches for.
     pub(crate) trusted: FxHashSet<MethodId>,
@@ -55,11 +67,11 @@ pub struct Analysis<'a> {
 
 impl<'a> Analysis<'a> {
     /// The analysis of a program of which nothing is live yet. It may have sightings already, by a library.
-    pub fn new(program: &'a Program, world: &'a World) -> Self {
+    pub fn new(program: &'a Program, environment: &'a Environment) -> Self {
         let mut analysis = Self {
             program,
-            world,
-            trusts_rules: world.trusts_rules,
+            environment,
+            trusts_rules: environment.trusts_rules,
             trusted: FxHashSet::default(),
             graph: Graph::default(),
             links: Links::default(),
@@ -86,7 +98,7 @@ impl<'a> Analysis<'a> {
         };
         analysis.look_for_host();
         analysis.start_jvm();
-        if world.trusts_rules {
+        if environment.trusts_rules {
             // Whoever has a class can initialize it, for example by way of its name.
             analysis.affect(SetId::CONSTANTS, Effect::See(Seen::USED), None);
         }
@@ -225,4 +237,15 @@ impl<'a> Analysis<'a> {
             overlaps
         })
     }
+}
+
+pub(crate) struct Invocation {
+    /// The method that makes the call.
+    site: MethodId,
+    callee: MethodId,
+    proto: Proto,
+    /// The receiver first.
+    operands: SmallVec<[Source; 3]>,
+    result: Option<NodeId>,
+    hints: Hints,
 }

@@ -37,21 +37,16 @@
 //! ```
 
 mod analysis;
-mod calls;
-mod flow;
+mod environment;
 mod jdk;
-mod mirrors;
-mod names;
 mod questions;
-mod sightings;
 mod sort;
 mod summary;
-mod unread;
-mod world;
+mod terms;
+mod text;
 
-pub use analysis::Analysis;
+pub use analysis::{Analysis, Sighting};
+pub use environment::Environment;
 pub use jdk::{RecordedMethod, recorded_methods};
 pub use questions::{Observable, asked_by, pin_for};
-pub use sightings::Sighting;
 pub use summary::{Summarizer, Summary};
-pub use world::World;

@@ -8,13 +8,13 @@
 //! is a constant if its initializer has the known shape and every read of it feeds just such a test. Reading it also
 //! initializes its enums, so that is kept up where it could be seen.
 
-use jarpress_analysis::{Analyses, Initialization, Initializations, Linker, Purity};
+use jarpress_analysis::{Analyses, Initialization, Initializers, Linker, Purity};
 use jarpress_classfile::Flags;
 use jarpress_diagnostics::Remark;
 use jarpress_ir::{Branch, Cont, Function, Literal, Op, Prim, Tail, Value, ValueType};
 use jarpress_names::{ArrayKind, Condition, FieldAccess, FieldRef, MethodRef, Signature, Type};
-use jarpress_pass::{ProgramContext, ProgramPass};
-use jarpress_program::{Bodies, ClassId, FieldId, MethodId, Pin, Program};
+use jarpress_pass::{Preserved, ProgramContext, ProgramPass};
+use jarpress_program::{Bodies, ClassId, FieldId, MethodId, Program};
 use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -59,10 +59,14 @@ impl ProgramPass for SwitchMaps<'_> {
         Self::NAME
     }
 
+    fn preserves(&self) -> Preserved {
+        Preserved::Everything
+    }
+
     fn run(&mut self, program: &mut Program, bodies: &mut Bodies, context: &ProgramContext<'_>) -> bool {
         let program = &*program;
         let is_hidden = |&(field, _): &(FieldId, Table)| {
-            !program.pins.has(field, Pin::NO_OPTIMIZE) && !self.analyses.reachability.has_unseen_access(field)
+            !program.pins.keeps_shape(field) && !self.analyses.reachability.has_unseen_access(field)
         };
         let found = program.classes().par_iter().filter_map(|&class| tables_of(program, bodies, class)).flatten_iter();
         let mut tables: FxHashMap<FieldId, Table> =
@@ -72,7 +76,7 @@ impl ProgramPass for SwitchMaps<'_> {
         }
         // If initializing an enum comes back to the tables' class, either that class calls `values()` too early or the
         // enum reads a table that is not there yet. Both throw.
-        let initializations = Initializations::new(program, bodies);
+        let initializations = Initializers::new(program, bodies);
         let mut reaches: FxHashMap<ClassId, Option<Initialization>> = FxHashMap::default();
         tables.retain(|&field, table| {
             table.initializes.iter().all(|&(class, _)| {

@@ -15,14 +15,15 @@ mod uses;
 
 use std::collections::VecDeque;
 
-use jarpress_analysis::{Analyses, FreeSignatures};
+use jarpress_analysis::Analyses;
 use jarpress_classfile::Flags;
 use jarpress_diagnostics::Remark;
 use jarpress_ir::{Function, Op, Value, ValueType};
-use jarpress_names::{Proto, Signature, Symbol, Type};
-use jarpress_pass::{ProgramContext, ProgramPass};
-use jarpress_program::{Bodies, ClassId, Field, FieldId, Item, MethodId, Pin, Program};
+use jarpress_names::{MethodRef, Proto, Signature, Symbol, Type};
+use jarpress_pass::{Preserved, ProgramContext, ProgramPass};
+use jarpress_program::{Bodies, ClassId, Field, FieldId, Item, MethodId, Pin, Program, Refusal};
 use jarpress_reachability::Instantiation;
+use jarpress_rewriting::FreeSignatures;
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
@@ -33,15 +34,13 @@ pub struct EnumUnboxing<'a> {
     analyses: &'a Analyses<'a>,
 }
 
-/// Why an enum stays one: a reason code, and what completes "since".
-type Refusal = (&'static str, &'static str);
-
-const PINNED: Refusal = ("PINNED", "it, or a member that names it, should be kept");
-const HAS_STATE: Refusal = ("HAS_STATE", "its constants have fields, bodies or interfaces");
-const STATIC_INITIALIZER: Refusal = ("STATIC_INITIALIZER", "its static initializer does more than make its constants");
-const ESCAPES: Refusal = ("ESCAPES", "one of its values is used as an object");
-const NO_FUEL: Refusal = ("NO_FUEL", "the fuel has run out");
-const CONFLICT: Refusal = ("CONFLICT", "two members would get the same descriptor");
+const PINNED: Refusal = Refusal::new("PINNED", "it, or a member that names it, should be kept");
+const HAS_STATE: Refusal = Refusal::new("HAS_STATE", "its constants have fields, bodies or interfaces");
+const STATIC_INITIALIZER: Refusal =
+    Refusal::new("STATIC_INITIALIZER", "its static initializer does more than make its constants");
+const ESCAPES: Refusal = Refusal::new("ESCAPES", "one of its values is used as an object");
+const NO_FUEL: Refusal = Refusal::new("NO_FUEL", "the fuel has run out");
+const CONFLICT: Refusal = Refusal::new("CONFLICT", "two members would get the same descriptor");
 
 struct Candidate {
     class: ClassId,
@@ -103,8 +102,8 @@ impl<'a> EnumUnboxing<'a> {
 
     fn candidate(&self, program: &Program, bodies: &Bodies, class: ClassId) -> Result<Candidate, Refusal> {
         let data = &program[class];
-        if program.pins.has(class, Pin::KEEP) || self.analyses.reachability.instantiation(class) != Instantiation::NEW {
-            return Err(PINNED);
+        if program.pins.is_pinned(class) || self.analyses.reachability.instantiation(class) != Instantiation::NEW {
+            return Err(PINNED.pinned(Pin::KEEP));
         }
         let is_alone =
             self.analyses.reachability.instantiated_subtypes(class) == [class] && data.flags.contains(Flags::FINAL);
@@ -121,7 +120,7 @@ impl<'a> EnumUnboxing<'a> {
         bodies: &Bodies,
         candidates: &Candidates,
     ) -> Vec<(Type, Refusal)> {
-        let is_pinned = |item: Item| program.pins.has(item, Pin::KEEP);
+        let is_pinned = |item: Item| program.pins.is_pinned(item);
         let is_fixed_field = |&field: &FieldId| {
             is_pinned(field.into())
                 || self.analyses.reachability.has_unseen_access(field)
@@ -164,12 +163,13 @@ impl ProgramPass for EnumUnboxing<'_> {
         Self::NAME
     }
 
+    fn preserves(&self) -> Preserved {
+        Preserved::Liveness
+    }
+
     fn run(&mut self, program: &mut Program, bodies: &mut Bodies, context: &ProgramContext<'_>) -> bool {
-        let refuse = |class: ClassId, (code, reason): Refusal| {
-            let subject = program.subject(class);
-            context.remarks().emit(|| {
-                Remark::refused(Self::NAME, &subject, code, format!("Cannot unbox {subject} since {reason}."))
-            });
+        let refuse = |class: ClassId, refusal: Refusal| {
+            context.remarks().emit(|| refusal.to_remark(program, Self::NAME, "unbox {}", class));
         };
         let enums: Vec<ClassId> =
             program.classes().iter().copied().filter(|&it| program[it].superclass == Some(Type::ENUM)).collect();
@@ -269,4 +269,8 @@ fn new_signatures(program: &Program, candidates: &Candidates) -> Result<Vec<(Met
         signatures.extend(group.iter().map(|&method| (method, signature)));
     }
     Ok(signatures)
+}
+
+fn is_array_clone(method: MethodRef) -> bool {
+    method.holder.is_array() && method.name == "clone"
 }

@@ -1,13 +1,13 @@
 //! The method that stands for the overriding methods of one signature in a group, and picks among them by the tag.
 
 use indexmap::{IndexMap, IndexSet};
-use jarpress_analysis::merging::{Merge, direct_call};
-use jarpress_analysis::{code_size, splice};
+use jarpress_analysis::code_size;
 use jarpress_classfile::{Flags, MethodInfo, Visibility};
 use jarpress_diagnostics::{Remark, Remarks};
 use jarpress_ir::{Builder, Cont, Op, Value, ValueType};
 use jarpress_names::{Condition, FieldAccess, FieldRef, InvokeKind, Signature, Type};
-use jarpress_program::{Bodies, ClassId, MethodId, Pin, Program};
+use jarpress_program::{Bodies, ClassId, MethodId, Program};
+use jarpress_rewriting::{Merge, direct_call, splice};
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use crate::HorizontalMerger;
@@ -138,7 +138,7 @@ impl Dispatcher {
             let grown = (size + size_of(bodies, method)).saturating_sub(args.len() as u32 + 4);
             if grown <= MAX_SIZE.max(size)
                 && !is_synchronized(program, method)
-                && !program.pins.has(method, Pin::NEVER_INLINE)
+                && !program.pins.forbids_inlining(method)
             {
                 let body = bodies.take(method).expect("it had a shape");
                 splice(&mut function, calls[&method], 0, &body, signature.proto.result());

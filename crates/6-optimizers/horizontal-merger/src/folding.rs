@@ -1,12 +1,13 @@
 //! Makes one class of a group of siblings: its fields, its tag and its constructors.
 
 use indexmap::IndexMap;
-use jarpress_analysis::merging::{Access, Census, ExtraArguments, Merge, Rebinding, concatenate_initializers};
+use jarpress_analysis::{Access, Census};
 use jarpress_classfile::{FieldInfo, Flags};
 use jarpress_diagnostics::Remarks;
 use jarpress_ir::{Binding, Function, Literal, Op, Prim, Value};
 use jarpress_names::{FieldAccess, FieldRef, Proto, Signature, Symbol, Type};
 use jarpress_program::{Bodies, ClassId, FieldId, Item, MethodId, Program};
+use jarpress_rewriting::{ExtraArguments, Merge, Rebinding, concatenate_initializers};
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use crate::dispatchers::{self, Dispatcher};

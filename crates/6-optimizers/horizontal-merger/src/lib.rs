@@ -17,43 +17,32 @@
 //! ```
 //! use jarpress_diagnostics::Remarks;
 //! use jarpress_horizontal_merger::HorizontalMerger;
-//! use jarpress_names::Type;
 //! use jarpress_pass::Runner;
-//! use jarpress_program::{Bodies, InputClass, Origin, Program};
 //!
-//! # let jdk = jarpress_testkit::Jdk::get(17);
-//! let source = "class Main { public static void main(String[] args) { Left.f(); Right.f(); } }
-//!               class Left { static void f() {} } class Right { static void f() {} }";
-//! # let files = jdk.compile(&[("Main.java", source)]);
-//! # let parse = |bytes: &[u8]| jarpress_classfile::ClassFile::parse(bytes.to_vec()).unwrap();
-//! # let classes = files.classes().map(|(_, bytes)| InputClass { file: parse(bytes), origin: Origin::default() }).collect();
-//! # let libraries = jarpress_archive::ClassPath::open(&[jdk.home().into()])?;
-//! let (mut program, mut bodies, remarks) = (Program::new(classes, libraries)?, Bodies::default(), Remarks::default());
-//! jarpress_reachability::pin_entry_point(&mut program, Type::class("Main"));
-//! let reachability = jarpress_reachability::trace(&mut program, &bodies, &mut [])?;
-//! jarpress_tree_shaker::shake(&mut program, &mut bodies, &reachability, &remarks);
-//! for method in program.methods().collect::<Vec<_>>() {
-//!     bodies.insert(method, jarpress_bytecode::lift(&program[method])?);
-//!     program[method].code = None;
-//! }
-//!
-//! Runner::new(&remarks).run_program_pass(&mut HorizontalMerger::new(&reachability), &mut program, &mut bodies).unwrap();
+//! let (mut program, mut bodies, reachability) = jarpress_fixtures::lifted(
+//!     "class Main { public static void main(String[] args) { Left.f(); Right.f(); } }
+//!      class Left { static void f() {} } class Right { static void f() {} }",
+//! );
+//! let mut merger = HorizontalMerger::new(&reachability);
+//! Runner::new(&Remarks::default()).run_program_pass(&mut merger, &mut program, &mut bodies).unwrap();
 //! assert_eq!(program.classes().len(), 2);
-//! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
 mod dispatchers;
 mod folding;
-mod pool;
 mod refusal;
 mod shape;
 mod siblings;
 mod statics;
 
-use jarpress_analysis::merging::Census;
-use jarpress_pass::{ProgramContext, ProgramPass};
+use jarpress_analysis::Census;
+use jarpress_pass::{Preserved, ProgramContext, ProgramPass};
 use jarpress_program::{Bodies, Program};
 use jarpress_reachability::Reachability;
+
+/// No class grows a larger pool by merging. Beyond this, deflate's window no longer spans the class, and nothing is
+/// gained. It also keeps the pool far below the format's limit.
+const MAX_POOL_BYTES: u32 = 24_000;
 
 /// The pass. It takes a program that is shaken, and whose methods are either lifted or
 /// [frozen](jarpress_program::Program::freeze).
@@ -88,6 +77,10 @@ impl<'a> HorizontalMerger<'a> {
 impl ProgramPass for HorizontalMerger<'_> {
     fn name(&self) -> &'static str {
         Self::NAME
+    }
+
+    fn preserves(&self) -> Preserved {
+        Preserved::Liveness
     }
 
     fn run(&mut self, program: &mut Program, bodies: &mut Bodies, context: &ProgramContext<'_>) -> bool {

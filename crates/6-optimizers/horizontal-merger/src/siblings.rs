@@ -1,21 +1,22 @@
 //! Which classes without subtypes go together.
 
 use indexmap::IndexMap;
-use jarpress_analysis::merging::{Census, Initializers, Marks, Merge, Relocation, direct_call};
-use jarpress_analysis::{Initialization, code_size};
+use jarpress_analysis::{
+    Census, Initialization, Marks, Pool, PoolSizes, SelfContained, code_size, triggered_initializers,
+};
 use jarpress_classfile::{Flags, Version, Visibility};
 use jarpress_names::{Signature, Symbol, Type};
 use jarpress_pass::ProgramContext;
-use jarpress_program::{Bodies, ClassId, MethodId, Program, Subtypes};
+use jarpress_program::{Bodies, ClassId, MethodId, Program, Refusal, Subtypes};
 use jarpress_reachability::Instantiation;
 use jarpress_reflection::Observable;
+use jarpress_rewriting::{MAX_INITIALIZER_SIZE, Merge, Relocation, direct_call, initializer_size};
 use rayon::prelude::*;
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use crate::folding::{self, Layout};
-use crate::pool::{self, Pool};
-use crate::refusal::{self, Refusal};
 use crate::{HorizontalMerger, dispatchers};
+use crate::{MAX_POOL_BYTES, refusal};
 
 /// How many of the latest groups of its kind a class tries to join.
 const MAX_TRIED: usize = 16;
@@ -66,7 +67,7 @@ pub(crate) fn merge(
         program,
         bodies,
         census,
-        initializers: Initializers::new(program, bodies, reachability),
+        self_contained: SelfContained::new(program, bodies),
         started: FxHashMap::default(),
     };
     let mut kinds: IndexMap<Kind, Vec<ClassId>, FxBuildHasher> = IndexMap::default();
@@ -74,14 +75,14 @@ pub(crate) fn merge(
         if reachability.instantiation(class) == Instantiation::NEW && subtypes.direct(class).is_empty() {
             match judge.kind(class) {
                 Ok(kind) => kinds.entry(kind).or_default().push(class),
-                Err(refusal) => refusal.report(program, census, class, context.remarks()),
+                Err(refusal) => refusal::report(refusal, program, class, context.remarks()),
             }
         }
     }
     let alone = |&class: &ClassId| {
         let layout = Layout::of(program, class);
-        let initializer_size = Initializers::size(program, bodies, class).unwrap_or(0);
-        let pool = Pool::of(program, bodies, class, true);
+        let initializer_size = initializer_size(program, bodies, class).unwrap_or(0);
+        let pool = Pool::with_members(PoolSizes { program, expects_renaming: true }, bodies, class);
         Group { members: vec![class], pool, fewest_fields: layout.len(), layout, initializer_size }
     };
     let kinds: Vec<Vec<ClassId>> = kinds.into_values().filter(|classes| classes.len() > 1).collect();
@@ -119,8 +120,8 @@ impl Group {
     fn has_room_for(&self, single: &Self) -> bool {
         let fields = self.layout.len() + self.layout.lacks(&single.layout);
         self.members.len() < MAX_MEMBERS
-            && self.pool.bytes() + single.pool.bytes() <= pool::MAX_BYTES
-            && self.initializer_size + single.initializer_size <= Initializers::MAX_SIZE
+            && self.pool.bytes() + single.pool.bytes() <= MAX_POOL_BYTES
+            && self.initializer_size + single.initializer_size <= MAX_INITIALIZER_SIZE
             && fields <= self.fewest_fields.min(single.fewest_fields) + MAX_SPARE_FIELDS
     }
 
@@ -144,7 +145,7 @@ struct Judge<'a> {
     program: &'a Program,
     bodies: &'a Bodies,
     census: &'a Census,
-    initializers: Initializers<'a>,
+    self_contained: SelfContained<'a>,
     /// For a class, all that its initializer may go on to initialize; `None` if that is unknown.
     started: FxHashMap<ClassId, Option<Initialization>>,
 }
@@ -153,12 +154,12 @@ impl Judge<'_> {
     fn kind(&mut self, class: ClassId) -> Result<Kind, Refusal> {
         let (program, census) = (self.program, self.census);
         let data = &program[class];
-        Refusal::ClassIdentity.when(Observable::of(program).identity(class))?;
+        refusal::CLASS_IDENTITY.when(Observable::of(program).identity(class))?;
         refusal::check_guest(program, census, class)?;
         let has_assumption = data.methods().any(|method| program.pins.assumed_value(method).is_some());
-        Refusal::Pinned.when(has_assumption || data.fields().any(|it| program.pins.assumed_value(it).is_some()))?;
+        refusal::PINNED.when(has_assumption || data.fields().any(|it| program.pins.assumed_value(it).is_some()))?;
         let common = &data.attributes.common;
-        Refusal::Attributes.when(!common.annotations.visible.is_empty() || Observable::of(program).signature(class))?;
+        refusal::ATTRIBUTES.when(!common.annotations.visible.is_empty() || Observable::of(program).signature(class))?;
         let is_internal = self.check_initialization(class)?;
 
         let overriding: Vec<MethodId> = data.methods().filter(|&it| dispatchers::overrides_any(program, it)).collect();
@@ -166,9 +167,9 @@ impl Judge<'_> {
             program[it].name() == Symbol::FINALIZE
                 || dispatchers::inherits_several(program, class, program[it].signature())
         };
-        Refusal::Supertype.when(overriding.iter().any(is_special))?;
+        refusal::SUPERTYPE.when(overriding.iter().any(is_special))?;
         let sizes = overriding.iter().map(|&it| self.bodies.get(it).map(|function| code_size(function).code));
-        Refusal::TooLarge.when(sizes.sum::<Option<u32>>().is_none_or(|size| size > MAX_OVERRIDING_SIZE))?;
+        refusal::TOO_LARGE.when(sizes.sum::<Option<u32>>().is_none_or(|size| size > MAX_OVERRIDING_SIZE))?;
         let is_required = |&signature: &Signature| {
             dispatchers::inherited(program, class, signature).and_then(|it| direct_call(program, class, it)).is_none()
         };
@@ -199,17 +200,17 @@ impl Judge<'_> {
     /// use the class, once all of those initializers have begun.
     fn check_initialization(&mut self, class: ClassId) -> Result<bool, Refusal> {
         let program = self.program;
-        Refusal::StaticInitializer.when(!self.initializers.is_self_contained(class))?;
+        refusal::STATIC_INITIALIZER.when(!self.self_contained.contains(class))?;
         let mut is_started = false;
-        for ancestor in Initializers::triggered(program, class).filter(|&it| it != class) {
-            let started = self.started.entry(ancestor).or_insert_with(|| self.initializers.reach(ancestor));
+        for ancestor in triggered_initializers(program, class).filter(|&it| it != class) {
+            let started = self.started.entry(ancestor).or_insert_with(|| self.self_contained.initializers.of(ancestor));
             is_started |= started.as_ref().is_none_or(|started| started.may_start(class));
         }
         let is_above = |user: ClassId| program.superclasses(class).any(|it| it == user);
         // Code further up can run before the initializers in between have begun.
         let has_begun_all = |user: ClassId| {
-            Initializers::triggered(program, class)
-                .all(|ancestor| ancestor == class || Initializers::triggered(program, user).any(|it| it == ancestor))
+            triggered_initializers(program, class)
+                .all(|ancestor| ancestor == class || triggered_initializers(program, user).any(|it| it == ancestor))
         };
         let is_internal = |user: ClassId| is_above(user) && has_begun_all(user);
         // An instance can outlive a failed initializer, after which only the classes that it had started still work.
@@ -217,7 +218,7 @@ impl Judge<'_> {
             self.census.incoming(class).iter().all(|it| is_internal(it.user))
                 && !self.census.has(class, Marks::STARTED_FREELY)
         };
-        Refusal::StaticInitializer.when(is_started && !is_used_safely())?;
+        refusal::STATIC_INITIALIZER.when(is_started && !is_used_safely())?;
         Ok(is_started)
     }
 }

@@ -1,19 +1,18 @@
 //! Classes with only static members, each of which moves to where most of its constant pool already is.
 
 use indexmap::IndexMap;
-use jarpress_analysis::is_sought_by_name;
-use jarpress_analysis::merging::{Census, Initializers, Marks, Merge, Relocation, concatenate_initializers, family};
+use jarpress_analysis::{Census, Marks, Pool, PoolSizes, SelfContained, is_sought_by_name, triggered_initializers};
 use jarpress_classfile::Flags;
 use jarpress_ir::entity::SecondaryMap;
 use jarpress_names::{Signature, Symbol};
 use jarpress_pass::ProgramContext;
-use jarpress_program::{Balance, Bodies, ClassId, Item, Program, Subtypes};
+use jarpress_program::{Balance, Bodies, ClassId, Item, Program, Refusal, Subtypes};
+use jarpress_rewriting::{MAX_INITIALIZER_SIZE, Merge, Relocation, concatenate_initializers, family, initializer_size};
 use rayon::prelude::*;
 use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 
-use crate::HorizontalMerger;
-use crate::pool::{self, Pool};
-use crate::refusal::{self, Refusal};
+use crate::refusal;
+use crate::{HorizontalMerger, MAX_POOL_BYTES};
 
 /// How many users of a class, and how many of the latest classes that stayed, are tried as its host.
 const MAX_TRIED: usize = 12;
@@ -49,7 +48,7 @@ pub(crate) fn merge(
 ) -> FxHashSet<ClassId> {
     let reachability = pass.reachability;
     let subtypes = &Subtypes::compute(program);
-    let initializers = Initializers::new(program, bodies, reachability);
+    let self_contained = SelfContained::new(program, bodies);
     let is_static = |&class: &ClassId| {
         let data = &program[class];
         reachability.instantiation(class).is_empty()
@@ -60,11 +59,11 @@ pub(crate) fn merge(
             && data.fields().len() + data.methods().len() > 0
     };
     let mut guests: Vec<ClassId> = program.classes().iter().copied().filter(is_static).collect();
-    let mut hosts = find_hosts(pass, program, bodies, census, &initializers, &guests);
+    let mut hosts = find_hosts(pass, program, bodies, census, &self_contained, &guests);
     let statics = guests.clone();
     guests.retain(|&class| {
-        let checked = check(program, census, &initializers, class);
-        checked.inspect_err(|refusal| refusal.report(program, census, class, context.remarks())).is_ok()
+        let checked = check(program, census, &self_contained, class);
+        checked.inspect_err(|&refusal| refusal::report(refusal, program, class, context.remarks())).is_ok()
     });
 
     let mut merge = Merge::new(program);
@@ -87,8 +86,8 @@ pub(crate) fn merge(
                     && (!census.has(guest, Marks::STARTED_FREELY) || host.is_contained)
             };
             class != guest
-                && host.pool.bytes() + own.pool.bytes() <= pool::MAX_BYTES
-                && host.initializer_size + own.initializer_size <= Initializers::MAX_SIZE
+                && host.pool.bytes() + own.pool.bytes() <= MAX_POOL_BYTES
+                && host.initializer_size + own.initializer_size <= MAX_INITIALIZER_SIZE
                 && (program[class].version == version || program[class].version.max(version) <= census.baseline())
                 && match host.hospitality {
                     Hospitality::None => false,
@@ -127,13 +126,17 @@ pub(crate) fn merge(
     merge.apply(program, bodies, subtypes, census)
 }
 
-fn check(program: &Program, census: &Census, initializers: &Initializers<'_>, class: ClassId) -> Result<(), Refusal> {
+fn check(
+    program: &Program,
+    census: &Census,
+    self_contained: &SelfContained<'_>,
+    class: ClassId,
+) -> Result<(), Refusal> {
     refusal::check_guest(program, census, class)?;
     // A reference by way of this class to an inherited member would no longer resolve.
     let inherits = census.incoming(class).iter().any(|it| program.holder_of(it.member) != class);
-    Refusal::TypeTest.when(inherits || census.has(class, Marks::MENTIONED))?;
-    Refusal::StaticInitializer
-        .when(!Initializers::triggered(program, class).all(|it| initializers.is_self_contained(it)))
+    refusal::TYPE_TEST.when(inherits || census.has(class, Marks::MENTIONED))?;
+    refusal::STATIC_INITIALIZER.when(!triggered_initializers(program, class).all(|it| self_contained.contains(it)))
 }
 
 /// Some of the classes that use a class, and some that it uses.
@@ -149,21 +152,23 @@ fn find_hosts(
     program: &Program,
     bodies: &Bodies,
     census: &Census,
-    initializers: &Initializers<'_>,
+    self_contained: &SelfContained<'_>,
     statics: &[ClassId],
 ) -> SecondaryMap<ClassId, Host> {
     let mut classes: Vec<ClassId> =
         statics.iter().flat_map(|&it| neighbours(program, census, it).chain([it])).collect();
     classes.sort_unstable();
     classes.dedup();
-    let pool_of = |&class: &ClassId| Pool::of(program, bodies, class, pass.expects_renaming);
+    let pool_of = |&class: &ClassId| {
+        Pool::with_members(PoolSizes { program, expects_renaming: pass.expects_renaming }, bodies, class)
+    };
     let pools: Vec<Pool> = classes.par_iter().balanced().map(pool_of).collect();
     let mut is_loud: FxHashMap<ClassId, bool> = FxHashMap::default();
     let mut hosts = SecondaryMap::new();
     for (class, pool) in classes.into_iter().zip(pools) {
-        let size = Initializers::size(program, bodies, class);
-        let mut loud = Initializers::triggered(program, class)
-            .filter(|&it| *is_loud.entry(it).or_insert_with(|| !initializers.is_self_contained(it)));
+        let size = initializer_size(program, bodies, class);
+        let mut loud = triggered_initializers(program, class)
+            .filter(|&it| *is_loud.entry(it).or_insert_with(|| !self_contained.contains(it)));
         let is_closed = program[class].is_interface() || refusal::check_host(program, census, class).is_err();
         let hospitality = match (loud.next(), loud.next()) {
             _ if is_closed || size.is_none() => Hospitality::None,
@@ -171,8 +176,8 @@ fn find_hosts(
             (Some(only), None) if only == class => Hospitality::OwnHelpers,
             _ => Hospitality::OwnHelpersWithoutInitializers,
         };
-        let is_contained =
-            !matches!(hospitality, Hospitality::None | Hospitality::Any) && initializers.is_contained(class);
+        let is_contained = !matches!(hospitality, Hospitality::None | Hospitality::Any)
+            && self_contained.initializers.is_contained(class);
         hosts[class] = Host { hospitality, is_contained, pool, initializer_size: size.unwrap_or(0) };
     }
     hosts

@@ -1,10 +1,8 @@
 //! What inlining a method does to the size of the class files.
 
-use jarpress_analysis::{CodeSize, code_size};
+use jarpress_analysis::{CodeSize, Pool, PoolEntries, PoolEntry, PoolSizes, code_size};
 use jarpress_ir::{Function, Op};
 use jarpress_program::MethodId;
-
-use crate::pool::{Entries, Entry, Pool, Sizes};
 
 /// A `method_info` with an empty `Code` attribute.
 const DECLARATION: i32 = 26;
@@ -18,18 +16,18 @@ const SPILLS: i32 = 2;
 const HANDLER: i32 = 8;
 
 pub(crate) struct Cost<'a> {
-    sizes: Sizes<'a>,
+    sizes: PoolSizes<'a>,
     method: MethodId,
     pub(crate) size: CodeSize,
-    entries: Entries,
+    entries: PoolEntries,
     /// What one copy adds to a caller's code, less the call.
     per_site: i32,
 }
 
 impl<'a> Cost<'a> {
-    pub(crate) fn new(sizes: Sizes<'a>, method: MethodId, function: &Function) -> Self {
+    pub(crate) fn new(sizes: PoolSizes<'a>, method: MethodId, function: &Function) -> Self {
         let (size, uses) = (code_size(function), function.use_counts());
-        let mut entries = Entries::default();
+        let mut entries = PoolEntries::default();
         sizes.add_body(function, &mut entries);
         // An argument that is used once, early on, goes straight from the stack to its user.
         let is_straight = function.conts().len() == 1;
@@ -61,9 +59,9 @@ impl<'a> Cost<'a> {
             growth += self.sizes.of(entry);
         }
         let reference = self.sizes.program[self.method].reference();
-        let mut of_call = Entries::default();
+        let mut of_call = PoolEntries::default();
         self.sizes.add_method(reference, &mut of_call);
-        let calls = pool.users(Entry::Method(reference)).max(1);
+        let calls = pool.users(PoolEntry::Method(reference)).max(1);
         for &entry in of_call.iter().filter(|&&entry| pool.users(entry) <= calls && !self.entries.contains(&entry)) {
             growth -= self.sizes.of(entry);
         }
@@ -75,7 +73,7 @@ impl<'a> Cost<'a> {
         let size = self.size;
         let mut saving = DECLARATION + size.code as i32 + size.frames as i32 * FRAME + size.handlers as i32 * HANDLER;
         saving += if size.frames > 0 { STACK_MAP } else { 0 };
-        let descriptor = Entry::MethodDescriptor(self.sizes.program[self.method].proto());
+        let descriptor = PoolEntry::MethodDescriptor(self.sizes.program[self.method].proto());
         for &entry in self.entries.iter().filter(|_| !keeps_copy).chain([&descriptor]) {
             saving += if home.users(entry) <= 1 + u32::from(keeps_copy) { self.sizes.of(entry) } else { 0 };
         }

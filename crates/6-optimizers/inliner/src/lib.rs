@@ -30,12 +30,11 @@
 mod call_graph;
 mod cost;
 mod legality;
-mod pool;
 mod refusal;
 mod waves;
 
 use jarpress_analysis::Analyses;
-use jarpress_pass::{Pipeline, ProgramContext, ProgramPass};
+use jarpress_pass::{Pipeline, Preserved, ProgramContext, ProgramPass};
 use jarpress_program::{Bodies, Program};
 pub use refusal::Refusal;
 
@@ -64,6 +63,10 @@ impl<'a> Inliner<'a> {
 impl ProgramPass for Inliner<'_> {
     fn name(&self) -> &'static str {
         Self::NAME
+    }
+
+    fn preserves(&self) -> Preserved {
+        Preserved::Everything
     }
 
     fn run(&mut self, program: &mut Program, bodies: &mut Bodies, context: &ProgramContext<'_>) -> bool {

@@ -1,6 +1,12 @@
 //! Why a method is not inlined.
 
-/// Why a method is not inlined, or not into some class.
+use jarpress_diagnostics::Remark;
+use jarpress_program::{MethodId, Pin, Program};
+use jarpress_rewriting::Obstacle;
+
+use crate::Inliner;
+
+/// The reason codes for a method that is not inlined, or not into some class.
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]
 #[non_exhaustive]
 pub enum Refusal {
@@ -42,9 +48,16 @@ impl Refusal {
         self.describe().0
     }
 
-    /// Completes "Cannot inline it since".
-    pub(crate) fn explanation(self) -> &'static str {
-        self.describe().1
+    pub(crate) fn to_remark(self, program: &Program, method: MethodId) -> Remark {
+        let (code, text) = self.describe();
+        let pins = Pin::NO_OPTIMIZE | Pin::NEVER_INLINE | Pin::NO_SIDE_EFFECTS;
+        let refusal = jarpress_program::Refusal::new(code, text);
+        (if self == Self::Pinned { refusal.pinned(pins) } else { refusal }).to_remark(
+            program,
+            Inliner::NAME,
+            "inline {}",
+            method,
+        )
     }
 
     fn describe(self) -> (&'static str, &'static str) {
@@ -64,6 +77,19 @@ impl Refusal {
             Self::MissingClass => ("MISSING_CLASS", "it names a missing class or member"),
             Self::Dynamic => ("DYNAMIC", "it has a dynamic call site or constant that cannot move"),
             Self::ClassVersion => ("CLASS_VERSION", "its caller's class file version is too old for it"),
+        }
+    }
+}
+
+impl From<Obstacle> for Refusal {
+    fn from(obstacle: Obstacle) -> Self {
+        match obstacle {
+            Obstacle::CallerSensitive => Self::CallerSensitive,
+            Obstacle::Version => Self::ClassVersion,
+            Obstacle::SuperCall => Self::SuperCall,
+            Obstacle::MissingClass => Self::MissingClass,
+            Obstacle::Dynamic => Self::Dynamic,
+            _ => Self::IllegalAccess,
         }
     }
 }

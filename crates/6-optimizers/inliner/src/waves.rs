@@ -2,20 +2,20 @@
 
 use std::sync::OnceLock;
 
-use jarpress_analysis::{Dispatch, Purity, code_size, splice};
+use jarpress_analysis::{Pool, PoolSizes, Purity, code_size};
 use jarpress_diagnostics::Remark;
 use jarpress_ir::entity::{EntityRef, SecondaryMap};
 use jarpress_ir::{Binding, Cont, Function, Op, Value, ValueType};
 use jarpress_names::InvokeKind;
 use jarpress_pass::ProgramContext;
-use jarpress_program::{Balance, Bodies, Cause, ClassId, MethodId, Pin, Program, Subtypes};
+use jarpress_program::{Balance, Bodies, ClassId, Item, MethodId, Program, Subtypes};
+use jarpress_rewriting::{BodyRelocation, splice};
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
 use crate::call_graph::CallGraph;
 use crate::cost::Cost;
-use crate::legality::{Move, Widenings, obstacle};
-use crate::pool::{Pool, Sizes};
+use crate::legality::{check_call, obstacle};
 use crate::{Inliner, Refusal};
 
 /// HotSpot compiles no method of more than 8000 bytes. The margin is for the error of the estimate.
@@ -28,7 +28,7 @@ const MAX_COPIED_PRIMS: usize = 24;
 /// The classes into which a method is inlined, in ascending order.
 #[derive(Clone, Default)]
 struct Plan {
-    classes: Vec<(ClassId, Widenings)>,
+    classes: Vec<(ClassId, Vec<Item>)>,
     size: u32,
 }
 
@@ -37,7 +37,6 @@ struct Run<'a> {
     context: &'a ProgramContext<'a>,
     graph: CallGraph,
     purity: &'a Purity,
-    dispatch: &'a Dispatch,
     subtypes: Subtypes,
     /// Each is made when a plan first needs it, which is in the same wave on any number of threads.
     pools: Vec<OnceLock<Pool>>,
@@ -58,7 +57,6 @@ pub(crate) fn run(
         context,
         graph: CallGraph::build(program, bodies, dispatch),
         purity: inliner.analyses.purity(program, bodies),
-        dispatch,
         subtypes: Subtypes::compute(program),
         pools: vec![OnceLock::new(); program.id_bounds()[0]],
         plans: SecondaryMap::new(),
@@ -86,7 +84,7 @@ impl Run<'_> {
     fn is_candidate(&self, program: &Program, method: MethodId, function: &Function) -> bool {
         let sites = self.graph.sites_of(method);
         let is_hopeless = (sites.len() > 1 || !self.goes_once_inlined(program, method))
-            && !program.pins.has(method, Pin::ALWAYS_INLINE)
+            && !program.pins.forces_inlining(method)
             && function.prims().nth(MAX_COPIED_PRIMS).is_some();
         let refusal = || obstacle(program, method, function).or(is_hopeless.then_some(Refusal::TooLarge));
         !sites.is_empty() && refusal().inspect(|&refusal| self.refuse(program, method, refusal)).is_none()
@@ -95,17 +93,11 @@ impl Run<'_> {
     fn goes_once_inlined(&self, program: &Program, method: MethodId) -> bool {
         !self.graph.is_dispatched_to(method)
             && !self.inliner.analyses.reachability.has_unseen_callers(method)
-            && !program.pins.has(method, Pin::NO_SHRINK)
+            && !program.pins.is_kept(method)
     }
 
     fn refuse(&self, program: &Program, method: MethodId, refusal: Refusal) {
-        self.context.remarks().emit(|| {
-            let subject = program.subject(method);
-            let message = format!("Cannot inline {subject} since {}.", refusal.explanation());
-            let pins = Pin::NO_OPTIMIZE | Pin::NEVER_INLINE | Pin::NO_SIDE_EFFECTS;
-            let rule = program.pins.cause(method, pins).and_then(Cause::rule).filter(|_| refusal == Refusal::Pinned);
-            Remark::refused(Inliner::NAME, subject, refusal.code(), message).with_rule(rule)
-        });
+        self.context.remarks().emit(|| refusal.to_remark(program, method));
     }
 
     /// A method is inlined everywhere if removing it pays for that, and else only where a copy costs nothing.
@@ -118,23 +110,18 @@ impl Run<'_> {
         let mut calling: Vec<MethodId> = sites.iter().map(|site| site.caller).collect();
         calling.sort_unstable_by_key(|&caller| program[caller].holder());
         let callers: Vec<ClassId> = calling.iter().map(|&caller| program[caller].holder()).collect();
-        let check = |to: ClassId| {
-            let (reachability, subtypes, purity) = (self.inliner.analyses.reachability, &self.subtypes, self.purity);
-            let (dispatch, widenings) = (self.dispatch, Widenings::new());
+        let check = |to: ClassId| -> Result<(ClassId, Vec<Item>), Refusal> {
             let start = calling.partition_point(|&it| program[it].holder() < to);
             let callers = &calling[start..calling.partition_point(|&it| program[it].holder() <= to)];
-            Ok((
-                to,
-                Move { program, reachability, subtypes, dispatch, purity, callee: method, to, callers, widenings }
-                    .check(function)?,
-            ))
+            check_call(program, self.purity, method, function, callers)?;
+            Ok((to, BodyRelocation::new(program, self.inliner.analyses, &self.subtypes, method, to).check(function)?))
         };
         let goes = self.goes_once_inlined(program, method);
         if goes && callers == [home] && self.graph.is_in_order(&sites[0]) {
             // One copy in its own class always pays.
             return Ok(Plan { classes: vec![check(home)?], size: code_size(function).code });
         }
-        let sizes = Sizes { program, expects_renaming: self.inliner.expects_renaming };
+        let sizes = PoolSizes { program, expects_renaming: self.inliner.expects_renaming };
         let pool = |class: ClassId| self.pools[class.index()].get_or_init(|| Pool::of(sizes, bodies, class));
         let cost = Cost::new(sizes, method, function);
         let growth = |same: &[ClassId]| (same[0], cost.growth(pool(same[0]), same[0] == home, same.len()));
@@ -154,16 +141,16 @@ impl Run<'_> {
             growths.iter().map(|&(class, _)| check(class)).collect()
         };
         let classes = everywhere.or_else(|refusal| {
-            let is_forced = program.pins.has(method, Pin::ALWAYS_INLINE);
+            let is_forced = program.pins.forces_inlining(method);
             let wanted = growths.iter().filter(|&&(_, growth)| is_forced || (cost.is_trivial() && growth <= 0));
-            let classes: Vec<(ClassId, Widenings)> = wanted.filter_map(|&(class, _)| check(class).ok()).collect();
+            let classes: Vec<(ClassId, Vec<Item>)> = wanted.filter_map(|&(class, _)| check(class).ok()).collect();
             if classes.is_empty() { Err(refusal) } else { Ok(classes) }
         })?;
         Ok(Plan { classes, size: cost.size.code })
     }
 
     /// What must be widened to inline `callee` into a class, if that is the plan.
-    fn planned(&self, callee: MethodId, class: ClassId) -> Option<&Widenings> {
+    fn planned(&self, callee: MethodId, class: ClassId) -> Option<&Vec<Item>> {
         let classes = &self.plans[callee].classes;
         Some(&classes[classes.binary_search_by_key(&class, |&(class, _)| class).ok()?].1)
     }

@@ -13,7 +13,7 @@ use jarpress_analysis::{Analyses, Dispatch, Purity};
 use jarpress_ir::entity::SecondaryMap;
 use jarpress_ir::{Groups, Literal};
 use jarpress_names::{FieldRef, Type};
-use jarpress_program::{AssumedValue, Bodies, FieldId, Item, MethodId, Pin, Program};
+use jarpress_program::{AssumedValue, Bodies, FieldId, Item, MethodId, Program};
 use jarpress_reachability::Reachability;
 use rayon::prelude::*;
 
@@ -113,7 +113,7 @@ impl<'a> Facts<'a> {
         }
         for (method, own) in program.methods().filter_map(|method| Some((method, self.nodes.methods[method]?))) {
             let params = 1..=program[method].proto().params().len() as Node;
-            let is_pinned = program.pins.has(method, Pin::NO_OPTIMIZE);
+            let is_pinned = program.pins.keeps_shape(method);
             let is_called_unseen = is_pinned || self.reachability.has_unseen_callers(method);
             flows.extend((is_pinned || !bodies.contains(method)).then(|| anything(own)));
             flows.extend(params.clone().filter(|_| is_called_unseen).map(|index| anything(own + index)));
@@ -183,7 +183,7 @@ impl<'a> Facts<'a> {
     }
 
     fn is_touched_unseen(&self, program: &Program, field: FieldId) -> bool {
-        program.pins.has(field, Pin::NO_OPTIMIZE) || self.reachability.has_unseen_access(field)
+        program.pins.keeps_shape(field) || self.reachability.has_unseen_access(field)
     }
 
     /// Whether only unseen code could fill a field, with an instance of a class that nothing is known to make. A read of

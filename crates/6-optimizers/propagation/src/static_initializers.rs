@@ -7,13 +7,14 @@
 //! The JVM sets such constants before any initializer runs. That cannot be told from the stores as long as nothing
 //! runs before them that could read the fields: neither in the initializer, nor in those of the supertypes.
 
-use jarpress_analysis::{Analyses, fits, is_pure_library_method};
+use jarpress_analysis::{Analyses, is_pure_library_method};
 use jarpress_classfile::Flags;
 use jarpress_diagnostics::Remark;
 use jarpress_ir::{Effects, Function, Literal, Op, Tail, Value};
 use jarpress_names::{FieldAccess, Signature, Type};
-use jarpress_pass::{ProgramContext, ProgramPass};
-use jarpress_program::{Bodies, ClassId, FieldId, Pin, Program};
+use jarpress_pass::{Preserved, ProgramContext, ProgramPass};
+use jarpress_program::{Bodies, ClassId, FieldId, Program};
+use jarpress_rewriting::fits;
 use rustc_hash::FxHashSet;
 
 /// The pass `static-initializers`.
@@ -36,6 +37,10 @@ impl ProgramPass for StaticInitializers<'_> {
         Self::NAME
     }
 
+    fn preserves(&self) -> Preserved {
+        Preserved::Everything
+    }
+
     fn run(&mut self, program: &mut Program, bodies: &mut Bodies, context: &ProgramContext<'_>) -> bool {
         let purity = self.analyses.purity(program, bodies);
         let mut changed = false;
@@ -47,7 +52,7 @@ impl ProgramPass for StaticInitializers<'_> {
             // Whether there is an initializer goes into the default `serialVersionUID`.
             let is_emptied = is_straight_return(function)
                 && function.prims().count() == stores.len()
-                && !program.pins.has(initializer, Pin::NO_OPTIMIZE);
+                && !program.pins.keeps_shape(initializer);
             if (stores.is_empty() && !is_emptied) || !context.consume_fuel(program[class].original()) {
                 continue;
             }
@@ -106,6 +111,6 @@ fn leading_stores(program: &Program, class: ClassId, function: &Function) -> Vec
 
 /// javac would copy a kept final field's constant into whatever is compiled against it.
 fn can_hold(program: &Program, field: FieldId, literal: Literal) -> bool {
-    let is_api = program.pins.has(field, Pin::NO_OPTIMIZE) && program[field].flags.contains(Flags::FINAL);
+    let is_api = program.pins.keeps_shape(field) && program[field].flags.contains(Flags::FINAL);
     !is_api && (!matches!(literal, Literal::String(_)) || program[field].ty() == Type::STRING)
 }

@@ -7,14 +7,14 @@
 use std::sync::{Mutex, PoisonError};
 
 use jarpress_names::Type;
-use jarpress_program::{Bodies, Cause, ClassId, FieldId, Item, MethodId, Pin, Program};
+use jarpress_program::{Bodies, Cause, ClassId, FieldId, Item, MethodId, Pin, Program, Refusal};
 use jarpress_reachability::{Extension, Fact, Reference, Tracer};
 use rustc_hash::FxHashMap;
 
 use crate::info::Presence;
 use crate::plan::{Part, Plan};
 use crate::printing;
-use crate::reason::Reason;
+use crate::reason;
 use crate::runtime;
 use crate::schema::Schema;
 use crate::table::{Entry, Table, Unreadable};
@@ -48,7 +48,7 @@ pub(crate) struct FirstTrace<'a> {
     pub(crate) dormant_parts: Vec<(MethodId, Part)>,
     /// The tables that can be built.
     pub(crate) tables: Vec<&'a Table>,
-    pub(crate) refusals: Vec<(Item, Reason)>,
+    pub(crate) refusals: Vec<(Item, Refusal)>,
 }
 
 impl Extension for FirstTrace<'_> {
@@ -136,7 +136,7 @@ impl<'a> FirstTrace<'a> {
             Err(Unreadable::UnknownShape) => {
                 let fields = program[class].fields().filter(|&field| !program[field].is_static());
                 fields.for_each(|field| tracer.pin(field, Pin::KEEP, &Cause::Platform(READ_BY_NAME)));
-                return self.refusals.push((class.into(), Reason::UnknownTable));
+                return self.refusals.push((class.into(), reason::UNKNOWN_TABLE));
             }
         };
         let can_edit = self.schema.can_edit(program, table.method);
@@ -162,9 +162,9 @@ impl<'a> FirstTrace<'a> {
                 return true;
             }
             if self.prunes && tracer.holds(Fact::Kept(entry.field.into())) {
-                self.refusals.push((entry.field.into(), Reason::Pinned));
+                self.refusals.push((entry.field.into(), reason::PINNED));
             } else if !is_used {
-                self.refusals.push((entry.field.into(), Reason::Validated));
+                self.refusals.push((entry.field.into(), reason::VALIDATED));
             }
             tracer.because_of(Fact::Runs(table.method), |tracer| {
                 [entry.field].into_iter().chain(entry.presence).for_each(|field| keep_for_runtime(tracer, field));
@@ -194,7 +194,7 @@ impl<'a> FirstTrace<'a> {
         let mut extensions = std::mem::take(&mut self.dormant_extensions);
         extensions.retain(|&(method, field)| {
             if tracer.holds(Fact::Kept(field.into())) {
-                self.refusals.push((field.into(), Reason::Pinned));
+                self.refusals.push((field.into(), reason::PINNED));
             } else if !is_live(tracer, field) {
                 let Some(reason) = self.reason_to_keep(tracer, field) else { return true };
                 self.refusals.push((field.into(), reason));
@@ -206,19 +206,19 @@ impl<'a> FirstTrace<'a> {
         self.dormant_extensions = extensions;
     }
 
-    fn reason_to_keep(&self, tracer: &Tracer<'_>, field: FieldId) -> Option<Reason> {
+    fn reason_to_keep(&self, tracer: &Tracer<'_>, field: FieldId) -> Option<Refusal> {
         let program = tracer.program();
         let definition = self.schema.definition(program, field)?;
         let can_be_parsed = program.input_class(definition.host).is_none_or(|it| tracer.holds(Fact::Instantiated(it)));
         let any_live = |fields: &[FieldId]| fields.iter().any(|&field| is_live(tracer, field));
         if self.is_lookup_used {
-            Some(Reason::LookupUsed)
+            Some(reason::LOOKUP_USED)
         } else if can_be_parsed && self.is_validated(definition.payload) {
-            Some(Reason::Validated)
+            Some(reason::VALIDATED)
         } else if any_live(&self.numbers[&(definition.host, definition.number)]) {
-            Some(Reason::SharedNumber)
+            Some(reason::SHARED_NUMBER)
         } else {
-            self.ties.iter().any(|tied| tied.contains(&field) && any_live(tied)).then_some(Reason::SharedCall)
+            self.ties.iter().any(|tied| tied.contains(&field) && any_live(tied)).then_some(reason::SHARED_CALL)
         }
     }
 

@@ -37,7 +37,6 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
-mod definitions;
 mod edit;
 mod first_trace;
 mod flow;
@@ -56,7 +55,7 @@ use std::sync::Arc;
 use jarpress_classfile::ReadError;
 use jarpress_diagnostics::Remarks;
 use jarpress_program::{Bodies, Cause, ClassId, FieldId, Item, MethodId, Pin, Program};
-use jarpress_reachability::{Extension, Fact, Reachability, TraceError, Tracer, World, trace_in};
+use jarpress_reachability::{Environment, Extension, Fact, Reachability, TraceError, Tracer, trace_in};
 use rustc_hash::FxHashSet;
 
 use crate::first_trace::{FirstTrace, keep_for_runtime};
@@ -72,7 +71,7 @@ pub const NAME: &str = "proto-shrinking";
 pub struct Protos {
     prunes: bool,
     expects_renaming: bool,
-    world: Arc<World>,
+    environment: Arc<Environment>,
     messages: Vec<Message>,
 }
 
@@ -86,8 +85,8 @@ struct Message {
 
 impl Protos {
     /// Says what the first trace is to know beside the program's classes.
-    pub fn within(self, world: Arc<World>) -> Self {
-        Self { world, ..self }
+    pub fn within(self, environment: Arc<Environment>) -> Self {
+        Self { environment, ..self }
     }
 
     /// Sets whether unused extensions and fields are pruned.
@@ -103,12 +102,22 @@ impl Protos {
     /// Traces a program of which nothing is lifted yet, and edits its bytecode so that no code that runs refers to what
     /// is pruned. Shaking then removes that.
     pub fn trace(&mut self, program: &mut Program, remarks: &Remarks) -> Result<Reachability, TraceError> {
+        self.trace_with(program, remarks, &mut [])
+    }
+
+    /// Like [`trace`](Self::trace), with further extensions.
+    pub fn trace_with(
+        &mut self,
+        program: &mut Program,
+        remarks: &Remarks,
+        others: &mut [Box<dyn Extension + '_>],
+    ) -> Result<Reachability, TraceError> {
         let bodies = Bodies::default();
         let classes = program.classes().iter().copied();
         let runtime =
             Runtime::of(program, classes.clone().filter(|&it| runtime::dynamic_method(program, it).is_some()));
         if runtime.0.is_empty() {
-            return trace_in(&self.world, program, &bodies, &mut []);
+            return trace_in(&self.environment, program, &bodies, &mut borrowed(others));
         }
         for class in classes.filter(|&class| runtime.is_understood(program[class].ty())).collect::<Vec<ClassId>>() {
             program.pins.add(class, Pin::TRUSTED, &Cause::Platform("the tables of the messages say what it finds"));
@@ -116,10 +125,12 @@ impl Protos {
         let (pins, mut uneditable) = (program.pins.clone(), FxHashSet::default());
         loop {
             let schema = Schema::new(program, &pins, &uneditable);
-            let mut trace = FirstTrace::new(&schema, self.prunes, !self.prunes && !self.world.trusts_rules);
-            let reachability = trace_in(&self.world, program, &bodies, &mut [&mut trace])?;
+            let mut trace = FirstTrace::new(&schema, self.prunes, !self.prunes && !self.environment.trusts_rules);
+            let mut extensions = borrowed(others);
+            extensions.insert(0, &mut trace);
+            let reachability = trace_in(&self.environment, program, &bodies, &mut extensions)?;
             let name_of = |field: FieldId| {
-                let may_change = self.expects_renaming && !program.pins.has(field, Pin::NO_RENAME);
+                let may_change = self.expects_renaming && !program.pins.keeps_name(field);
                 if may_change { names::placeholder(program, field) } else { program[field].name() }
             };
             let edited = edit::new_code(program, &reachability, &trace, name_of);
@@ -141,7 +152,7 @@ impl Protos {
             method: table.method,
             fields: table.fields().filter(|&field| reachability.is_live(field)).collect(),
         }));
-        trace.refusals.iter().for_each(|&(item, reason)| remarks.emit(|| reason.remark(program, item)));
+        trace.refusals.iter().for_each(|&(item, reason)| remarks.emit(|| reason::refused(program, item, reason)));
         let mut seen = FxHashSet::default();
         for (_, part) in &trace.dormant_parts {
             if let Item::Field(field) = part.needs
@@ -171,4 +182,8 @@ impl Extension for Protos {
             }
         }
     }
+}
+
+fn borrowed<'a>(extensions: &'a mut [Box<dyn Extension + '_>]) -> Vec<&'a mut dyn Extension> {
+    extensions.iter_mut().map(|extension| &mut **extension as &mut dyn Extension).collect()
 }

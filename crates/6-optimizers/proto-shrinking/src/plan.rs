@@ -2,15 +2,15 @@
 
 use jarpress_ir::{Function, Literal, Op, Value};
 use jarpress_names::{BinaryOp, Constant, FieldAccess, Signature};
-use jarpress_program::{FieldId, Item, MethodId, Pin, Program};
+use jarpress_program::{FieldId, Item, MethodId, Program, Refusal};
 use jarpress_reachability::Reference;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::definitions::Operands;
 use crate::flow::Flow;
-use crate::reason::Reason;
+use crate::reason;
 use crate::runtime::Runtime;
 use crate::schema::Schema;
+use crate::schema::definitions::Operands;
 
 /// Primitives that stay only if an item turns out to be live without them.
 pub(crate) struct Part {
@@ -31,7 +31,7 @@ pub(crate) struct Plan {
     pub(crate) bits: Vec<(FieldId, u32)>,
     /// Whether it can tell which extensions a registry has.
     pub(crate) uses_lookup: bool,
-    pub(crate) refusals: Vec<(Item, Reason)>,
+    pub(crate) refusals: Vec<(Item, Refusal)>,
 }
 
 impl Plan {
@@ -58,7 +58,7 @@ impl Plan {
             let mut plan = planner.plan;
             plan.bits.extend(words.into_iter().map(|word| (word, u32::MAX)));
             plan.uses_lookup |= !is_parser && references.iter().any(|&it| calls_lookup(runtime, it));
-            plan.refusals.push((method.into(), Reason::UneditableCode));
+            plan.refusals.push((method.into(), reason::UNEDITABLE_CODE));
             return Some(plan);
         };
         if defines {
@@ -150,11 +150,11 @@ impl Planner<'_> {
     fn add_offers(&mut self, function: &Function) {
         let (program, method, runtime) = (self.program, self.method, &self.schema.runtime);
         // What a kept method returns goes to code that we do not see.
-        let is_lookup = runtime.is_lookup(program[method].reference()) && !self.schema.pins.has(method, Pin::NO_SHRINK);
+        let is_lookup = runtime.is_lookup(program[method].reference()) && !self.schema.pins.is_kept(method);
         let flow = Flow::of(function, runtime, is_lookup);
         self.plan.uses_lookup |= flow.used.has_lookup || flow.registrations.iter().any(|(_, it)| it.has_lookup);
         if flow.returned.has_unknown {
-            self.plan.refusals.push((method.into(), Reason::UnknownOrigin));
+            self.plan.refusals.push((method.into(), reason::UNKNOWN_ORIGIN));
         }
 
         // A read that is in no part makes its field live, and so keeps the parts of all other reads.
@@ -165,7 +165,7 @@ impl Planner<'_> {
             let Some(Op::Field(_, field)) = function.as_prim(read).map(|prim| prim.op) else { continue };
             let Ok(field) = program.resolve_field(field) else { continue };
             if self.schema.definition(program, field).is_none() {
-                self.plan.refusals.push((field.into(), Reason::UnknownDefinition));
+                self.plan.refusals.push((field.into(), reason::UNKNOWN_DEFINITION));
             } else if fields.insert(read, field).is_none() {
                 self.plan.offers.push(field);
             }
@@ -182,7 +182,7 @@ impl Planner<'_> {
                 }
                 None => {
                     staying.extend(&origins.reads);
-                    self.plan.refusals.extend(origins.has_unknown.then_some((method.into(), Reason::UnknownOrigin)));
+                    self.plan.refusals.extend(origins.has_unknown.then_some((method.into(), reason::UNKNOWN_ORIGIN)));
                 }
             }
         }

@@ -1,14 +1,16 @@
 //! The messages and the extensions of a program. Their generated code is read when it is first asked for.
 
+pub(crate) mod definitions;
+
 use std::sync::OnceLock;
 
 use jarpress_bytecode::lift;
 use jarpress_ir::Function;
 use jarpress_names::{FieldRef, Type};
-use jarpress_program::{ClassId, FieldId, MethodId, Pin, Pins, Program};
+use jarpress_program::{ClassId, FieldId, MethodId, Pins, Program};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::definitions::{self, Definition};
+use self::definitions::Definition;
 use crate::runtime::{Runtime, dynamic_method};
 use crate::table::{Table, Unreadable};
 
@@ -38,7 +40,7 @@ impl<'a> Schema<'a> {
 
     pub(crate) fn can_edit(&self, program: &Program, method: MethodId) -> bool {
         !self.uneditable.contains(&method)
-            && !self.pins.has(method, Pin::KEEP_CODE)
+            && !self.pins.keeps_bytecode(method)
             && !program[program[method].holder()].has_other_versions()
     }
 

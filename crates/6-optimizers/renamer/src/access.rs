@@ -2,14 +2,14 @@
 //! together.
 
 use jarpress_classfile::{Flags, Visibility};
+use jarpress_ir::entity::SecondaryMap;
 use jarpress_names::{Symbol, Type};
-use jarpress_program::{Asks, Balance, ClassId, Item, Pin, Program};
+use jarpress_program::{Asks, Balance, ClassId, Item, Program};
 use jarpress_reflection::Observable;
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
 use crate::families::Families;
-use crate::packages::Packages;
 use crate::survey::{MemberUse, Survey, Uses, Way};
 
 #[derive(Default)]
@@ -66,7 +66,7 @@ impl Needs {
             let is_hook = |&method: &_| {
                 program.flags_of(method) & (Flags::PUBLIC | Flags::PROTECTED | Flags::PRIVATE | Flags::STATIC)
                     == Flags::empty()
-                    && program.pins.has(method, Pin::NO_WIDEN)
+                    && program.pins.keeps_access(method)
             };
             program[ancestor].methods().filter(is_hook).for_each(|hook| needs.add(program, class, hook.into()));
         }
@@ -82,7 +82,7 @@ impl Needs {
         }
         if program[holder].is_library() {
             self.stuck.push(user);
-        } else if program.pins.has(item, Pin::NO_WIDEN) || program[holder].has_other_versions() {
+        } else if program.pins.keeps_access(item) || program[holder].has_other_versions() {
             self.ties.push((user, holder));
         } else {
             self.widenings.push((user, item));
@@ -98,8 +98,7 @@ impl Needs {
         for &class in program.classes() {
             let Some(users) = users.get(program[class].ty().package()) else { continue };
             let is_found = |&member: &Item| {
-                program.pins.has(member, Pin::NO_OPTIMIZE)
-                    && program.flags_of(member).visibility() != Visibility::Private
+                program.pins.keeps_shape(member) && program.flags_of(member).visibility() != Visibility::Private
             };
             let mut found: Vec<Item> = program[class].members().filter(is_found).collect();
             found.extend(
@@ -145,3 +144,6 @@ pub(crate) fn set_visibility(program: &mut Program, item: Item, visibility: Visi
     };
     *flags = flags.with_visibility(visibility);
 }
+
+/// The new package of each class, in internal form.
+pub(crate) type Packages = SecondaryMap<ClassId, &'static [u8]>;

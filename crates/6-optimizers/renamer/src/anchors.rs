@@ -76,7 +76,7 @@ impl Anchors<'_> {
         let is_serializable = |&class: &ClassId| {
             !program[class].is_library() && program.is_subtype(program[class].ty(), Type::SERIALIZABLE) == Some(true)
         };
-        let named = program.classes().iter().copied().filter(|&class| program.pins.has(class, Pin::NO_RENAME));
+        let named = program.classes().iter().copied().filter(|&class| program.pins.keeps_name(class));
         for class in named.filter(|&class| !program[class].flags.contains(Flags::ENUM)) {
             for part in program.superclasses(class).take_while(is_serializable) {
                 let is_stored = |&field: &_| !program.flags_of(field).intersects(Flags::STATIC | Flags::TRANSIENT);

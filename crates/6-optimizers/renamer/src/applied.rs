@@ -6,8 +6,7 @@ use jarpress_program::{ClassId, Item, Program};
 use rustc_hash::FxHashMap;
 
 use crate::entries::{REMOVED_CLASS, entry_for};
-use crate::families::Family;
-use crate::members::name_of;
+use crate::families::{Family, name_of};
 
 #[derive(Default)]
 pub(crate) struct Applied {

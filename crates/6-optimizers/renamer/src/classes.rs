@@ -8,10 +8,11 @@ use jarpress_program::{Asks, ClassId, Lens, Program};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::Renamer;
+use crate::access::Packages;
 use crate::applied::Applied;
 use crate::attributes::outer_of;
 use crate::names::Sequence;
-use crate::packages::{Packages, has_fixed_name, qualified};
+use crate::packages::{has_fixed_name, qualified};
 use crate::survey::Survey;
 
 /// The new name of each class.

@@ -95,8 +95,7 @@ impl Families {
         }
         let fields = program.fields().map(|field| Family { members: smallvec![field.into()], fixed: None });
         self.all = fields.chain(by_root.into_values()).collect();
-        let is_pinned =
-            |&it: &Item| program.pins.has(it, Pin::NO_RENAME) || program[program.holder_of(it)].has_other_versions();
+        let is_pinned = |&it: &Item| program.pins.keeps_name(it) || program[program.holder_of(it)].has_other_versions();
         for family in &mut self.all {
             family.fixed = family.members.iter().copied().find(is_pinned).map(Fixed::Pinned).or(family.fixed);
         }
@@ -187,5 +186,13 @@ impl Links {
         links.joined.extend(implemented.iter().flat_map(|&a| implemented.iter().map(move |&b| (a, b))));
         intersections.extend((interfaces.len() > 1).then_some(interfaces));
         links
+    }
+}
+
+pub(crate) fn name_of(program: &Program, member: Item) -> Symbol {
+    match member {
+        Item::Method(method) => program[method].name(),
+        Item::Field(field) => program[field].name(),
+        Item::Class(class) => program[class].ty().binary_name(),
     }
 }

@@ -67,14 +67,13 @@ pub use debug_info::DebugInfo;
 use jarpress_classfile::ReadError;
 use jarpress_diagnostics::Remarks;
 use jarpress_mapping::Mapping;
-use jarpress_program::{Bodies, Item, Lens, Pin, Program};
+use jarpress_program::{Bodies, Item, Lens, Program};
 use jarpress_reflection::Observable;
 use jarpress_rules::Configuration;
 pub use kotlin::settle_kotlin_metadata;
 pub use lines::Positions;
 pub use names::Dictionary;
 pub use resources::ResourceAdapter;
-#[doc(hidden)]
 pub use streams::keep_names_in_streams;
 
 use crate::applied::Applied;
@@ -171,11 +170,11 @@ impl<'a> Renamer<'a> {
     }
 
     fn keeps_name(self, program: &Program, item: impl Into<Item>) -> bool {
-        self.rules.dont_obfuscate || program.pins.has(item, Pin::NO_RENAME)
+        self.rules.dont_obfuscate || program.pins.keeps_name(item)
     }
 }
 
 /// Whether a rule or reflection singles an item out. Even a rule that allows nearly everything leaves one of these pins.
-fn is_singled_out(program: &Program, item: impl Into<Item>) -> bool {
-    program.pins.has(item, Pin::NO_SHRINK | Pin::NO_RENAME | Pin::NO_WIDEN)
+fn is_singled_out(program: &Program, item: impl Into<Item> + Copy) -> bool {
+    program.pins.is_kept(item) || program.pins.keeps_name(item) || program.pins.keeps_access(item)
 }

@@ -11,14 +11,14 @@ use std::cmp::Reverse;
 
 use jarpress_ir::entity::SecondaryMap;
 use jarpress_names::{Proto, Symbol, Type};
-use jarpress_program::{ClassId, Item, Lens, Pin, Program, Subtypes};
+use jarpress_program::{ClassId, Item, Lens, Program, Subtypes};
 use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::SmallVec;
 
 use crate::Renamer;
 use crate::applied::Applied;
 use crate::classes::ClassNames;
-use crate::families::{Families, Family};
+use crate::families::{Families, Family, name_of};
 use crate::names::Sequence;
 use crate::survey::Survey;
 
@@ -55,14 +55,6 @@ impl Key {
             Self::Field(_) | Self::AnyField => Self::AnyField,
             Self::Method(proto) | Self::Parameters(proto) => Self::Parameters(Proto::new(proto.params(), Type::VOID)),
         }
-    }
-}
-
-pub(crate) fn name_of(program: &Program, member: Item) -> Symbol {
-    match member {
-        Item::Method(method) => program[method].name(),
-        Item::Field(field) => program[field].name(),
-        Item::Class(class) => program[class].ty().binary_name(),
     }
 }
 
@@ -170,7 +162,7 @@ fn candidates<'a>(
         leaves.dedup();
         users.sort_unstable_by_key(|&(class, refers)| (class, !refers));
         users.dedup_by_key(|&mut (class, _)| class);
-        let is_reflected = family.members.iter().any(|&it| program.pins.has(it, Pin::NO_OPTIMIZE | Pin::NO_SHRINK));
+        let is_reflected = family.members.iter().any(|&it| program.pins.keeps_shape(it) || program.pins.is_kept(it));
         Candidate { family, keys, leaves, users, is_reflected }
     };
     families.all.iter().filter(|family| family.fixed.is_none()).map(describe).collect()

@@ -3,7 +3,7 @@
 use indexmap::IndexMap;
 use jarpress_classfile::Visibility;
 use jarpress_names::Type;
-use jarpress_program::{Asks, ClassId, Item, MethodId, Pin, Program, Subtypes};
+use jarpress_program::{Asks, ClassId, Item, MethodId, Program, Subtypes};
 use jarpress_reflection::Observable;
 use rustc_hash::{FxBuildHasher, FxHashSet};
 
@@ -39,15 +39,16 @@ pub(crate) fn dissolve(renamer: Renamer<'_>, program: &mut Program, survey: &Sur
     let subtypes = Subtypes::compute(program);
     for nest in nests.values() {
         let can_widen = |&member: &Item| match member {
-            _ if program.pins.has(member, Pin::NO_WIDEN) => false,
+            _ if program.pins.keeps_access(member) => false,
             // A lambda's handle of kind `invokeSpecial` works only on a private method.
             Item::Method(method) if !program[method].is_static() && !program[method].is_constructor() => {
                 !behind_handles.contains(&member) && can_become_virtual(program, &subtypes, method)
             }
             _ => true,
         };
-        let is_reflected =
-            |member: Item| is_private(program, member) && program.pins.has(member, Pin::NO_OPTIMIZE | Pin::NO_WIDEN);
+        let is_reflected = |member: Item| {
+            is_private(program, member) && (program.pins.keeps_shape(member) || program.pins.keeps_access(member))
+        };
         let must_stay = |&class: &ClassId| {
             program[class].has_other_versions()
                 || (keeps_nests && is_singled_out(program, class))

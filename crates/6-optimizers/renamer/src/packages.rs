@@ -5,25 +5,21 @@
 //! path, where that is forbidden. Those of a library keep their neighbours, since other jars may use the root package
 //! too, and Java source cannot import from it.
 
-use jarpress_ir::entity::SecondaryMap;
 use jarpress_names::{Symbol, Type};
-use jarpress_program::{ClassId, Pin, Program};
+use jarpress_program::{ClassId, Program};
 use jarpress_reflection::Observable;
 use jarpress_rules::Repackaging;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::Renamer;
-use crate::access::Needs;
+use crate::access::{Needs, Packages};
 use crate::applied::Applied;
 use crate::names::Sequence;
 use crate::union_find::UnionFind;
 
-/// The new package of each class, in internal form.
-pub(crate) type Packages = SecondaryMap<ClassId, &'static [u8]>;
-
 /// Whether a class's name is not ours to choose.
 pub(crate) fn has_fixed_name(program: &Program, class: ClassId) -> bool {
-    program.pins.has(class, Pin::NO_RENAME)
+    program.pins.keeps_name(class)
         || program[class].has_other_versions()
         || program[class].attributes.module.is_some()
         || is_package_info(program[class].ty())
@@ -72,7 +68,7 @@ fn staying_classes<'a>(renamer: Renamer<'a>, program: &'a Program) -> impl Itera
         let ty = program[class].ty();
         is_module
             || has_fixed_name(program, class)
-            || program.pins.has(class, Pin::NO_REPACKAGE)
+            || program.pins.keeps_package(class)
             || described.contains(ty.package())
             || annotated.contains(ty.package())
             || renamer.rules.renaming.keep_package_names.matches_package_of(ty)

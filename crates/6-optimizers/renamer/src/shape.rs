@@ -3,7 +3,7 @@
 
 use jarpress_classfile::{Flags, Visibility};
 use jarpress_names::Symbol;
-use jarpress_program::{ClassId, Item, Pin, Program};
+use jarpress_program::{ClassId, Item, Program};
 use jarpress_reflection::Observable;
 use rustc_hash::FxHashSet;
 
@@ -19,7 +19,7 @@ pub(crate) fn make_uniform(program: &mut Program) {
             || observable.members(class)
             || program[class].flags.contains(Flags::ANNOTATION)
             || program[class].members().any(|member| is_singled_out(program, member) && !is_values(member))
-            || program[class].fields().any(|field| program.pins.has(field, Pin::NO_OPTIMIZE))
+            || program[class].fields().any(|field| program.pins.keeps_shape(field))
     };
     let reflected = program.classes().iter().copied().filter(is_reflected);
     let listed: FxHashSet<ClassId> = reflected.flat_map(|class| program.ancestors(class)).collect();

@@ -1,13 +1,13 @@
 //! What each class refers to, which is what its constant pool will hold, and what it asks of reflection.
 
 use indexmap::IndexSet;
-use jarpress_classfile::{Code, Instruction, ReadError, Remap};
+use jarpress_classfile::{Code, Instruction, ReadError, Visit};
 use jarpress_ir::entity::EntityRef;
 use jarpress_ir::{Function, Literal, Op, Value, ValueType};
 use jarpress_names::{
     CallSite, Constant, FieldAccess, FieldRef, Handle, HandleData, InvokeKind, MethodRef, Symbol, Type,
 };
-use jarpress_program::{Asks, Balance, Bodies, ClassId, Item, Program, remap_op};
+use jarpress_program::{Asks, Balance, Bodies, Body, ClassId, Item, Program, visit_op};
 use jarpress_reflection::asked_by;
 use rayon::prelude::*;
 use rustc_hash::FxBuildHasher;
@@ -71,14 +71,14 @@ impl Visitor {
     fn visit(mut self, program: &Program, bodies: &Bodies, class: ClassId) -> Result<Uses, ReadError> {
         let data = &program[class];
         self.uses.classes.extend([data.ty()].into_iter().chain(data.supertypes()));
-        data.fields().for_each(|field| _ = self.ty(program[field].ty()));
+        data.fields().for_each(|field| self.ty(program[field].ty()));
         data.fields().filter_map(|it| program[it].attributes.constant_value).for_each(|it| self.note_constant(it));
         for method in data.methods() {
             self.proto(program[method].proto());
-            match (bodies.get(method), &program[method].code) {
-                (Some(function), _) => self.visit_function(function),
-                (None, Some(code)) => self.visit_code(code.decode()?.into_owned()),
-                (None, None) => {}
+            match bodies.of(program, method) {
+                Body::Lifted(function) => self.visit_function(function),
+                Body::Bytecode(code) => self.visit_code(&*code.decode()?),
+                Body::Absent => {}
             }
         }
         Ok(self.resolve(program))
@@ -91,7 +91,7 @@ impl Visitor {
                 Op::New(ty) => _ = self.uses.allocated.insert(ty),
                 _ => {}
             }
-            remap_op(prim.op, self);
+            visit_op(prim.op, self);
         }
         self.uses.classes.extend(function.chains().iter().filter_map(|&chain| function[chain].catch));
         for &param in function.conts().iter().flat_map(|&cont| &function[cont].params) {
@@ -106,7 +106,7 @@ impl Visitor {
         }
     }
 
-    fn visit_code(&mut self, mut code: Code) {
+    fn visit_code(&mut self, code: &Code) {
         for instruction in &code.instructions {
             match *instruction {
                 Instruction::Push(constant) => self.note_constant(constant),
@@ -114,9 +114,7 @@ impl Visitor {
                 _ => {}
             }
         }
-        code.variables.clear();
-        code.type_annotations = Default::default();
-        code.remap(self);
+        code.visit(self);
     }
 
     fn note_constant(&mut self, constant: Constant) {
@@ -158,34 +156,31 @@ impl Visitor {
     }
 }
 
-impl Remap for Visitor {
-    fn class(&mut self, class: Type) -> Type {
+impl Visit for Visitor {
+    fn class(&mut self, class: Type) {
         self.uses.classes.insert(class);
-        class
     }
 
-    fn field(&mut self, _access: FieldAccess, field: FieldRef) -> FieldRef {
+    fn field(&mut self, _access: FieldAccess, field: FieldRef) {
         self.note_field(field, Way::Plain);
-        field
     }
 
-    fn method(&mut self, kind: InvokeKind, method: MethodRef) -> (InvokeKind, MethodRef) {
+    fn method(&mut self, kind: InvokeKind, method: MethodRef) {
         self.note_method(method, if kind.has_receiver() && !kind.dispatches() { Way::Special } else { Way::Plain });
-        (kind, method)
     }
 
-    fn handle(&mut self, handle: Handle) -> Handle {
+    fn handle(&mut self, handle: Handle) {
         match *handle {
             HandleData::Field(_, field) => self.note_field(field, Way::Handle),
             HandleData::Invoke(_, method) | HandleData::New(method) => self.note_method(method, Way::Handle),
         }
-        handle
     }
 
-    fn call_site(&mut self, site: CallSite) -> CallSite {
+    fn call_site(&mut self, site: CallSite) {
         if self.uses.sites.insert(site) {
-            self.call_site_parts(site);
+            self.handle(site.bootstrap);
+            site.args.iter().for_each(|&argument| self.constant(argument));
+            self.proto(site.proto);
         }
-        site
     }
 }

@@ -10,10 +10,7 @@ use jarpress_ir::entity::EntityRef;
 use jarpress_ir::{Chain, Cont, Def, Function, Op, ScopeEvent, ScopeWalk, Tail, Value};
 
 use crate::lists::{List, Pool};
-use crate::worklist::Worklist;
-
-/// An index into [`Graph::edges`].
-pub(crate) type EdgeId = usize;
+use crate::worklist::{EdgeId, Worklist};
 
 #[derive(Clone, Copy)]
 pub(crate) enum Source {

@@ -42,6 +42,7 @@
 
 mod commit;
 mod cycles;
+mod driving;
 mod graph;
 mod lists;
 mod rewrite;
@@ -80,7 +81,6 @@ impl FunctionPass for Reducer {
 /// The [`Reducer`], for tests: after each step it looks at the whole function, and panics if the step left a redex
 /// that is not queued.
 #[derive(Clone, Copy, Debug, Default)]
-#[doc(hidden)]
 pub struct StepCheckedReducer;
 
 impl FunctionPass for StepCheckedReducer {

@@ -4,9 +4,9 @@ use std::mem::take;
 
 use jarpress_ir::{Chain, Cont, Def, Tail, Value, Values};
 
-use crate::graph::{Edge, EdgeId, Graph, Source};
+use crate::graph::{Edge, Graph, Source};
 use crate::rules::Redex;
-use crate::worklist::Task;
+use crate::worklist::{EdgeId, Task};
 
 impl Graph<'_> {
     pub(crate) fn rewrite(&mut self, redex: Redex) {

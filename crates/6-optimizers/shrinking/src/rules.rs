@@ -4,8 +4,8 @@ use jarpress_ir::{Chain, Cont, ContKind, Jump, Literal, Tail, Value, fold, fold_
 use jarpress_names::Type;
 use smallvec::SmallVec;
 
-use crate::graph::{Edge, EdgeId, Graph, Source};
-use crate::worklist::Task;
+use crate::graph::{Edge, Graph, Source};
+use crate::worklist::{EdgeId, Task};
 
 /// A rule, and a place where it applies.
 #[derive(Clone, Copy, Debug)]

@@ -7,7 +7,7 @@ use jarpress_diagnostics::Remark;
 use jarpress_ir::{Function, Op, Tail};
 use jarpress_names::InvokeKind;
 use jarpress_pass::ProgramContext;
-use jarpress_program::{Bodies, MethodId, Pin, Program};
+use jarpress_program::{Bodies, MethodId, Program};
 use rayon::prelude::*;
 
 use crate::Signatures;
@@ -49,7 +49,8 @@ fn is_needless(program: &Program, method: MethodId, function: &Function) -> bool
         && data.is_virtual()
         && !data.flags.contains(Flags::SYNCHRONIZED)
         && data.attributes.common.annotations.visible.is_empty()
-        && !program.pins.has(method, Pin::KEEP | Pin::NO_SIDE_EFFECTS)
+        && !program.pins.is_pinned(method)
+        && !program.pins.has_no_side_effects(method)
         && program.pins.assumed_value(method).is_none()
         && Linker::of(program, method).method(kind, called).is_some_and(stands_in)
 }

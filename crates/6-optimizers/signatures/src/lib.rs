@@ -30,7 +30,7 @@ mod plan;
 mod usage;
 
 use jarpress_analysis::Analyses;
-use jarpress_pass::{ProgramContext, ProgramPass};
+use jarpress_pass::{Preserved, ProgramContext, ProgramPass};
 use jarpress_program::{Bodies, Program};
 
 /// The pass `signatures`.
@@ -51,6 +51,10 @@ impl<'a> Signatures<'a> {
 impl ProgramPass for Signatures<'_> {
     fn name(&self) -> &'static str {
         Self::NAME
+    }
+
+    fn preserves(&self) -> Preserved {
+        Preserved::Liveness
     }
 
     fn run(&mut self, program: &mut Program, bodies: &mut Bodies, context: &ProgramContext<'_>) -> bool {

@@ -1,13 +1,14 @@
 //! Which methods change together, and into what.
 
-use jarpress_analysis::{Analyses, Dispatch, FreeSignatures};
+use jarpress_analysis::{Analyses, Dispatch};
 use jarpress_classfile::{Flags, Visibility};
 use jarpress_diagnostics::Remark;
 use jarpress_ir::Groups;
 use jarpress_ir::entity::SecondaryMap;
 use jarpress_names::{Proto, Signature, Type};
 use jarpress_pass::ProgramContext;
-use jarpress_program::{Bodies, MethodId, Pin, Program};
+use jarpress_program::{Bodies, MethodId, Program};
+use jarpress_rewriting::FreeSignatures;
 use rustc_hash::FxHashMap;
 
 use crate::Signatures;
@@ -32,7 +33,9 @@ pub(crate) fn changes(
         let is_described = attributes.common.signature.is_some()
             || attributes.common.type_annotations.iter().next().is_some()
             || attributes.parameter_annotations.iter().next().is_some();
-        program.pins.has(method, Pin::NO_OPTIMIZE | Pin::NO_RENAME | Pin::NO_SIDE_EFFECTS)
+        program.pins.keeps_shape(method)
+            || program.pins.keeps_name(method)
+            || program.pins.has_no_side_effects(method)
             || program.pins.assumed_value(method).is_some()
             || reachability.has_unseen_callers(method)
             || (!bodies.contains(method) && !data.is_abstract())

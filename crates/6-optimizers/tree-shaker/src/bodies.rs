@@ -17,12 +17,12 @@ pub(crate) fn discard_unused(program: &mut Program, bodies: &mut Bodies, class: 
             && !reachability.needs_body(id)
         {
             method.flags = (method.flags | Flags::ABSTRACT) - Flags::SYNCHRONIZED - Flags::STRICT;
-            method.code = None;
-            bodies.take(id);
+            bodies.set_absent(program, id);
         } else if let Some(function) = bodies.get_mut(id) {
             *function = throwing_function(function);
         } else {
-            method.code = Some(throwing_code(method).into());
+            let code = throwing_code(method);
+            bodies.set_bytecode(program, id, code);
         }
     }
 }

@@ -15,7 +15,7 @@
 use jarpress_classfile::{Code, Flags, Instruction, StackOp};
 use jarpress_ir::{Binding, Branch, Cont, ContKind, Function, Literal, Op, Prim, Tail, Value, ValueType};
 use jarpress_names::{Condition, Constant, InvokeKind, MethodRef, Symbol, Type};
-use jarpress_program::{Bodies, ClassId, Method, MethodId, Pin, Program};
+use jarpress_program::{Bodies, ClassId, Method, MethodId, Program};
 use jarpress_reachability::Reachability;
 
 /// Makes the code that assumes a class to have no instances throw an error that names the class, if it meets one.
@@ -28,8 +28,8 @@ pub fn explain_cuts(program: &mut Program, bodies: &mut Bodies, reachability: &R
         cuts.guard_sources(method, function);
     }
     for stub in stubs {
-        bodies.take(stub);
-        program[stub].code = Some(failing_code(&program[stub]).into());
+        let code = failing_code(&program[stub]);
+        bodies.set_bytecode(program, stub, code);
     }
 }
 
@@ -98,7 +98,7 @@ impl Cuts<'_> {
     }
 
     fn is_called_unseen(&self, method: MethodId) -> bool {
-        self.program.pins.has(method, Pin::NO_OPTIMIZE) || self.reachability.has_unseen_callers(method)
+        self.program.pins.keeps_shape(method) || self.reachability.has_unseen_callers(method)
     }
 
     /// Whether an operation can yield an object that no other value of the program has had as one of that type.
@@ -108,7 +108,7 @@ impl Cuts<'_> {
             Op::CheckCast(_) | Op::ArrayLoad(_) => true,
             Op::Field(_, field) => program
                 .resolve_field(field)
-                .is_ok_and(|field| program.pins.has(field, Pin::NO_OPTIMIZE) || reachability.has_unseen_access(field)),
+                .is_ok_and(|field| program.pins.keeps_shape(field) || reachability.has_unseen_access(field)),
             Op::Invoke(_, method) => program.resolve_method(method).is_ok_and(|method| {
                 let data = &program[method];
                 data.flags.contains(Flags::NATIVE)

@@ -41,7 +41,7 @@ mod serial_version;
 pub use cuts::explain_cuts;
 use jarpress_diagnostics::{Remark, Remarks};
 use jarpress_names::Type;
-use jarpress_program::{Bodies, ClassId, Item, Pin, Program};
+use jarpress_program::{Bodies, ClassId, Item, Program};
 use jarpress_reachability::Reachability;
 use rustc_hash::FxHashSet;
 pub use serial_version::preserve_serial_versions;
@@ -86,7 +86,7 @@ fn shake_members(program: &mut Program, class: ClassId, reachability: &Reachabil
             redeclarations::is_redundant(program, reachability, method)
         }
         // What was pinned since the trace stays too.
-        _ => !reachability.is_live(member) && !program.pins.has(member, Pin::NO_SHRINK),
+        _ => !reachability.is_live(member) && !program.pins.is_kept(member),
     };
     let dead: FxHashSet<Item> =
         members.filter(is_dead).inspect(|&member| remark_removal(program, member, remarks)).collect();

@@ -23,7 +23,7 @@ pub fn preserve_serial_versions(program: &mut Program, reachability: &Reachabili
     if !reachability.uses_serialization() {
         return false;
     }
-    let named = program.classes().iter().filter(|&&class| !renames || program.pins.has(class, Pin::NO_RENAME));
+    let named = program.classes().iter().filter(|&&class| !renames || program.pins.keeps_name(class));
     // A stream describes the class of an object, and that of a `Class`, each with its superclasses.
     let is_described = |&&class: &&ClassId| {
         Observable::of(program).class_object(class)

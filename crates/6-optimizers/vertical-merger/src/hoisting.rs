@@ -1,10 +1,11 @@
 //! Moves the subclasses that use nothing of a class up beside it, so that it can merge into the one that does.
 
-use jarpress_analysis::merging::{Access, Marks, Rebinding, Relocation, Use, direct_call, set_supertypes};
+use jarpress_analysis::{Access, Marks, Use};
 use jarpress_classfile::Flags;
 use jarpress_ir::{Op, Tail};
 use jarpress_names::{InvokeKind, MethodRef, Signature};
-use jarpress_program::{Bodies, ClassId, Item, MethodId, Pin, Program};
+use jarpress_program::{Bodies, ClassId, Item, MethodId, Program};
+use jarpress_rewriting::{Rebinding, Relocation, direct_call, set_supertypes};
 
 use crate::policy;
 
@@ -90,7 +91,7 @@ fn can_leave(setting: Relocation<'_>, source: ClassId, subclass: ClassId) -> boo
             && program.is_complete(class)
             && virtuals().all(|signature| others().all(|other| program[other].method(signature).is_none()))
     };
-    !program.pins.has(subclass, Pin::NO_OPTIMIZE)
+    !program.pins.keeps_shape(subclass)
         && !reachability.has_unseen_subtypes(program, subclass)
         && program[subclass].attributes.common.signature.is_none()
         && program[source].supertypes().all(|ty| program.can_access_type(subclass, ty))

@@ -3,9 +3,10 @@
 //! Their subtypes implement their superinterfaces instead. One without members becomes `Object` in descriptors, which
 //! is what the verifier takes it for anyway. One with static members stays, for those alone.
 
-use jarpress_analysis::merging::{Marks, Merge, Relocation, set_supertypes};
+use jarpress_analysis::Marks;
 use jarpress_names::Type;
 use jarpress_program::{ClassId, Program, Subtypes};
+use jarpress_rewriting::{Merge, Relocation, set_supertypes};
 use rustc_hash::FxHashSet;
 
 use crate::policy;

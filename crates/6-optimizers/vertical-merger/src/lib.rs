@@ -17,30 +17,16 @@
 //!
 //! ```
 //! use jarpress_diagnostics::Remarks;
-//! use jarpress_names::Type;
 //! use jarpress_pass::Runner;
-//! use jarpress_program::{Bodies, InputClass, Origin, Program};
 //! use jarpress_vertical_merger::VerticalMerger;
 //!
-//! # let jdk = jarpress_testkit::Jdk::get(17);
-//! let source = "class Main { public static void main(String[] args) { new Circle(); } }
-//!               abstract class Shape {} class Circle extends Shape {}";
-//! # let files = jdk.compile(&[("Main.java", source)]);
-//! # let parse = |bytes: &[u8]| jarpress_classfile::ClassFile::parse(bytes.to_vec()).unwrap();
-//! # let classes = files.classes().map(|(_, bytes)| InputClass { file: parse(bytes), origin: Origin::default() }).collect();
-//! # let libraries = jarpress_archive::ClassPath::open(&[jdk.home().into()])?;
-//! let (mut program, mut bodies) = (Program::new(classes, libraries)?, Bodies::default());
-//! jarpress_reachability::pin_entry_point(&mut program, Type::class("Main"));
-//! let reachability = jarpress_reachability::trace(&mut program, &bodies, &mut [])?;
-//! for method in program.methods().collect::<Vec<_>>() {
-//!     bodies.insert(method, jarpress_bytecode::lift(&program[method])?);
-//!     program[method].code = None;
-//! }
-//!
+//! let (mut program, mut bodies, reachability) = jarpress_fixtures::lifted(
+//!     "class Main { public static void main(String[] args) { new Circle(); } }
+//!      abstract class Shape {} class Circle extends Shape {}",
+//! );
 //! let remarks = Remarks::recording();
 //! Runner::new(&remarks).run_program_pass(&mut VerticalMerger::new(&reachability), &mut program, &mut bodies).unwrap();
 //! assert_eq!(remarks.take()[0].message, "Merged Shape into Circle.");
-//! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
 mod hoisting;
@@ -51,9 +37,8 @@ mod policy;
 mod reason;
 mod round;
 
-use jarpress_analysis::merging::Census;
-use jarpress_diagnostics::Remark;
-use jarpress_pass::{ProgramContext, ProgramPass};
+use jarpress_analysis::Census;
+use jarpress_pass::{Preserved, ProgramContext, ProgramPass};
 use jarpress_program::{Bodies, Program};
 use jarpress_reachability::Reachability;
 pub use reason::AbortReason;
@@ -66,7 +51,6 @@ const NAME: &str = "vertical-merger";
 pub struct VerticalMerger<'a> {
     reachability: &'a Reachability,
     is_single_round: bool,
-    held_refusals: Option<&'a mut Vec<Remark>>,
 }
 
 impl<'a> VerticalMerger<'a> {
@@ -75,20 +59,13 @@ impl<'a> VerticalMerger<'a> {
 
     /// Merges in rounds until nothing is left to merge, so chains collapse fully.
     pub fn new(reachability: &'a Reachability) -> Self {
-        Self { reachability, is_single_round: false, held_refusals: None }
+        Self { reachability, is_single_round: false }
     }
 
     /// Runs one round, in which a class takes part in one merge at most. Further ones are refused as
     /// [`AbortReason::AlreadyMerged`].
     pub fn one_round(reachability: &'a Reachability) -> Self {
         Self { is_single_round: true, ..Self::new(reachability) }
-    }
-
-    /// Replaces the content of `refusals` with those of this run, and does not emit them. Whoever runs the pass several
-    /// times can then emit only its last word on each class.
-    #[doc(hidden)]
-    pub fn holding_refusals(self, refusals: &'a mut Vec<Remark>) -> Self {
-        Self { held_refusals: Some(refusals), ..self }
     }
 }
 
@@ -97,17 +74,18 @@ impl ProgramPass for VerticalMerger<'_> {
         NAME
     }
 
+    fn preserves(&self) -> Preserved {
+        Preserved::Liveness
+    }
+
     fn run(&mut self, program: &mut Program, bodies: &mut Bodies, context: &ProgramContext<'_>) -> bool {
         let (mut census, mut changed) = (Census::take(program, bodies), false);
         loop {
             let outcome = round::run(program, bodies, self.reachability, &census, context);
             changed |= !outcome.changed.is_empty();
             if self.is_single_round || outcome.changed.is_empty() || !outcome.has_more {
-                let wanted = outcome.refusals.into_iter().filter(|_| context.remarks().is_enabled());
-                let remarks = wanted.map(|(source, refusal)| refusal.to_remark(program, source));
-                match &mut self.held_refusals {
-                    Some(held) => **held = remarks.collect(),
-                    None => remarks.for_each(|remark| context.remarks().emit(|| remark)),
+                for (source, refusal) in outcome.refusals {
+                    context.remarks().emit(|| refusal.to_remark(program, NAME, "merge {}", source));
                 }
                 return changed;
             }

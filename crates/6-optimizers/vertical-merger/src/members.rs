@@ -1,18 +1,16 @@
 //! What becomes of each member of the source, and of the references to it.
 
-use jarpress_analysis::is_sought_by_name;
-use jarpress_analysis::merging::{
-    Access, Census, Merge, Obstacle, Rebinding, Relocation, Use, concatenate_initializers, direct_call, family,
-    set_supertypes,
-};
+use jarpress_analysis::{Access, Census, Use, is_sought_by_name};
 use jarpress_classfile::{Flags, Visibility};
 use jarpress_names::{FieldRef, InvokeKind, Signature, Symbol};
-use jarpress_program::{Bodies, ClassId, Item, MethodId, Pin, Program};
+use jarpress_program::{Bodies, ClassId, Item, MethodId, Pin, Program, Refusal};
+use jarpress_rewriting::{
+    Merge, Obstacle, Rebinding, Relocation, concatenate_initializers, direct_call, family, set_supertypes,
+};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::AbortReason::*;
 use crate::initialization::Order;
-use crate::reason::Refusal;
 
 /// A merge that can be done.
 pub(crate) struct Plan {
@@ -74,6 +72,7 @@ fn explain(obstacle: Obstacle, target: ClassId) -> Refusal {
         Obstacle::Module => UnsupportedAttributes.since("the module descriptor may name its package"),
         Obstacle::Jar => IllegalAccess.since("{} is written to another jar").about(target),
         Obstacle::Nest => UnsupportedAttributes.since("a member of its nest has other versions"),
+        _ => UnsafeInlining.since("its code cannot move"),
     }
 }
 
@@ -108,8 +107,7 @@ impl Plan {
         };
         redirected(method).when(is_interface && subtypes.descendants(target).any(has_other_default))?;
         if program[method].is_abstract() && !program[target].flags.contains(Flags::ABSTRACT) {
-            let is_concrete =
-                !reachability.instantiation(target).is_empty() || program.pins.has(target, Pin::NO_OPTIMIZE);
+            let is_concrete = !reachability.instantiation(target).is_empty() || program.pins.keeps_shape(target);
             let refusal = ResolutionForMethodsMayChange.since("its subtype does not implement {}").about(method);
             refusal.when(is_concrete || program[target].flags.contains(Flags::FINAL))?;
             self.becomes_abstract = true;

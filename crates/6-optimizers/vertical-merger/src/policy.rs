@@ -1,13 +1,13 @@
 //! The conditions on the two classes as wholes.
 
-use jarpress_analysis::merging::{Marks, Relocation};
+use jarpress_analysis::Marks;
 use jarpress_classfile::{Annotation, Flags, Version};
 use jarpress_names::Type;
-use jarpress_program::{ClassId, FieldId, Item, Pin, Program};
+use jarpress_program::{ClassId, FieldId, Item, Pin, Program, Refusal};
 use jarpress_reflection::Observable;
+use jarpress_rewriting::Relocation;
 
 use crate::AbortReason::*;
-use crate::reason::Refusal;
 
 /// A class with more members and references may not fit one constant pool, where each takes up to six entries.
 const MAX_ITEMS: usize = 6000;
@@ -92,7 +92,7 @@ pub(crate) fn has_fragile_serial_version(setting: Relocation<'_>, class: ClassId
         program[it].name() == "serialVersionUID" && program[it].flags.contains(Flags::STATIC | Flags::FINAL)
     };
     setting.reachability.uses_serialization()
-        && program.pins.has(class, Pin::NO_RENAME)
+        && program.pins.keeps_name(class)
         && program.is_subtype(program[class].ty(), Type::SERIALIZABLE) == Some(true)
         && !program[class].fields().any(is_version)
 }

@@ -1,9 +1,6 @@
 //! Why a merge is refused.
 
-use jarpress_diagnostics::Remark;
-use jarpress_program::{Cause, ClassId, Item, Pin, Program};
-
-use crate::NAME;
+use jarpress_program::Refusal;
 
 /// Why a class is not merged into its only subtype.
 #[derive(Clone, Copy, PartialEq, Eq, Hash, Debug)]
@@ -80,40 +77,6 @@ impl AbortReason {
 
     /// A refusal whose `text` completes "since". In it, `{}` stands for the item that it is [about](Refusal::about).
     pub(crate) fn since(self, text: &'static str) -> Refusal {
-        Refusal { reason: self, text, item: None, pin: Pin::empty() }
-    }
-}
-
-/// A reason with its particulars. It becomes text only if somebody reads remarks.
-#[derive(Clone, Copy, Debug)]
-pub(crate) struct Refusal {
-    pub(crate) reason: AbortReason,
-    text: &'static str,
-    item: Option<Item>,
-    pin: Pin,
-}
-
-impl Refusal {
-    pub(crate) fn about(self, item: impl Into<Item>) -> Self {
-        Self { item: Some(item.into()), ..self }
-    }
-
-    /// Blames one of these pins on the item.
-    pub(crate) fn pinned(self, pin: Pin) -> Self {
-        Self { pin, ..self }
-    }
-
-    /// Refuses if `holds`.
-    pub(crate) fn when(self, holds: bool) -> Result<(), Self> {
-        if holds { Err(self) } else { Ok(()) }
-    }
-
-    pub(crate) fn to_remark(self, program: &Program, source: ClassId) -> Remark {
-        let subject = program.subject(source);
-        let text = self.text.replace("{}", &self.item.map(|item| program.subject(item)).unwrap_or_default());
-        let cause = self.item.and_then(|item| program.pins.cause(item, self.pin));
-        let detail = cause.filter(|cause| cause.rule().is_none()).map(|cause| format!(": {cause}")).unwrap_or_default();
-        let message = format!("Cannot merge {subject} since {text}{detail}.");
-        Remark::refused(NAME, subject, self.reason.code(), message).with_rule(cause.and_then(Cause::rule))
+        Refusal::new(self.code(), text)
     }
 }

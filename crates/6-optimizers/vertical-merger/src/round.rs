@@ -1,16 +1,16 @@
 //! One round: each class takes part in one change at most, so the changes can be judged apart and applied together.
 
-use jarpress_analysis::merging::{Census, Initializers, Merge, Rebinding, Relocation};
+use jarpress_analysis::{Census, SelfContained};
 use jarpress_classfile::Flags;
 use jarpress_diagnostics::Remark;
 use jarpress_pass::ProgramContext;
-use jarpress_program::{Bodies, ClassId, Program, Subtypes};
+use jarpress_program::{Bodies, ClassId, Program, Refusal, Subtypes};
 use jarpress_reachability::{Instantiation, Reachability};
+use jarpress_rewriting::{Merge, Rebinding, Relocation};
 use rustc_hash::FxHashSet;
 
 use crate::hoisting::{self, Hoisting};
 use crate::initialization::{self, Order};
-use crate::reason::Refusal;
 use crate::{AbortReason, NAME, interfaces, members, policy};
 
 #[derive(Default)]
@@ -106,7 +106,7 @@ pub(crate) fn run(
 /// Unused interfaces come first, so that nothing else is planned for their subtypes.
 fn find(setting: Relocation<'_>, bodies: &Bodies, outcome: &mut Outcome) -> Vec<(ClassId, Candidate)> {
     let Relocation { program, reachability, subtypes, .. } = setting;
-    let initializers = Initializers::new(program, bodies, reachability);
+    let self_contained = SelfContained::new(program, bodies);
     let mut candidates = Vec::new();
     for &source in program.classes() {
         let is_allocated = reachability.instantiation(source).contains(Instantiation::NEW);
@@ -118,7 +118,7 @@ fn find(setting: Relocation<'_>, bodies: &Bodies, outcome: &mut Outcome) -> Vec<
             _ if is_allocated || program[source].flags.contains(Flags::ANNOTATION) => {}
             [target] => {
                 let checked = policy::check(setting, source, target);
-                match checked.and_then(|()| initialization::order(setting, bodies, &initializers, source, target)) {
+                match checked.and_then(|()| initialization::order(setting, bodies, &self_contained, source, target)) {
                     Ok(order) => candidates.push((source, Candidate::Merge(target, order))),
                     Err(refusal) => outcome.refusals.push((source, refusal)),
                 }

@@ -1,7 +1,7 @@
 //! The refusals that no `.case` file can provoke. Each program runs the same before and after.
 
 use jarpress_archive::ClassPath;
-use jarpress_bytecode::{lift, lower};
+use jarpress_bytecode::lower;
 use jarpress_classfile::{ClassFile, Version};
 use jarpress_diagnostics::{Outcome, Remarks};
 use jarpress_names::Type;
@@ -33,13 +33,10 @@ fn refusals(source: &str, make: fn(&Reachability) -> VerticalMerger<'_>) -> Vec<
     };
     let classes = jdk.compile(&[("Main.java", source)]).classes().map(parse).collect();
     let mut program = Program::new(classes, ClassPath::open(&[jdk.home().into()]).unwrap()).unwrap();
-    let (mut bodies, remarks) = (Bodies::default(), Remarks::recording());
+    let remarks = Remarks::recording();
     pin_entry_point(&mut program, Type::class("Main"));
-    let reachability = trace(&mut program, &bodies, &mut []).unwrap();
-    for method in program.methods().filter(|&it| program[it].code.is_some()).collect::<Vec<_>>() {
-        bodies.insert(method, lift(&program[method]).unwrap());
-        program[method].code = None;
-    }
+    let reachability = trace(&mut program, &Bodies::default(), &mut []).unwrap();
+    let (mut bodies, _) = jarpress_bytecode::lift_program(&mut program, |_, _| None).unwrap();
 
     let before = output_of(&program, &bodies);
     let runner = Runner::new(&remarks).verify_each();

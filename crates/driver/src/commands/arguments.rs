@@ -4,7 +4,7 @@ use std::ffi::OsString;
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
 
-use crate::pipeline::schedule::check_name;
+use crate::pipeline::optimizing;
 use crate::{Debugging, Error, Format, Options};
 
 /// Shrinks and optimizes a JVM program: jars in, a smaller jar out that behaves the same.
@@ -223,7 +223,10 @@ pub struct PassList(pub Vec<String>);
 
 fn pass_list(text: &str) -> Result<PassList, Error> {
     let names = text.split(',').map(str::trim).filter(|name| !name.is_empty());
-    names.map(|name| check_name(name).map(|()| name.to_owned())).collect::<Result<_, _>>().map(PassList)
+    names
+        .map(|name| optimizing::find(&crate::Schedule::usual(), name).map(drop).map(|()| name.to_owned()))
+        .collect::<Result<_, _>>()
+        .map(PassList)
 }
 
 impl ProgramArguments {

@@ -3,13 +3,14 @@
 use std::path::{Path, PathBuf};
 
 use jarpress_diagnostics::{Diagnostic, Source};
-use jarpress_pass::{Failure, Subject};
+use jarpress_pass::{Failure, Pipeline, Subject};
 use jarpress_printers::sexpr;
+use jarpress_shrinking::Reducer;
 
 use crate::debugging::dumps::Dumps;
-use crate::pipeline::schedule;
+use crate::pipeline::optimizing;
 use crate::session::Session;
-use crate::{Debugging, Error, Event, Format, Options, debugging};
+use crate::{Debugging, Error, Event, Format, Options, Schedule, debugging};
 
 /// What traces call the making of a function from its text.
 const PARSER: &str = "parser";
@@ -23,10 +24,12 @@ pub fn run_on_text(
     on_event: impl Fn(Event) + Sync,
 ) -> Result<(), Error> {
     let options = Options { passes: Some(passes), debugging, ..Options::new([path], PathBuf::new()) };
-    schedule::check_names(&options)?;
-    let names: Vec<&str> = options.passes.iter().flatten().map(String::as_str).collect();
-    names.iter().try_for_each(|name| schedule::check_function_pass(name))?;
-    let pipeline = schedule::function_pipeline(&options, &names, &[]);
+    let schedule = Schedule::usual();
+    optimizing::check_names(&options, &schedule)?;
+    let find =
+        |name: &String| optimizing::find(&schedule, name)?.standalone().ok_or(Error::NotAFunctionPass(name.clone()));
+    let passes: Vec<_> = options.passes.iter().flatten().map(find).collect::<Result<_, _>>()?;
+    let pipeline = passes.into_iter().fold(Pipeline::new().with_reducer(&Reducer), Pipeline::then);
 
     let text = std::fs::read_to_string(path)
         .map_err(|cause| Diagnostic::error(format!("cannot read {}: {cause}", path.display())))?;
@@ -38,7 +41,7 @@ pub fn run_on_text(
 
     let session = &Session::new(&options, &on_event);
     let dumps = Dumps::new(&options.debugging);
-    let runner = options.debugging.runner(session, dumps.as_ref());
+    let runner = debugging::runner(session, dumps.as_ref());
     let outcome = functions.iter_mut().try_for_each(|(name, function)| -> Result<(), Failure> {
         runner.inspect(PARSER, Subject::Text(name), function)?;
         runner.run(&pipeline, Subject::Text(name), function).map(drop)

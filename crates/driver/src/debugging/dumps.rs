@@ -11,7 +11,7 @@ use jarpress_pass::{Divergence, Observer, Subject};
 use rustc_hash::FxHashSet;
 use similar::TextDiff;
 
-use crate::debugging::format::Snapshot;
+use crate::format::Snapshot;
 use crate::session::Session;
 use crate::{Debugging, Error, Format};
 

@@ -1,9 +1,6 @@
-//! The options for debugging passes, and the hooks of the runner that they turn on.
+//! Turns on the hooks of the pass runner that the debugging options ask for.
 
 pub(crate) mod dumps;
-mod format;
-
-use std::path::PathBuf;
 
 use jarpress_diagnostics::Diagnostic;
 use jarpress_ir::Function;
@@ -11,52 +8,29 @@ use jarpress_pass::{Failure, Fault, Runner};
 use jarpress_printers::sexpr;
 
 use self::dumps::Dumps;
-pub use self::format::Format;
 use crate::Error;
 use crate::session::Session;
 
-/// How a run watches and checks its passes. Only `fuel` has an effect on the output.
-#[derive(Clone, Debug, Default)]
-#[non_exhaustive]
-pub struct Debugging {
-    /// Whether to run the integrity checker after every pass.
-    pub verify_each: bool,
-    /// The function passes whose second run must change nothing; all of them if the list is empty.
-    pub check_idempotency: Option<Vec<String>>,
-    /// Shows the methods whose full name, as in `a.B#run(I)V`, contains this, after each pass that changed them.
-    pub trace: Option<String>,
-    /// How traced methods are shown.
-    pub trace_format: Format,
-    /// Where to write the traces and the dumps of the idempotency check, in a folder for each method. Without it,
-    /// traces come as [`Event::Output`](crate::Event::Output).
-    pub dump_dir: Option<PathBuf>,
-    /// Stops optimizing after this many changes.
-    pub fuel: Option<u64>,
-    /// Whether to fill [`Summary::pass_timings`](crate::Summary::pass_timings).
-    pub time_passes: bool,
-}
-
-impl Debugging {
-    /// A runner with the hooks that these options ask for.
-    pub(crate) fn runner<'a>(&self, session: &'a Session<'_>, dumps: Option<&'a Dumps<'_>>) -> Runner<'a> {
-        let mut runner = Runner::new(&session.remarks);
-        if self.verify_each {
-            runner = runner.verify_each();
-        }
-        if let Some(passes) = &self.check_idempotency {
-            runner = runner.check_idempotency(passes.clone(), typed_text);
-        }
-        if let Some(dumps) = dumps {
-            runner = runner.with_observer(dumps);
-        }
-        if let Some(fuel) = self.fuel {
-            runner = runner.with_fuel(fuel);
-        }
-        if self.time_passes {
-            runner = runner.with_timings();
-        }
-        runner
+/// A runner with the hooks that the options ask for.
+pub(crate) fn runner<'a>(session: &'a Session<'_>, dumps: Option<&'a Dumps<'_>>) -> Runner<'a> {
+    let options = &session.options.debugging;
+    let mut runner = Runner::new(&session.remarks);
+    if options.verify_each {
+        runner = runner.verify_each();
     }
+    if let Some(passes) = &options.check_idempotency {
+        runner = runner.check_idempotency(passes.clone(), typed_text);
+    }
+    if let Some(dumps) = dumps {
+        runner = runner.with_observer(dumps);
+    }
+    if let Some(fuel) = options.fuel {
+        runner = runner.with_fuel(fuel);
+    }
+    if options.time_passes {
+        runner = runner.with_timings();
+    }
+    runner
 }
 
 fn typed_text(function: &Function) -> String {
@@ -94,7 +68,7 @@ mod tests {
     use jarpress_testkit::{Files, TempDir};
 
     use super::*;
-    use crate::{Event, Options};
+    use crate::{Debugging, Event, Options};
 
     /// Removes the last primitive, used or not. That is neither idempotent nor sound.
     struct Nibble;
@@ -122,7 +96,7 @@ mod tests {
             }
         };
         let (session, dumps) = (Session::new(&options, &on_event), Dumps::new(&options.debugging));
-        let runner = options.debugging.runner(&session, dumps.as_ref());
+        let runner = runner(&session, dumps.as_ref());
         let outcome = runner.run(&Pipeline::new().then(&Nibble), Subject::Text("a.B#f(I)I"), &mut function);
         dumps.iter().for_each(|dumps| dumps.flush(&session).unwrap());
         let error = outcome.map_or_else(|failure| broken_ir(&failure), |_| conclude(&session, &runner).err());

@@ -5,7 +5,7 @@ use jarpress_program::{Item, Program};
 use jarpress_renamer::DebugInfo;
 
 use crate::output::lowering;
-use crate::pipeline::tracing::Traced;
+use crate::traced::Traced;
 
 /// The attributes of an item by their names in the JVMS, and each of its annotations.
 pub(super) struct Attributes(Vec<String>);
@@ -23,7 +23,7 @@ impl Attributes {
     }
 
     /// Those that an item which is kept does not have as it is written.
-    pub(super) fn dropped(&self, traced: &Traced, debug_info: &DebugInfo<'_>, item: Item) -> Option<Vec<&str>> {
+    pub(super) fn dropped(&self, traced: &Traced<'_>, debug_info: &DebugInfo<'_>, item: Item) -> Option<Vec<&str>> {
         let Traced { program, bodies, .. } = traced;
         let (bytes, _) = lowering::class_bytes(program, bodies, program.holder_of(item), debug_info).ok()?;
         let (file, mut left) = (ClassFile::parse(bytes).ok()?, Self(Vec::new()));

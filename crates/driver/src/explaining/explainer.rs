@@ -11,8 +11,8 @@ use rustc_hash::FxHashMap;
 
 use crate::explaining::first_uses::FirstUses;
 use crate::explaining::inlining::{self, Inlining};
-use crate::pipeline::tracing::Traced;
 use crate::session::Session;
+use crate::traced::Traced;
 use crate::{Error, ReflectiveSite};
 
 /// How many remarks on other items show how one became needless.
@@ -30,7 +30,7 @@ pub(crate) struct Explainer<'a> {
 
 impl<'a> Explainer<'a> {
     pub(crate) fn new(
-        Traced { program, bodies, reachability, .. }: &'a Traced,
+        Traced { program, bodies, reachability, .. }: &'a Traced<'_>,
         first_uses: &'a FirstUses,
         all: &'a [Remark],
         sites: &'a [ReflectiveSite],

@@ -5,10 +5,10 @@
 
 use std::cell::RefCell;
 
-use jarpress_classfile::Remap;
+use jarpress_classfile::Visit;
 use jarpress_ir::{Function, Op, Position};
 use jarpress_names::{FieldAccess, FieldRef, InvokeKind, MethodRef, Signature, Type};
-use jarpress_program::{Bodies, Item, MethodId, Program, remap_op};
+use jarpress_program::{Bodies, Item, MethodId, Program, visit_op};
 use jarpress_reachability::{Fact, Step};
 use rustc_hash::FxHashMap;
 
@@ -61,7 +61,7 @@ fn places_in(program: &Program, function: &Function) -> Places {
     for (_, prim) in function.prims() {
         let Some(position) = prim.position.expand() else { continue };
         let mut mentions = Mentions { program, found: Vec::new() };
-        remap_op(prim.op, &mut mentions);
+        visit_op(prim.op, &mut mentions);
         if let Op::New(ty) = prim.op {
             mentions.found.push(Mention::Allocation(ty));
         }
@@ -80,20 +80,19 @@ struct Mentions<'a> {
     found: Vec<Mention>,
 }
 
-impl Remap for Mentions<'_> {
-    fn class(&mut self, class: Type) -> Type {
+impl Visit for Mentions<'_> {
+    fn class(&mut self, class: Type) {
         self.found.extend(self.program.input_class(class).map(|it| Mention::Item(it.into())));
-        class
     }
 
-    fn field(&mut self, _: FieldAccess, field: FieldRef) -> FieldRef {
+    fn field(&mut self, _: FieldAccess, field: FieldRef) {
         self.found.extend(self.program.resolve_field(field).map(|it| Mention::Item(it.into())));
-        FieldRef { holder: self.ty(field.holder), ty: self.ty(field.ty), ..field }
+        [field.holder, field.ty].into_iter().for_each(|ty| self.ty(ty));
     }
 
-    fn method(&mut self, kind: InvokeKind, method: MethodRef) -> (InvokeKind, MethodRef) {
+    fn method(&mut self, kind: InvokeKind, method: MethodRef) {
         self.found.extend(self.program.resolve_method(method).map(|it| Mention::Item(it.into())));
         self.found.extend(kind.dispatches().then_some(Mention::Call(method.signature())));
-        (kind, self.method_types(method))
+        self.method_types(method);
     }
 }

@@ -20,8 +20,8 @@ use self::attributes::Attributes;
 use self::explainer::Explainer;
 use self::first_uses::FirstUses;
 use crate::input::packaging::Packaging;
-use crate::pipeline::tracing::Traced;
 use crate::session::Session;
+use crate::traced::Traced;
 use crate::{Error, ReflectiveSite};
 
 /// The classes of the output.
@@ -37,14 +37,14 @@ pub(crate) struct Questions<'a> {
     session: &'a Session<'a>,
     /// The items that `jarpress why` asks about, as they were read.
     asked: Option<Vec<(Item, Attributes)>>,
-    queries: &'a [QueryMatch],
+    pub(crate) queries: Vec<QueryMatch>,
     /// `None` if there is nothing to explain.
     first_uses: Option<FirstUses>,
 }
 
 impl<'a> Questions<'a> {
     /// `program` is still as it was read. Has remarks recorded from now on, if an answer needs them.
-    pub(crate) fn new(session: &'a Session<'a>, program: &Program, queries: &'a [QueryMatch]) -> Result<Self, Error> {
+    pub(crate) fn new(session: &'a Session<'a>, program: &Program, queries: Vec<QueryMatch>) -> Result<Self, Error> {
         let asked = session.question.map(|name| search::find_items(program, name)).transpose()?;
         let with_attributes = |item: Item| (item, Attributes::of_input(program, item));
         let asked: Option<Vec<_>> = asked.map(|items| items.into_iter().map(with_attributes).collect());
@@ -56,7 +56,7 @@ impl<'a> Questions<'a> {
     }
 
     /// `traced` has been shaken, but not yet optimized.
-    pub(crate) fn note_first_uses(&mut self, traced: &Traced) {
+    pub(crate) fn note_first_uses(&mut self, traced: &Traced<'_>) {
         if let Some(first_uses) = &mut self.first_uses {
             *first_uses = FirstUses::of(&traced.program, &traced.reachability);
         }
@@ -67,7 +67,7 @@ impl<'a> Questions<'a> {
         self,
         packaging: &Packaging<'_>,
         rules: &Configuration,
-        traced: &Traced,
+        traced: &Traced<'_>,
         remarks: &[Remark],
         Written { classes, sites, debug_info }: Written<'_>,
     ) -> Result<Option<Report>, Error> {
@@ -82,7 +82,7 @@ impl<'a> Questions<'a> {
             }
             return Ok(None);
         }
-        explainer.answer(self.session, self.queries)?;
+        explainer.answer(self.session, &self.queries)?;
         reporting::gather(self.session, packaging, rules, &explainer, classes)
     }
 }

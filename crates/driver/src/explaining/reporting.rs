@@ -14,10 +14,9 @@ use crate::explaining::explainer::Explainer;
 use crate::explaining::{inlining, rule_costs};
 use crate::input::contents::Contents;
 use crate::input::packaging::Packaging;
-use crate::input::{classes, layout, libraries, world};
-use crate::pipeline::{roots, tracing};
+use crate::input::{classes, environment, layout, libraries, roots};
 use crate::session::Session;
-use crate::{Error, Summary};
+use crate::{Error, Summary, traced};
 
 /// The report, if one is asked for, but for what [`write()`] adds. `written` has an entry for each final class.
 pub(super) fn gather(
@@ -52,7 +51,7 @@ fn describe_run(
     // A second copy of the input has the same ids, and nothing that is done to it can reach the output.
     let (mut original, contents) = classes::read(session, packaging, libraries::open(session, rules, packaging)?)?;
     roots::pin(session, &rules.without_rules(), &contents, &mut original);
-    let world = Arc::new(world::gather(session, &contents)?);
+    let environment = Arc::new(environment::gather(session, &contents)?);
 
     let sizes_after: FxHashMap<ClassId, u64> =
         explainer.program.classes().iter().copied().zip(written.iter().map(JarEntry::size)).collect();
@@ -79,8 +78,8 @@ fn describe_run(
     report.sites.extend(explainer.sites.iter().map(|it| report::Site::new(it.name(), it.bytes, it.rule.clone())));
 
     let sizes: Vec<u64> = report.classes.iter().map(|class| class.bytes.before).collect();
-    let measured = rule_costs::measure(rules, &world, &mut original, &sizes);
-    report.rules = measured.map_err(|error| tracing::locate(&packaging.inputs, &original, error))?;
+    let measured = rule_costs::measure(rules, &environment, &mut original, &sizes);
+    report.rules = measured.map_err(|error| traced::locate(&packaging.inputs, &original, error))?;
     Ok(report)
 }
 

@@ -9,7 +9,7 @@ use std::sync::Arc;
 use jarpress_diagnostics::Remarks;
 use jarpress_program::{ClassId, Item, Pins, Program};
 use jarpress_proto_shrinking::Protos;
-use jarpress_reachability::{Reachability, TraceError, World};
+use jarpress_reachability::{Environment, Reachability, TraceError};
 use jarpress_report::{Effect, Loss, Rule};
 use jarpress_rules::{Configuration, RuleMatch};
 use rayon::prelude::*;
@@ -26,7 +26,7 @@ const MEMBER_OVERHEAD: usize = 30;
 /// `program` is as it was read, with the pins that no rule causes. `sizes` are those of its class files.
 pub(crate) fn measure(
     rules: &Configuration,
-    world: &Arc<World>,
+    environment: &Arc<Environment>,
     program: &mut Program,
     sizes: &[u64],
 ) -> Result<Vec<Rule>, TraceError> {
@@ -34,13 +34,13 @@ pub(crate) fn measure(
     let mut effects: Vec<Effect> = matches.iter().map(effect_without_a_trace).collect();
     if effects.iter().any(|effect| matches!(effect, Effect::Keeps(_))) {
         let other_pins = std::mem::take(&mut program.pins);
-        let with_all = trace_without(&[], &matches, &other_pins, world, program)?;
+        let with_all = trace_without(&[], &matches, &other_pins, environment, program)?;
         let keeps_something = |&rule: &usize| matches[rule].kept_items().any(|item| with_all.is_live(item));
         let candidates: Vec<usize> = (0..matches.len()).filter(keeps_something).collect();
         let live_items = program.methods().filter(|&method| with_all.is_live(method)).count() + sizes.len();
         let traces = (ITEM_BUDGET / live_items).clamp(MIN_TRACES, MAX_TRACES);
         let measured = isolate(&candidates, traces, |group| {
-            let without = trace_without(group, &matches, &other_pins, world, program)?;
+            let without = trace_without(group, &matches, &other_pins, environment, program)?;
             let classes = program.classes().par_iter().zip(sizes);
             let lost = classes.map(|(&class, &size)| lost_bytes(program, class, size, &with_all, &without));
             Ok(lost.enumerate().filter(|&(_, bytes)| bytes > 0).collect())
@@ -68,14 +68,14 @@ fn trace_without(
     group: &[usize],
     rules: &[RuleMatch],
     other_pins: &Pins,
-    world: &Arc<World>,
+    environment: &Arc<Environment>,
     program: &mut Program,
 ) -> Result<Reachability, TraceError> {
     program.pins = other_pins.clone();
     let others = rules.iter().enumerate().filter(|(position, _)| group.binary_search(position).is_err());
     others.for_each(|(_, rule)| rule.add_to(&mut program.pins));
     // Pruning would edit the program that the next trace needs.
-    Protos::default().within(Arc::clone(world)).trace(program, &Remarks::default())
+    Protos::default().within(Arc::clone(environment)).trace(program, &Remarks::default())
 }
 
 /// The part of a class file's `size` that only the first trace needs. Members share it by their names and their code.

@@ -5,36 +5,19 @@ use std::cmp::Reverse;
 use jarpress_analysis::code_size;
 use jarpress_archive::JarEntry;
 use jarpress_names::{MethodRef, Symbol};
-use jarpress_program::{ClassId, Item};
+use jarpress_program::{Body, ClassId, Item};
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
-use crate::pipeline::tracing::Traced;
+use crate::ReflectiveSite;
+use crate::traced::Traced;
 
 /// About what a class file spends on its class, and on a member, besides code.
 const CLASS_WEIGHT: u64 = 150;
 const MEMBER_WEIGHT: u64 = 50;
 
-/// A method whose reflection keeps classes or members that nothing else needs.
-#[derive(Clone, PartialEq, Eq, Debug)]
-#[non_exhaustive]
-pub struct ReflectiveSite {
-    /// Its name in the input, as in `a.B#load(java.lang.String)`; `None` for the reflection of the JDK, libraries and containers.
-    pub method: Option<String>,
-    /// About how many bytes of the output's class files stay for it. What several sites need counts for the nearest.
-    pub bytes: u64,
-    /// The rule that says that the keep rules cover what it finds.
-    pub rule: Option<String>,
-}
-
-impl ReflectiveSite {
-    pub(crate) fn name(&self) -> &str {
-        self.method.as_deref().unwrap_or("the JDK, a library or a container")
-    }
-}
-
 /// The sites, the costliest first. `written` has an entry for each final class.
-pub(crate) fn measure(traced: &Traced, written: &[JarEntry<'_>]) -> Vec<ReflectiveSite> {
+pub(crate) fn measure(traced: &Traced<'_>, written: &[JarEntry<'_>]) -> Vec<ReflectiveSite> {
     let program = &traced.program;
     let site_of =
         |item: Item| traced.reachability.reflective_root(item).map(|found| program.pins.observations.site(found));
@@ -63,15 +46,18 @@ pub(crate) fn measure(traced: &Traced, written: &[JarEntry<'_>]) -> Vec<Reflecti
     sites
 }
 
-fn weight(traced: &Traced, item: Item) -> u64 {
+fn weight(traced: &Traced<'_>, item: Item) -> u64 {
     match item {
         Item::Class(_) => CLASS_WEIGHT,
         Item::Field(_) => MEMBER_WEIGHT,
         Item::Method(method) => {
-            let lifted = traced.bodies.get(method).map(|function| u64::from(code_size(function).code));
-            let code = lifted.or_else(|| Some(traced.program[method].code.as_ref()?.byte_len() as u64));
+            let code = match traced.bodies.of(&traced.program, method) {
+                Body::Absent => 0,
+                Body::Bytecode(code) => code.byte_len() as u64,
+                Body::Lifted(function) => code_size(function).code.into(),
+            };
             // Most of a class file is the constants that its code names.
-            MEMBER_WEIGHT + 3 * code.unwrap_or(0)
+            MEMBER_WEIGHT + 3 * code
         }
     }
 }

@@ -28,7 +28,7 @@ impl<'a> Contents<'a> {
             let inputs: Vec<&Archive> = bundle.inputs.iter().map(|&input| &packaging.inputs[input]).collect();
             Resources::merge(&inputs, |position, entry| is_resource(bundle.inputs[position], entry))
         });
-        let resources: Vec<Resources<'a>> = resources.collect::<Result<_, _>>()?;
+        let mut resources: Vec<Resources<'a>> = resources.collect::<Result<_, _>>()?;
         let shadowed = resources.iter().flat_map(Resources::shadowed);
         let shadowed: Vec<_> = shadowed.map(|lost| layout::place_of_entry(lost.archive(), lost.name())).collect();
         let warning =
@@ -39,9 +39,8 @@ impl<'a> Contents<'a> {
         let warning = Diagnostic::warning("these jars lose their signatures:")
             .with_help("sign the output again; a jar that checks its own signature must be a library");
         session.report_group(warning, &signed);
-        let mut contents = Self { packaging, resources };
-        manifest_paths::redirect(&mut contents)?;
-        Ok(contents)
+        manifest_paths::redirect(packaging, &mut resources)?;
+        Ok(Self { packaging, resources })
     }
 
     /// Every resource but the manifests.

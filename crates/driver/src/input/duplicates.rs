@@ -4,7 +4,7 @@
 //! input's, and what they name of it must stay as it is.
 
 use jarpress_archive::ClassPath;
-use jarpress_classfile::{ClassFile, Flags, Remap, Visibility};
+use jarpress_classfile::{ClassFile, Flags, Visibility, Visit};
 use jarpress_diagnostics::Diagnostic;
 use jarpress_names::Type;
 use jarpress_program::{Cause, InputClass, Item, Pin, Program};
@@ -41,25 +41,24 @@ pub(crate) fn settle(session: &Session<'_>, classes: &[InputClass], libraries: &
 /// The descriptors of the members that a class uses are left out: their declarations have the same.
 fn named_by(bytes: &[u8]) -> Option<Vec<Type>> {
     let mut named = Named(ClassFile::named_types(bytes).ok()?.into_iter().map(Type::element).collect());
-    let mut file = ClassFile::parse_declarations(bytes).ok()?;
-    file.attributes.common.remap(&mut named);
-    for field in &mut file.fields {
+    let file = ClassFile::parse_declarations(bytes).ok()?;
+    file.attributes.common.visit(&mut named);
+    for field in &file.fields {
         named.ty(field.ty);
-        field.attributes.remap(&mut named);
+        field.attributes.common.visit(&mut named);
     }
-    for method in &mut file.methods {
+    for method in &file.methods {
         named.proto(method.proto);
-        method.attributes.remap(&mut named);
+        method.attributes.visit(&mut named);
     }
     Some(named.0)
 }
 
 struct Named(Vec<Type>);
 
-impl Remap for Named {
-    fn class(&mut self, class: Type) -> Type {
+impl Visit for Named {
+    fn class(&mut self, class: Type) {
         self.0.push(class);
-        class
     }
 }
 

@@ -6,20 +6,19 @@
 use std::fs;
 use std::path::{Component, Path, PathBuf};
 
-use jarpress_archive::Archive;
+use jarpress_archive::{Archive, Resources};
 use percent_encoding::{AsciiSet, CONTROLS, percent_decode_str, utf8_percent_encode};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::Error;
-use crate::input::contents::Contents;
 use crate::input::packaging::Packaging;
-use crate::output::destinations::real_path;
+use crate::input::paths::real_path;
 
 const ATTRIBUTE: &str = "Class-Path";
 /// What would end a URL's path, or be taken for a scheme.
 const RESERVED: &AsciiSet = &CONTROLS.add(b' ').add(b'%').add(b'#').add(b'?').add(b':');
 
-pub(crate) fn redirect(Contents { packaging, resources }: &mut Contents<'_>) -> Result<(), Error> {
+pub(crate) fn redirect(packaging: &Packaging<'_>, resources: &mut [Resources<'_>]) -> Result<(), Error> {
     let places: Vec<PathBuf> = packaging.inputs.iter().map(|input| real_path(input.path())).collect();
     let by_place = places.iter().enumerate().rev().map(|(input, place)| (&**place, input)).collect();
     let inputs = Inputs { packaging, places: &places, by_place };

@@ -36,7 +36,7 @@ pub(crate) fn with_shipped(
         let mut names = embedded_rule_files(input.entries().iter().map(Entry::name));
         names.extend((role.layout == Layout::Aar).then_some(AAR_RULES));
         if matches!(role.layout, Layout::SpringBoot | Layout::War) {
-            rules.add_embedded(&input.path().display().to_string(), crate::input::world::RULES.as_bytes())?;
+            rules.add_embedded(&input.path().display().to_string(), crate::input::environment::RULES.as_bytes())?;
         }
         for entry in names.into_iter().filter_map(|name| input.entry(name)) {
             rules.add_embedded(&layout::place_of_entry(input, entry.name()), &input.read(entry)?)?;

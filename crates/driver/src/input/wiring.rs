@@ -6,7 +6,7 @@ use jarpress_diagnostics::Diagnostic;
 use jarpress_rules::{ClassPathEntry, Configuration};
 
 use crate::Error;
-use crate::output::destinations;
+use crate::input::paths::real_path;
 use crate::session::Session;
 
 /// By these, `-outjars` tells an archive from a folder.
@@ -74,9 +74,8 @@ pub(crate) fn groups<'a>(session: &Session<'_>, rules: &'a Configuration) -> Res
     });
     let mut groups: Vec<Group<'a>> = of_rules.collect();
     // A rule that repeats an input of the options has the last word, since it may have filters.
-    let repeated: Vec<PathBuf> =
-        groups.iter().flat_map(|it| &it.inputs).map(|it| destinations::real_path(&it.path)).collect();
-    let own = options.inputs.iter().filter(|path| !repeated.contains(&destinations::real_path(path)));
+    let repeated: Vec<PathBuf> = groups.iter().flat_map(|it| &it.inputs).map(|it| real_path(&it.path)).collect();
+    let own = options.inputs.iter().filter(|path| !repeated.contains(&real_path(path)));
     let own: Vec<Place<'a>> = own.map(|path| Place::of_option(path)).collect();
     match groups.first_mut() {
         Some(first) => drop(first.inputs.splice(..0, own)),

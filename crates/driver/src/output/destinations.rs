@@ -3,12 +3,13 @@
 //! Paths are compared before the work starts, to fail early. What decides is the identity of the files at the moment
 //! of writing, which [`Batch::commit_sparing`](jarpress_archive::Batch::commit_sparing) compares.
 
-use std::path::{self, Component, Path, PathBuf};
+use std::path::{Path, PathBuf};
 
 use jarpress_archive::Archive;
 use jarpress_rules::{Configuration, Destination};
 
 use crate::input::packaging::Packaging;
+use crate::input::paths::real_path;
 use crate::{Error, Options};
 
 /// Returns the files and folders that the run reads.
@@ -77,19 +78,4 @@ fn reports<'a>(options: &'a Options, rules: &'a Configuration) -> impl Iterator<
     let by_option =
         [&options.remarks_file, &options.mapping_file, &options.configuration_file, &options.rule_inputs_file];
     by_option.into_iter().flatten().chain(&options.report_file).chain(mapping).chain(others)
-}
-
-/// Where `path` leads, with all links resolved, once the folders that it lacks have been made.
-pub(crate) fn real_path(path: &Path) -> PathBuf {
-    let mut real = PathBuf::new();
-    for step in path::absolute(path).as_deref().unwrap_or(path).components() {
-        match step {
-            Component::ParentDir => _ = real.pop(),
-            _ => real.push(step),
-        }
-        if matches!(step, Component::Normal(_)) {
-            real = real.canonicalize().unwrap_or(real);
-        }
-    }
-    real
 }

@@ -12,13 +12,13 @@ use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
 use crate::Error;
+use crate::Halt;
 use crate::input::contents::{self, Contents};
 use crate::input::layout;
 use crate::input::packaging::{Home, Packaging};
 use crate::output::{dates, lowering, package_versions};
-use crate::pipeline::freezing::Halt;
-use crate::pipeline::tracing::Traced;
 use crate::session::Session;
+use crate::traced::Traced;
 
 /// What [`write`] has written.
 #[derive(Default)]
@@ -31,7 +31,7 @@ pub(crate) struct Written {
 pub(crate) fn write(
     session: &Session<'_>,
     rules: &Configuration,
-    Traced { program, bodies, .. }: &Traced,
+    Traced { program, bodies, .. }: &Traced<'_>,
     classes: Vec<JarEntry<'static>>,
     Contents { packaging, mut resources }: Contents<'_>,
 ) -> Result<Written, Error> {
@@ -115,7 +115,7 @@ fn add_resources<'a>(
 /// Every class, lowered, encoded and compressed. All late failures are gathered, so that one more attempt will do.
 pub(crate) fn class_entries(
     rules: &Configuration,
-    Traced { program, bodies, .. }: &Traced,
+    Traced { program, bodies, .. }: &Traced<'_>,
     debug_info: &DebugInfo<'_>,
 ) -> Result<(Vec<JarEntry<'static>>, Vec<ClassMapping>), Halt> {
     let entry = |&class: &ClassId| {
@@ -130,11 +130,11 @@ pub(crate) fn class_entries(
                 entries.push(entry);
                 mappings.extend(mapping);
             }
-            Err(Halt::Late(late)) => failures.extend(late),
+            Err(Halt::MethodsFailed(late)) => failures.extend(late),
             Err(error) => return Err(error),
         }
     }
-    if failures.is_empty() { Ok((entries, mappings)) } else { Err(Halt::Late(failures)) }
+    if failures.is_empty() { Ok((entries, mappings)) } else { Err(Halt::MethodsFailed(failures)) }
 }
 
 fn resource_entry<'a>(rules: &Configuration, resource: &Resource<'a>) -> Result<JarEntry<'a>, Error> {

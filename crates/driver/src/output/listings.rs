@@ -98,7 +98,7 @@ fn list_dead_code(program: &Program, reachability: &Reachability, in_r8_form: bo
             text += &format!("{}\n", program[class].ty());
             continue;
         }
-        let is_dead = |&member: &Item| !reachability.is_live(member) && !program.pins.has(member, Pin::NO_SHRINK);
+        let is_dead = |&member: &Item| !reachability.is_live(member) && !program.pins.is_kept(member);
         for (position, member) in program[class].members().filter(is_dead).enumerate() {
             if position == 0 {
                 text += &format!("{}:\n", program[class].ty());

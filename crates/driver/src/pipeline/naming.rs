@@ -15,8 +15,8 @@ use rustc_hash::FxHashMap;
 use crate::Error;
 use crate::input::contents::Contents;
 use crate::input::text_files::{read_mapping, read_text};
-use crate::pipeline::tracing::Traced;
 use crate::session::Session;
+use crate::traced::Traced;
 
 /// The renaming stages of one attempt. Without `--rename`, only the mapping is left of them.
 pub(crate) struct Naming<'a> {
@@ -52,7 +52,7 @@ impl<'a> Naming<'a> {
     }
 
     /// Drops the attributes that nothing reads.
-    pub(crate) fn strip(&self, traced: &mut Traced) -> Result<(), Error> {
+    pub(crate) fn strip(&self, traced: &mut Traced<'_>) -> Result<(), Error> {
         let Some(renamer) = self.renamer() else { return Ok(()) };
         let Traced { program, bodies, is_stale, .. } = traced;
         self.session.stage("strip attributes", || renamer.strip(program, bodies)).map_err(unreadable)?;
@@ -61,7 +61,7 @@ impl<'a> Naming<'a> {
     }
 
     /// Also answers each `-whyareyounotobfuscating` among `queries`.
-    pub(crate) fn rename(&self, traced: &mut Traced, queries: &[QueryMatch]) -> Result<(), Error> {
+    pub(crate) fn rename(&self, traced: &mut Traced<'_>, queries: &[QueryMatch]) -> Result<(), Error> {
         let Traced { program, bodies, protos, reachability, .. } = traced;
         let session = self.session;
         let questions: Vec<&QueryMatch> =

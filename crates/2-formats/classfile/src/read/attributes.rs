@@ -11,7 +11,7 @@ use crate::{
 
 /// Which attributes are read.
 #[derive(Clone, Copy, PartialEq)]
-pub(super) enum Detail {
+pub(crate) enum Detail {
     Everything,
     Linkage,
 }
@@ -35,10 +35,10 @@ impl Detail {
 }
 
 #[derive(Clone, Copy)]
-pub(super) struct AttributeReader<'a> {
-    pub(super) pool: Pool<'a>,
-    pub(super) version: Version,
-    pub(super) detail: Detail,
+pub(crate) struct AttributeReader<'a> {
+    pub(crate) pool: Pool<'a>,
+    pub(crate) version: Version,
+    pub(crate) detail: Detail,
 }
 
 impl AttributeReader<'_> {
@@ -59,7 +59,7 @@ impl AttributeReader<'_> {
     }
 
     /// Also returns where `BootstrapMethods` is.
-    pub(super) fn class(self, input: &mut Cursor<'_>, flags: Flags) -> Result<(ClassAttributes, Option<Span>)> {
+    pub(crate) fn class(self, input: &mut Cursor<'_>, flags: Flags) -> Result<(ClassAttributes, Option<Span>)> {
         let pool = self.pool;
         let classes = |mut input: Cursor<'_>| input.list(|input| pool.class(input.u16()?));
         let is_module = flags.contains(Flags::MODULE) && self.version >= Version::java(9);
@@ -106,7 +106,7 @@ impl AttributeReader<'_> {
         Ok(RecordComponent { name, ty, attributes })
     }
 
-    pub(super) fn field(self, input: &mut Cursor<'_>, flags: Flags) -> Result<FieldAttributes> {
+    pub(crate) fn field(self, input: &mut Cursor<'_>, flags: Flags) -> Result<FieldAttributes> {
         let mut field = FieldAttributes::default();
         self.each(input, |name, mut input| {
             if name != b"ConstantValue" {
@@ -121,7 +121,7 @@ impl AttributeReader<'_> {
     }
 
     /// Also returns where `Code` is.
-    pub(super) fn method(self, input: &mut Cursor<'_>) -> Result<(MethodAttributes, Option<Span>)> {
+    pub(crate) fn method(self, input: &mut Cursor<'_>) -> Result<(MethodAttributes, Option<Span>)> {
         let pool = self.pool;
         let per_parameter = |mut input: Cursor<'_>| input.short_list(|input| annotations::list(input, pool));
         let mut method = MethodAttributes::default();

@@ -12,10 +12,10 @@ use crate::code::entry_locals;
 use crate::{Code, ExceptionHandler, LineNumber, LocalVariable, ReadError, VerificationType, Version};
 
 /// What the encoded bodies of one class share.
-pub(super) struct Source {
-    pub(super) bytes: Vec<u8>,
-    pub(super) index: PoolIndex,
-    pub(super) version: Version,
+pub(crate) struct Source {
+    pub(crate) bytes: Vec<u8>,
+    pub(crate) index: PoolIndex,
+    pub(crate) version: Version,
 }
 
 /// A body as its class file holds it. [`MethodCode`](crate::MethodCode) decodes it.
@@ -36,7 +36,7 @@ impl fmt::Debug for EncodedCode {
 }
 
 impl EncodedCode {
-    pub(super) fn new(
+    pub(crate) fn new(
         source: &Arc<Source>,
         attribute: Span,
         receiver: Option<VerificationType>,

@@ -4,45 +4,45 @@ use super::{Result, Span};
 use crate::{Flags, ReadError};
 
 #[derive(Clone)]
-pub(super) struct Cursor<'a> {
+pub(crate) struct Cursor<'a> {
     rest: &'a [u8],
     /// Where `rest` ends in the file.
     end: usize,
 }
 
 impl<'a> Cursor<'a> {
-    pub(super) fn new(bytes: &'a [u8]) -> Self {
+    pub(crate) fn new(bytes: &'a [u8]) -> Self {
         Self { rest: bytes, end: bytes.len() }
     }
 
     /// `span` must come from a cursor over the same `file`.
-    pub(super) fn over(file: &'a [u8], span: &Span) -> Self {
+    pub(crate) fn over(file: &'a [u8], span: &Span) -> Self {
         Self { rest: &file[span.start as usize..span.end as usize], end: span.end as usize }
     }
 
     /// `position` must come from a cursor over the same `file`.
-    pub(super) fn at(file: &'a [u8], position: u32) -> Self {
+    pub(crate) fn at(file: &'a [u8], position: u32) -> Self {
         Self { rest: &file[position as usize..], end: file.len() }
     }
 
-    pub(super) fn position(&self) -> u32 {
+    pub(crate) fn position(&self) -> u32 {
         (self.end - self.rest.len()) as u32
     }
 
-    pub(super) fn span(&self) -> Span {
+    pub(crate) fn span(&self) -> Span {
         self.position()..self.end as u32
     }
 
-    pub(super) fn remaining(&self) -> usize {
+    pub(crate) fn remaining(&self) -> usize {
         self.rest.len()
     }
 
-    pub(super) fn rest(&self) -> &'a [u8] {
+    pub(crate) fn rest(&self) -> &'a [u8] {
         self.rest
     }
 
     #[inline]
-    pub(super) fn bytes(&mut self, len: usize) -> Result<&'a [u8]> {
+    pub(crate) fn bytes(&mut self, len: usize) -> Result<&'a [u8]> {
         let Some((bytes, rest)) = self.rest.split_at_checked(len) else { return Err(ReadError::Truncated) };
         self.rest = rest;
         Ok(bytes)
@@ -56,49 +56,49 @@ impl<'a> Cursor<'a> {
     }
 
     #[inline]
-    pub(super) fn u8(&mut self) -> Result<u8> {
+    pub(crate) fn u8(&mut self) -> Result<u8> {
         self.array().map(u8::from_be_bytes)
     }
 
     #[inline]
-    pub(super) fn u16(&mut self) -> Result<u16> {
+    pub(crate) fn u16(&mut self) -> Result<u16> {
         self.array().map(u16::from_be_bytes)
     }
 
     #[inline]
-    pub(super) fn u32(&mut self) -> Result<u32> {
+    pub(crate) fn u32(&mut self) -> Result<u32> {
         self.array().map(u32::from_be_bytes)
     }
 
-    pub(super) fn i32(&mut self) -> Result<i32> {
+    pub(crate) fn i32(&mut self) -> Result<i32> {
         self.array().map(i32::from_be_bytes)
     }
 
-    pub(super) fn u64(&mut self) -> Result<u64> {
+    pub(crate) fn u64(&mut self) -> Result<u64> {
         self.array().map(u64::from_be_bytes)
     }
 
-    pub(super) fn flags(&mut self) -> Result<Flags> {
+    pub(crate) fn flags(&mut self) -> Result<Flags> {
         self.u16().map(Flags::from_bits_retain)
     }
 
     /// Bytes that follow their 16-bit length.
     #[inline]
-    pub(super) fn short_bytes(&mut self) -> Result<&'a [u8]> {
+    pub(crate) fn short_bytes(&mut self) -> Result<&'a [u8]> {
         let len = self.u16()?;
         self.bytes(len.into())
     }
 
     /// Splits off the bytes that follow their 32-bit length.
     #[inline]
-    pub(super) fn section(&mut self) -> Result<Self> {
+    pub(crate) fn section(&mut self) -> Result<Self> {
         let len = self.u32()?;
         let rest = self.bytes(len as usize)?;
         Ok(Self { rest, end: self.position() as usize })
     }
 
     /// A pool index, where zero stands for nothing.
-    pub(super) fn optional<T>(&mut self, look_up: impl FnOnce(u16) -> Result<T>) -> Result<Option<T>> {
+    pub(crate) fn optional<T>(&mut self, look_up: impl FnOnce(u16) -> Result<T>) -> Result<Option<T>> {
         match self.u16()? {
             0 => Ok(None),
             index => look_up(index).map(Some),
@@ -106,19 +106,19 @@ impl<'a> Cursor<'a> {
     }
 
     /// Items that follow their 16-bit count.
-    pub(super) fn list<T>(&mut self, item: impl FnMut(&mut Self) -> Result<T>) -> Result<Vec<T>> {
+    pub(crate) fn list<T>(&mut self, item: impl FnMut(&mut Self) -> Result<T>) -> Result<Vec<T>> {
         let count = self.u16()?;
         self.repeat(count.into(), item)
     }
 
     /// Items that follow their 8-bit count.
-    pub(super) fn short_list<T>(&mut self, item: impl FnMut(&mut Self) -> Result<T>) -> Result<Vec<T>> {
+    pub(crate) fn short_list<T>(&mut self, item: impl FnMut(&mut Self) -> Result<T>) -> Result<Vec<T>> {
         let count = self.u8()?;
         self.repeat(count.into(), item)
     }
 
     /// Each item must take at least one byte, which keeps a false count from reserving much memory.
-    pub(super) fn repeat<T>(&mut self, count: usize, mut item: impl FnMut(&mut Self) -> Result<T>) -> Result<Vec<T>> {
+    pub(crate) fn repeat<T>(&mut self, count: usize, mut item: impl FnMut(&mut Self) -> Result<T>) -> Result<Vec<T>> {
         if count > self.remaining() {
             return Err(ReadError::Truncated);
         }

@@ -14,7 +14,7 @@ use crate::tag::{handle, pool as tag};
 const MAX_BOOTSTRAP_ARGUMENTS: usize = 1 << 22;
 
 /// Where the entries of a pool are, and what they have been interned as.
-pub(super) struct PoolIndex {
+pub(crate) struct PoolIndex {
     slots: Box<[Slot]>,
     /// Where each row of `BootstrapMethods` starts.
     bootstrap_methods: Vec<u32>,
@@ -42,7 +42,7 @@ enum Role {
 const ROLE_BITS: u32 = 2;
 
 impl PoolIndex {
-    pub(super) fn read(input: &mut Cursor<'_>) -> Result<Self> {
+    pub(crate) fn read(input: &mut Cursor<'_>) -> Result<Self> {
         let count = usize::from(input.u16()?);
         let mut slots = Vec::with_capacity(count.min(input.remaining()));
         let mut unlinked = Vec::new();
@@ -72,7 +72,7 @@ impl PoolIndex {
 
     /// Indexes the `BootstrapMethods` attribute and enforces the limits on its users. Checking them on use instead
     /// would make the outcome depend on what is cached by then.
-    pub(super) fn link_bootstrap_methods(&mut self, file: &[u8], attribute: Option<Span>) -> Result<()> {
+    pub(crate) fn link_bootstrap_methods(&mut self, file: &[u8], attribute: Option<Span>) -> Result<()> {
         if let Some(span) = attribute {
             self.bootstrap_methods = Cursor::over(file, &span).list(|input| {
                 let position = input.position();
@@ -102,13 +102,13 @@ impl PoolIndex {
 }
 
 #[derive(Clone, Copy)]
-pub(super) struct Pool<'a> {
+pub(crate) struct Pool<'a> {
     file: &'a [u8],
     index: &'a PoolIndex,
 }
 
 impl<'a> Pool<'a> {
-    pub(super) fn new(file: &'a [u8], index: &'a PoolIndex) -> Self {
+    pub(crate) fn new(file: &'a [u8], index: &'a PoolIndex) -> Self {
         Self { file, index }
     }
 
@@ -143,48 +143,48 @@ impl<'a> Pool<'a> {
     }
 
     #[inline]
-    pub(super) fn utf8(self, index: u16) -> Result<&'a [u8]> {
+    pub(crate) fn utf8(self, index: u16) -> Result<&'a [u8]> {
         self.expect(index, tag::UTF8, "a string")?.short_bytes()
     }
 
-    pub(super) fn symbol(self, index: u16) -> Result<Symbol> {
+    pub(crate) fn symbol(self, index: u16) -> Result<Symbol> {
         let bytes = self.utf8(index)?;
         self.cached(index, Role::Plain, || Ok(Symbol::from_bytes(bytes)))
     }
 
     /// A field descriptor, or `V`.
-    pub(super) fn descriptor(self, index: u16) -> Result<Type> {
+    pub(crate) fn descriptor(self, index: u16) -> Result<Type> {
         let bytes = self.utf8(index)?;
         self.cached(index, Role::Descriptor, || Ok(Type::from_descriptor(bytes)?))
     }
 
-    pub(super) fn field_type(self, index: u16) -> Result<Type> {
+    pub(crate) fn field_type(self, index: u16) -> Result<Type> {
         match self.descriptor(index)? {
             Type::VOID => Err(ReadError::BadConstant { index, expected: "the type of a value" }),
             ty => Ok(ty),
         }
     }
 
-    pub(super) fn proto(self, index: u16) -> Result<Proto> {
+    pub(crate) fn proto(self, index: u16) -> Result<Proto> {
         let bytes = self.utf8(index)?;
         self.cached(index, Role::MethodDescriptor, || Ok(Proto::from_descriptor(bytes)?))
     }
 
-    pub(super) fn class(self, index: u16) -> Result<Type> {
+    pub(crate) fn class(self, index: u16) -> Result<Type> {
         let mut entry = self.expect(index, tag::CLASS, "a class")?;
         self.cached(index, Role::Plain, || Ok(Type::from_internal_name(self.utf8(entry.u16()?)?)?))
     }
 
     /// Each well-formed class entry.
-    pub(super) fn classes(self) -> impl Iterator<Item = Type> {
+    pub(crate) fn classes(self) -> impl Iterator<Item = Type> {
         (0..=u16::MAX).take(self.index.slots.len()).filter_map(move |index| self.class(index).ok())
     }
 
-    pub(super) fn module(self, index: u16) -> Result<Symbol> {
+    pub(crate) fn module(self, index: u16) -> Result<Symbol> {
         self.symbol(self.expect(index, tag::MODULE, "a module")?.u16()?)
     }
 
-    pub(super) fn package(self, index: u16) -> Result<Symbol> {
+    pub(crate) fn package(self, index: u16) -> Result<Symbol> {
         self.symbol(self.expect(index, tag::PACKAGE, "a package")?.u16()?)
     }
 
@@ -194,12 +194,12 @@ impl<'a> Pool<'a> {
         Ok((self.symbol(entry.u16()?)?, entry.u16()?))
     }
 
-    pub(super) fn signature(self, index: u16) -> Result<Signature> {
+    pub(crate) fn signature(self, index: u16) -> Result<Signature> {
         let (name, descriptor) = self.name_and_type(index)?;
         Ok(Signature { name, proto: self.proto(descriptor)? })
     }
 
-    pub(super) fn field(self, index: u16) -> Result<FieldRef> {
+    pub(crate) fn field(self, index: u16) -> Result<FieldRef> {
         let mut entry = self.expect(index, tag::FIELD, "a field")?;
         let holder = self.class(entry.u16()?)?;
         let (name, descriptor) = self.name_and_type(entry.u16()?)?;
@@ -207,7 +207,7 @@ impl<'a> Pool<'a> {
     }
 
     /// The method that a call of kind `wanted` names, and that kind adjusted to the sort of holder that the entry says.
-    pub(super) fn method(self, index: u16, wanted: InvokeKind) -> Result<(InvokeKind, MethodRef)> {
+    pub(crate) fn method(self, index: u16, wanted: InvokeKind) -> Result<(InvokeKind, MethodRef)> {
         let (tag, mut entry) = self.entry(index);
         let kind = wanted.for_holder(tag == tag::INTERFACE_METHOD);
         if !matches!(tag, tag::METHOD | tag::INTERFACE_METHOD) || (wanted.dispatches() && kind != wanted) {
@@ -218,7 +218,7 @@ impl<'a> Pool<'a> {
     }
 
     /// A number or a string. Unlike other constants, these can be read before the bootstrap methods are linked.
-    pub(super) fn literal(self, index: u16) -> Result<Constant> {
+    pub(crate) fn literal(self, index: u16) -> Result<Constant> {
         let (tag, mut entry) = self.entry(index);
         Ok(match tag {
             tag::INTEGER => Constant::Int(entry.i32()?),
@@ -230,7 +230,7 @@ impl<'a> Pool<'a> {
         })
     }
 
-    pub(super) fn constant(self, index: u16) -> Result<Constant> {
+    pub(crate) fn constant(self, index: u16) -> Result<Constant> {
         let (tag, mut entry) = self.entry(index);
         Ok(match tag {
             tag::CLASS => Constant::Class(self.class(index)?),
@@ -268,7 +268,7 @@ impl<'a> Pool<'a> {
         })
     }
 
-    pub(super) fn call_site(self, index: u16) -> Result<CallSite> {
+    pub(crate) fn call_site(self, index: u16) -> Result<CallSite> {
         let mut entry = self.expect(index, tag::INVOKE_DYNAMIC, "a call site")?;
         self.cached(index, Role::Plain, || {
             let (bootstrap, args) = self.bootstrap(entry.u16()?)?;

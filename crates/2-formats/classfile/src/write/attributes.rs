@@ -1,6 +1,8 @@
 //! Writes the attributes of classes, members and record components.
 
-use super::{Output, annotations, module};
+mod module;
+
+use super::{Output, annotations};
 use crate::{ByRetention, ClassAttributes, CommonAttributes, FieldAttributes, MethodAttributes};
 
 /// The attributes of one item, counted as they are written.

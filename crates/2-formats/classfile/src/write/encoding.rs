@@ -69,7 +69,6 @@ impl Instruction {
     }
 
     /// The bytes that the instruction takes with a short pool index, a near target and little padding.
-    #[doc(hidden)]
     pub fn usual_len(&self) -> usize {
         match *self {
             Self::Push(constant) => match Push::of(constant) {

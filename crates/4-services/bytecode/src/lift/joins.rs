@@ -8,8 +8,8 @@ use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 use super::blocks::{BlockId, Blocks};
-use super::interpret::State;
 use super::source::{Place, SourceInfo};
+use super::state::State;
 use crate::Bailout;
 
 /// A block's live locals and then its stack, as one edge brings them. `None` is a slot that holds nothing usable.

@@ -3,7 +3,7 @@
 use jarpress_classfile::{Label, LineNumber, LocalVariable, VerificationType};
 use jarpress_ir::{Function, Position, Variable, VariableData};
 
-use super::blocks::Context;
+use super::context::Context;
 use super::emit::Assembly;
 use super::frames::Frames;
 

@@ -9,7 +9,8 @@ use jarpress_ir::entity::SecondaryMap;
 use jarpress_names::Type;
 use rustc_hash::FxHashSet;
 
-use super::blocks::{BlockId, Context};
+use super::blocks::BlockId;
+use super::context::Context;
 use super::emit::{Assembly, Cover, Note};
 use super::locks::Locks;
 

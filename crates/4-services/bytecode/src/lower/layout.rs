@@ -4,11 +4,13 @@
 //! scopes together. On top of it, jumps skip empty blocks, a `goto` to a short return becomes that return, and a
 //! block moves up behind the last jump to it.
 
+use std::ops::Range;
+
+use jarpress_classfile::{Instruction, Label};
 use jarpress_ir::Function;
 use jarpress_ir::entity::{EntityRef, SecondaryMap};
 
 use super::blocks::{Block, BlockId, Body, Exit, Moves, Source, Step};
-use super::emit::Assembly;
 
 pub(super) struct Layout {
     /// The blocks that are written. Each comes after all that dominate it.
@@ -44,25 +46,30 @@ impl Layout {
 
     /// Gives each branch that may not reach its target in 16 bits two `goto`s right behind it to branch to, and
     /// returns whether there was any.
-    pub(super) fn shorten_far_branches(&mut self, body: &mut Body, assembly: &Assembly) -> bool {
+    pub(super) fn shorten_far_branches(
+        &mut self,
+        body: &mut Body,
+        instructions: &[Instruction],
+        ranges: &SecondaryMap<BlockId, Range<Label>>,
+    ) -> bool {
         const REACH: usize = i16::MAX as usize;
-        if assembly.instructions.iter().map(|instruction| instruction.max_len()).sum::<usize>() <= REACH {
+        if instructions.iter().map(|instruction| instruction.max_len()).sum::<usize>() <= REACH {
             return false;
         }
         let mut offsets = vec![0];
-        for instruction in &assembly.instructions {
+        for instruction in instructions {
             offsets.push(offsets[offsets.len() - 1] + instruction.max_len());
         }
         let before = self.order.len();
         for id in std::mem::take(&mut self.order) {
             self.order.push(id);
             let Exit::Branch(test, condition, arms) = body.blocks[id].exit else { continue };
-            let here = offsets[assembly.ranges[id].end as usize];
-            if arms.iter().any(|&arm| here.abs_diff(offsets[assembly.ranges[arm].start as usize]) + 16 > REACH) {
-                let far_first = if here == offsets[assembly.ranges[arms[0]].start as usize] { [1, 0] } else { [0, 1] };
+            let here = offsets[ranges[id].end as usize];
+            if arms.iter().any(|&arm| here.abs_diff(offsets[ranges[arm].start as usize]) + 16 > REACH) {
+                let far_first = if here == offsets[ranges[arms[0]].start as usize] { [1, 0] } else { [0, 1] };
                 let near = arms.map(|arm| {
                     let (cont, exit, exit_position) = (body.blocks[arm].cont, Exit::Goto(arm), None.into());
-                    let is_next = here == offsets[assembly.ranges[arm].start as usize];
+                    let is_next = here == offsets[ranges[arm].start as usize];
                     let block = Block {
                         cont,
                         arriving: None,

@@ -7,7 +7,8 @@
 use jarpress_classfile::{ExceptionHandler, Label, VerificationType};
 use jarpress_names::Type;
 
-use super::blocks::{BlockId, Context};
+use super::blocks::BlockId;
+use super::context::Context;
 use super::emit::{Assembly, Cover};
 use super::frames::{self, Frames, Locals};
 use super::locks::Locks;

@@ -10,17 +10,16 @@ use crate::Configuration;
 use crate::spec::Rule;
 
 /// What one rule comes to.
-#[doc(hidden)]
 pub struct RuleMatch {
     /// The whole rule, as written.
     pub text: Span,
+    /// Whether an input jar ships the rule.
     pub is_embedded: bool,
     effect: Effect,
 }
 
 impl Configuration {
     /// Matches each rule against a program that is still as it was read, and pins nothing.
-    #[doc(hidden)]
     pub fn match_each(&self, program: &Program) -> Vec<RuleMatch> {
         let selector = Selector::new(program);
         // Each rule is a use of an option, and both lists are in the order of the text.
@@ -32,13 +31,13 @@ impl Configuration {
     }
 
     /// The same options, but none of the rules that [`match_each`](Self::match_each) lists.
-    #[doc(hidden)]
     pub fn without_rules(&self) -> Self {
         Self { rules: Vec::new(), ..self.clone() }
     }
 }
 
 impl RuleMatch {
+    /// Whether the rule applies to no class and no member.
     pub fn matches_nothing(&self) -> bool {
         self.effect.pins.is_empty() && self.effect.guarded.is_empty()
     }
@@ -49,6 +48,7 @@ impl RuleMatch {
         all.filter(|(_, pin)| pin.contains(Pin::NO_SHRINK)).map(|&(item, _)| item)
     }
 
+    /// Adds the pins of this rule to `all`.
     pub fn add_to(&self, all: &mut Pins) {
         let cause = Cause::Rule(self.text.clone());
         self.effect.pins.iter().for_each(|&(item, pin)| all.add(item, pin, &cause));

@@ -10,8 +10,8 @@ use std::sync::Arc;
 use jarpress_diagnostics::{Diagnostic, Source, Span};
 
 use self::scanner::{Scanner, Word};
+use crate::configuration::options::{self, Skipped, Syntax};
 use crate::filter::{NameList, NameListItem};
-use crate::options::{self, Skipped, Syntax};
 use crate::pattern::{Dialect, Numbering, Pattern};
 use crate::spec::{Action, ClassSpec, KeepKind, Modifiers, Rule};
 use crate::{Configuration, Destination, JarGroup, KotlinNullChecks, OptionInfo, OptionUse, Support};
@@ -41,7 +41,6 @@ pub(crate) fn parse_file(configuration: &mut Configuration, path: &Path) -> Resu
 }
 
 /// The text of a file that a user has saved: UTF-8, or what its byte order mark says.
-#[doc(hidden)]
 pub fn decode_text(bytes: &[u8]) -> String {
     encoding_rs::UTF_8.decode(bytes).0.into_owned()
 }
@@ -325,5 +324,26 @@ fn look_up<T>(
         [first, second, ..] => Err(written
             .error(format!("`{}` is short for more than one {what}", written.text))
             .with_help(format!("write it out, as in `{prefix}{}` or `{prefix}{}`", name(first), name(second)))),
+    }
+}
+
+impl Configuration {
+    /// Adds a rule file, and the files that it includes.
+    pub fn add_file(&mut self, path: &Path) -> Result<()> {
+        parse_file(self, path)
+    }
+
+    /// Adds rules that are in no file. Messages call them `name`, and paths in them are relative to the working
+    /// directory.
+    pub fn add_text(&mut self, name: &str, text: &str) -> Result<()> {
+        parse(self, Source::new(name, text), Origin::User)
+    }
+
+    /// Adds rules that an input jar ships; [`embedded_rule_files`](crate::embedded_rule_files) says which those are.
+    ///
+    /// A dependency does not get to touch files, turn off a phase or steer the whole build. Such options are left out
+    /// with a warning.
+    pub fn add_embedded(&mut self, name: &str, bytes: &[u8]) -> Result<()> {
+        parse(self, Source::new(name, decode_text(bytes)), Origin::Embedded)
     }
 }

@@ -56,7 +56,7 @@ fn pinned(rules: &str, pin: Pin) -> String {
     let (program, _) = apply(rules);
     let classes = program.classes().iter().map(|&class| Item::from(class));
     let items = classes.chain(program.fields().map(Item::from)).chain(program.methods().map(Item::from));
-    names(&program, items.filter(|&item| program.pins.has(item, pin)))
+    names(&program, items.filter(|&item| program.pins.get(item).contains(pin)))
 }
 
 #[test]
@@ -139,7 +139,7 @@ fn assumptions_reach_overrides_and_libraries_but_not_object() {
         "Base#size() Cart#size()"
     );
     let (program, _) = apply("-assumenosideeffects class java.io.PrintStream,java.lang.Object { *; }");
-    let is_pure = |method| program.pins.has(program.resolve_method(method).unwrap(), Pin::NO_SIDE_EFFECTS);
+    let is_pure = |method| program.pins.has_no_side_effects(program.resolve_method(method).unwrap());
     assert!(is_pure(MethodRef::known("java/io/PrintStream", "println", "()V")));
     assert!(!is_pure(MethodRef::known("java/io/PrintStream", "notify", "()V")));
 }
@@ -192,6 +192,6 @@ fn many_rules_that_start_with_a_wildcard_find_their_classes() {
     let (program, _) = apply_to(&format!("package shop; {source}"), &(rules + "-keep class **99*"));
     for number in 100..300 {
         let class = program.class(Type::class(&format!("shop/Job{number}Runner"))).unwrap();
-        assert_eq!(program.pins.has(class, Pin::NO_SHRINK), number % 5 == 0 || number % 100 == 99, "{number}");
+        assert_eq!(program.pins.is_kept(class), number % 5 == 0 || number % 100 == 99, "{number}");
     }
 }

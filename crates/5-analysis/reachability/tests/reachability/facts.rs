@@ -1,6 +1,6 @@
 use jarpress_names::Type;
 use jarpress_program::{Bodies, Cause, Pin};
-use jarpress_reachability::{Instantiation, World, trace_in};
+use jarpress_reachability::{Environment, Instantiation, trace_in};
 
 use crate::{class, compile, field, method, parse, program_of, traced};
 
@@ -54,7 +54,7 @@ fn what_is_found_by_name_is_pinned() {
     let main = method(&program, "Main#main(java.lang.String[])");
     let cause = program.pins.cause(field(&program, "Found#named"), Pin::NO_RENAME);
     assert_eq!(cause, Some(&Cause::Reflection(program[main].original())));
-    assert!(program.pins.has(class(&program, "Found"), Pin::NO_RENAME));
+    assert!(program.pins.keeps_name(class(&program, "Found")));
 }
 
 #[test]
@@ -66,10 +66,10 @@ fn native_code_binds_by_names_and_may_make_what_it_returns() {
         ),
         None,
     ));
-    let mut world = World::default();
+    let mut world = Environment::default();
     world.add_resource("libjni.so", b"\x7fELF\0Java_Jni_open\0Java_Jni_unused\0");
     let found = trace_in(&world, &mut program, &Bodies::default(), &mut []).unwrap();
-    assert!(["Jni", "Handle"].iter().all(|name| program.pins.has(class(&program, name), Pin::NO_RENAME)));
+    assert!(["Jni", "Handle"].iter().all(|name| program.pins.keeps_name(class(&program, name))));
     assert!(found.is_live(method(&program, "Jni#unused()")) && !found.is_live(class(&program, "Other")));
     assert_eq!(found.instantiation(class(&program, "Handle")), Instantiation::UNSEEN);
 }
@@ -96,7 +96,7 @@ fn a_missing_supertype_is_reported_and_keeps_possible_overrides() {
     );
     files.retain(|name, _| !name.contains("Gone"));
     let (program, found) = traced(parse(&files, None));
-    assert!(program.pins.has(method(&program, "Sub#hook()"), Pin::NO_RENAME));
+    assert!(program.pins.keeps_name(method(&program, "Sub#hook()")));
     assert!(found.runs(method(&program, "Sub#hook()")) && !found.is_live(method(&program, "Sub#own()")));
     let missing: Vec<_> = found.missing_classes(&program, |_| false).iter().map(|it| (it.ty, it.referrer)).collect();
     assert_eq!(missing, [(Type::class("Gone"), Type::class("Sub"))]);

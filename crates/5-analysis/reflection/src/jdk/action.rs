@@ -3,9 +3,9 @@
 use jarpress_names::{Proto, Symbol, Type};
 use jarpress_program::{Asks, Method, Seen};
 
-use crate::mirrors::{Relation, Scope, SetId};
-use crate::names::Style;
 use crate::sort::Kinds;
+use crate::terms::{Relation, Scope, Selection, SetId, Use};
+use crate::text::Style;
 
 /// One thing that a method of the JDK does. Its *subject* is its first operand that is a class or a member, or an array
 /// of them, and its *name* is its first `String`.
@@ -88,46 +88,6 @@ pub(crate) enum Action {
     Instances(Type, Use),
 }
 
-/// What code that we do not read does with a class.
-#[derive(Clone, Copy, PartialEq, Eq, Hash, Debug)]
-pub(crate) enum Use {
-    /// Anything, and anything with the classes and objects that its members lead to.
-    Whole,
-    /// Anything, but not with the classes that its members lead to.
-    Members,
-    /// Lists its public methods and hands them to the program, as `java.beans` does.
-    Beans,
-    /// Calls the methods of its management interface, as JMX does.
-    Managed,
-    /// Maps it to and from the open data of JMX.
-    Composite,
-    /// Finds it by its name, and calls a constructor.
-    Constructors,
-    /// `.NAME(TYPE,…)`: finds it by its name, and calls such a public method, if it has one. `new` is `.<init>()`.
-    Call(Selection),
-    /// Reads its annotations and those of its members.
-    Declarations,
-    /// Reads its instances from an object stream.
-    Deserialized,
-    /// Turns its instances into text.
-    Shown,
-    /// Hands its `Class` object to the program.
-    Held,
-    /// Implements it.
-    Proxy,
-    /// Tells it from other classes.
-    Identity,
-    Name,
-    Package,
-}
-
-/// `NAME` or `NAME(TYPE,…)`: some methods of a class.
-#[derive(Clone, Copy, PartialEq, Eq, Hash, Debug)]
-pub(crate) struct Selection {
-    pub(super) name: Symbol,
-    params: Option<Proto>,
-}
-
 impl Selection {
     pub(super) fn parse(text: &str) -> Self {
         let Some((name, params)) = text.strip_suffix(')').and_then(|it| it.split_once('(')) else {
@@ -142,7 +102,7 @@ impl Selection {
     }
 
     /// Whether a method has the name and, if parameters are given, just those.
-    pub(super) fn is_exactly(self, method: &Method) -> bool {
+    pub(crate) fn is_exactly(self, method: &Method) -> bool {
         method.name() == self.name && self.params.is_none_or(|it| it.params() == method.proto().params())
     }
 }

@@ -16,7 +16,6 @@
 mod action;
 #[cfg(test)]
 mod audit;
-mod settings;
 
 use std::collections::BTreeMap;
 use std::sync::LazyLock;
@@ -25,19 +24,20 @@ use jarpress_names::{Symbol, Type};
 use jarpress_program::{ClassId, MethodId, Program};
 use rustc_hash::FxHashMap;
 
-use self::action::Selection;
-pub(crate) use self::action::{Action, Use};
+use crate::terms::Selection;
 
-static TABLE: LazyLock<Table> = LazyLock::new(|| Table::parse(include_str!("methods.txt")));
+pub(crate) use self::action::Action;
+
+pub(crate) static TABLE: LazyLock<Table> = LazyLock::new(|| Table::parse(include_str!("methods.txt")));
 
 #[derive(Default)]
-struct Table {
+pub(crate) struct Table {
     by_name: FxHashMap<Symbol, Vec<NamedRow>>,
     other_methods: FxHashMap<Type, Vec<Action>>,
     subclasses: FxHashMap<Type, Vec<Action>>,
     packages: BTreeMap<&'static [u8], Vec<Action>>,
-    always: Vec<(Type, Action)>,
-    keys: FxHashMap<Symbol, Vec<Action>>,
+    pub(crate) always: Vec<(Type, Action)>,
+    pub(crate) keys: FxHashMap<Symbol, Vec<Action>>,
     recorded: Vec<RecordedMethod>,
 }
 

@@ -13,8 +13,8 @@ use smallvec::{SmallVec, smallvec};
 
 use super::Test;
 use crate::jdk::{Action, Row};
-use crate::names::Style;
 use crate::sort::Sort;
+use crate::text::Style;
 
 /// How deep helpers that test a member may call each other.
 const MAX_DEPTH: usize = 2;

@@ -16,7 +16,7 @@ use smallvec::SmallVec;
 
 use self::callees::Callees;
 pub(crate) use self::uses::Fate;
-use crate::World;
+use crate::Environment;
 use crate::jdk::Row;
 
 /// What [`Analysis::runs`](crate::Analysis::runs) needs to know of a method's body.
@@ -154,8 +154,8 @@ pub struct Summarizer<'a> {
 
 impl<'a> Summarizer<'a> {
     /// A summarizer for a program that is not optimized yet.
-    pub fn new(program: &'a Program, world: &World) -> Self {
-        Self { program, trusts_rules: world.trusts_rules, callees: Callees::default() }
+    pub fn new(program: &'a Program, environment: &Environment) -> Self {
+        Self { program, trusts_rules: environment.trusts_rules, callees: Callees::default() }
     }
 
     /// The summary of a method with this code.

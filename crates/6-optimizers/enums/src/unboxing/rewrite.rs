@@ -9,8 +9,7 @@ use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
 use super::helpers::Helper;
-use super::uses::is_array_clone;
-use super::{Candidates, is_generated_lookup};
+use super::{Candidates, is_array_clone, is_generated_lookup};
 
 /// Whether a method goes with the enum's objects: a constructor, or `valueOf`.
 pub(super) fn is_dropped(program: &Program, candidates: &Candidates, method: MethodId) -> bool {

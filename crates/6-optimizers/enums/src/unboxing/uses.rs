@@ -1,13 +1,13 @@
 //! The uses of enum values that an `int` could not stand in for.
 
 use jarpress_analysis::Linker;
-use jarpress_classfile::Remap;
+use jarpress_classfile::Visit;
 use jarpress_ir::{Function, Literal, Op, Prim, Tail, Value, ValueType};
 use jarpress_names::{MethodRef, Symbol, Type};
-use jarpress_program::{MethodId, Program, remap_op};
+use jarpress_program::{MethodId, Program, visit_op};
 
 use super::helpers::Helper;
-use super::{Candidates, rewrite};
+use super::{Candidates, is_array_clone, rewrite};
 
 /// The candidates that a body rules out, perhaps with repeats.
 pub(super) fn escaping(program: &Program, candidates: &Candidates, method: MethodId, function: &Function) -> Vec<Type> {
@@ -33,10 +33,6 @@ pub(super) fn escaping(program: &Program, candidates: &Candidates, method: Metho
         }
     }
     check.escaping
-}
-
-pub(super) fn is_array_clone(method: MethodRef) -> bool {
-    method.holder.is_array() && method.name == "clone"
 }
 
 struct Check<'a> {
@@ -109,7 +105,7 @@ impl Check<'_> {
             (Op::Invoke(_, method) | Op::Construct(method), _) => self.call(prim, method),
             (op, _) => {
                 prim.args.iter().for_each(|&arg| self.flow(arg, Type::OBJECT));
-                remap_op(op, self);
+                visit_op(op, self);
             }
         }
     }
@@ -146,9 +142,8 @@ impl Check<'_> {
 }
 
 /// Rejects every candidate that it is shown.
-impl Remap for Check<'_> {
-    fn class(&mut self, class: Type) -> Type {
+impl Visit for Check<'_> {
+    fn class(&mut self, class: Type) {
         self.reject(class);
-        class
     }
 }

@@ -4,7 +4,7 @@ use jarpress_classfile::Flags;
 use jarpress_ir::entity::SecondaryMap;
 use jarpress_ir::{Function, Literal, Tail};
 use jarpress_names::Condition;
-use jarpress_program::{Bodies, MethodId, Pin, Program};
+use jarpress_program::{Bodies, MethodId, Program};
 
 /// A static method that, if one parameter is not null, at once returns that parameter or nothing.
 #[derive(Clone, Copy)]
@@ -17,7 +17,7 @@ pub(crate) struct Guard {
 pub(super) fn find(program: &Program, bodies: &Bodies) -> SecondaryMap<MethodId, Option<Guard>> {
     let is_plain = |&(method, _): &(MethodId, &Function)| {
         program[method].flags & (Flags::STATIC | Flags::SYNCHRONIZED) == Flags::STATIC
-            && !program.pins.has(method, Pin::NO_OPTIMIZE)
+            && !program.pins.keeps_shape(method)
     };
     let plain = bodies.iter().filter(is_plain);
     plain.filter_map(|(method, function)| Some((method, Some(as_guard(function)?)))).collect()

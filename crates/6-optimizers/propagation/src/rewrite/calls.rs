@@ -3,7 +3,7 @@
 use jarpress_analysis::Dispatch;
 use jarpress_ir::{Literal, Op, Prim, Value, ValueType};
 use jarpress_names::{InvokeKind, MethodRef, Type};
-use jarpress_program::{MethodId, Pin};
+use jarpress_program::MethodId;
 
 use super::prims::Outcome;
 use super::{NullCheckPolicy, Rewriter};
@@ -34,7 +34,7 @@ impl Rewriter<'_> {
     }
 
     pub(super) fn is_assumed_harmless(&self, method: MethodId) -> bool {
-        self.program.pins.has(method, Pin::NO_SIDE_EFFECTS)
+        self.program.pins.has_no_side_effects(method)
     }
 
     /// The only method that a virtual call can run on this receiver, if the call by itself could run others.

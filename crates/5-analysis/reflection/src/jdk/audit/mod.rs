@@ -14,10 +14,9 @@ use rustc_hash::FxHashSet;
 
 use self::image::Image;
 use self::verdicts::Verdicts;
-use super::action::Selection;
-use super::{Action, Row, TABLE, Use, actions_on_subclasses};
-use crate::mirrors::Relation;
+use super::{Action, Row, TABLE, actions_on_subclasses};
 use crate::sort::Sort;
+use crate::terms::{Relation, Selection, Use};
 
 static IMAGES: LazyLock<[Image; 2]> = LazyLock::new(|| Jdk::VERSIONS.map(Image::open));
 

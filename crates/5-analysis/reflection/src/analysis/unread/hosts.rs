@@ -1,0 +1,90 @@
+//! Libraries other than the JDK, and containers. One may be any framework: it may do anything with what it is given,
+//! start the classes that a string or a resource names, and scan for its own annotations.
+
+use jarpress_classfile::Annotation;
+use jarpress_names::Type;
+use jarpress_program::{ClassId, Item, Program, Seen};
+
+use crate::Analysis;
+use crate::analysis::Invocation;
+use crate::analysis::mirrors::annotations_of;
+use crate::jdk::{Action, actions_on_subclasses};
+use crate::terms::{Effect, Origin, Rule, SetId, Use};
+
+impl Analysis<'_> {
+    pub(crate) fn call_host(&mut self, call: &Invocation) {
+        if !self.is_trusted(Some(call.site)) {
+            self.meet_host();
+            call.operands.iter().for_each(|&operand| self.send(operand, Rule::Surrender(call.site)));
+        }
+        call.operands.iter().for_each(|&operand| self.send(operand, Rule::Escape));
+        call.result.into_iter().for_each(|to| self.flow(self.unknown(call.proto.result()), to));
+    }
+
+    /// A plugin need not have an entry point, nor call its host: it is enough that it builds on it.
+    pub(crate) fn look_for_host(&mut self) {
+        let program = self.program;
+        let builds_on_host = |&class: &ClassId| {
+            let mut items = program[class].members().chain([class.into()]);
+            program[class].supertypes().any(|ty| is_foreign(program, ty))
+                || items.any(|item| annotations_of(program, item).any(|it| is_foreign(program, it.ty)))
+        };
+        if self.environment.is_hosted || (!self.trusts_rules && program.classes().iter().any(builds_on_host)) {
+            self.meet_host();
+        }
+    }
+
+    fn meet_host(&mut self) {
+        if std::mem::replace(&mut self.has_host, true) {
+            return;
+        }
+        let (program, marked) = (self.program, self.sets.root(Origin::Bounded));
+        let whole = Effect::Use(Use::Whole);
+        self.affect(SetId::CARRIED, whole, None);
+        self.affect(marked, whole, None);
+        let is_hosts = |annotation: &Annotation| {
+            is_foreign(program, annotation.ty) || (self.environment.is_hosted && program.class(annotation.ty).is_none())
+        };
+        let is_marked = |item: Item| annotations_of(program, item).any(is_hosts);
+        let classes = program.classes().iter().copied();
+        let items: Vec<Item> = classes
+            .flat_map(|class| program[class].members().chain([class.into()]))
+            .filter(|&it| is_marked(it))
+            .collect();
+        for item in items {
+            self.sets.add(marked, item);
+            let holder = program.holder_of(item);
+            self.read_declarations(holder, None);
+            self.construct_by_name(holder, None);
+        }
+    }
+
+    /// A library's class knows the subclasses that extend it, by `getClass` or from the stack.
+    pub(crate) fn meet_subclass(&mut self, class: ClassId) {
+        let program = self.program;
+        for superclass in program.superclasses(class).map(|it| &program[it]).filter(|it| it.is_library()) {
+            let foreign: &[Action] = &[Action::Objects(Use::Whole)];
+            let actions = if superclass.is_in_jdk() { actions_on_subclasses(superclass.ty()) } else { foreign };
+            for &action in actions {
+                match action {
+                    Action::Objects(Use::Name) => self.see(class, Seen::IDENTITY | self.name_unless_trusted(), None),
+                    Action::Objects(_) if self.trusts_rules => self.see(class, Seen::IDENTITY, None),
+                    Action::Objects(how) => {
+                        self.literal(program[class].ty())
+                            .into_iter()
+                            .for_each(|it| self.affect(it, Effect::Use(how), None));
+                    }
+                    _ => self.act_on_program(action, None),
+                }
+            }
+        }
+    }
+
+    fn name_unless_trusted(&self) -> Seen {
+        if self.trusts_rules { Seen::empty() } else { Seen::NAME }
+    }
+}
+
+fn is_foreign(program: &Program, ty: Type) -> bool {
+    program.class(ty).is_some_and(|class| program[class].is_library() && !program[class].is_in_jdk())
+}

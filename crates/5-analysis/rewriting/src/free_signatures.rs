@@ -1,0 +1,44 @@
+//! Signatures for methods whose descriptors change, such that nothing comes to override or hide anything else.
+
+use jarpress_names::{Signature, Symbol};
+use jarpress_program::{ClassId, MethodId, Program, Subtypes};
+use rustc_hash::FxHashSet;
+
+/// Hands out signatures that no class of the program has, and each only once.
+pub struct FreeSignatures<'a> {
+    program: &'a Program,
+    subtypes: Subtypes,
+    taken: FxHashSet<Signature>,
+    constructors: FxHashSet<(ClassId, Signature)>,
+}
+
+impl<'a> FreeSignatures<'a> {
+    /// For the program as it is.
+    pub fn new(program: &'a Program) -> Self {
+        let taken = program.methods().map(|method| program[method].signature()).collect();
+        Self { program, subtypes: Subtypes::compute(program), taken, constructors: FxHashSet::default() }
+    }
+
+    /// `wanted`, or the same under another name, for all of `methods`. There is none if a constructor's is taken, or
+    /// if a missing class might have any.
+    pub fn claim(&mut self, methods: &[MethodId], wanted: Signature) -> Option<Signature> {
+        let program = self.program;
+        let holders = || methods.iter().map(|&method| program[method].holder());
+        if wanted.name == Symbol::INIT {
+            let mut claim = |holder: ClassId| {
+                program[holder].method(wanted).is_none() && self.constructors.insert((holder, wanted))
+            };
+            return holders().all(&mut claim).then_some(wanted);
+        }
+        let related = || holders().flat_map(|holder| self.subtypes.descendants(holder));
+        if !related().all(|class| program.is_complete(class)) {
+            return None;
+        }
+        let is_inherited =
+            |signature: Signature| related().any(|class| program.resolve_method_in(class, signature).is_ok());
+        let renamed =
+            (1..).map(|number| Signature { name: Symbol::new(&format!("{}${number}", wanted.name)), ..wanted });
+        let own = Some(wanted).filter(|it| !jarpress_analysis::is_sought_by_name(it.name));
+        own.into_iter().chain(renamed).find(|&signature| self.taken.insert(signature) && !is_inherited(signature))
+    }
+}
