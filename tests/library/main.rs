@@ -5,7 +5,7 @@ use std::sync::Mutex;
 
 use jarpress_driver::{Error, Event, Options, Phase, Schedule, Step, Summary, run_with};
 use jarpress_ir::{Function, Op};
-use jarpress_names::MethodRef;
+use jarpress_names::{MethodRef, InvokeKind};
 use jarpress_pass::{Context, FunctionPass, ProgramContext, ProgramPass};
 use jarpress_program::{Bodies, Program};
 use jarpress_testkit::{Files, Jdk, TempDir, stdout_of};
@@ -85,11 +85,7 @@ fn a_panic_in_a_function_pass_costs_only_its_method() {
     let options = options(&folder);
     let (summary, warnings) = press(&options, Step::function(Fragile));
     assert!(warnings.contains("pass `fragile` failed on Main#add"), "{warnings}");
-    let bailouts: Vec<_> = summary.unwrap().remarks.into_iter().filter(|it| it.pass == "bytecode").collect();
-    assert_eq!(
-        bailouts.iter().map(|it| (&*it.subject, it.reason)).collect::<Vec<_>>(),
-        [("Main#add(int,int)", "PASS_FAILED")]
-    );
+    assert_eq!(bailouts(&summary.unwrap()), [("Main#add(int,int)", "PASS_FAILED")]);
     assert_eq!(Jdk::get(17).run_jar(&options.output), "3");
 }
 
@@ -130,4 +126,43 @@ fn the_options_know_a_pass_that_is_not_ours_by_its_name() {
     assert!(matches!(press(&options, Step::function(Fragile)).0, Err(Error::UnknownPass(_))));
     options.disabled_passes.push("hesitant".into());
     assert!(press(&options, Step::function(Hesitant)).0.is_ok());
+}
+
+/// Calls `print` without dispatch, which is valid IR, but not valid bytecode in `Main`.
+struct Unverifiable;
+
+impl FunctionPass for Unverifiable {
+    fn name(&self) -> &'static str {
+        "unverifiable"
+    }
+
+    fn run(&self, function: &mut Function, _: &Context<'_>) -> bool {
+        let call = function.prims().find_map(|(value, prim)| match prim.op {
+            Op::Invoke(InvokeKind::Virtual, method) => Some((value, method)),
+            _ => None,
+        });
+        call.inspect(|&(value, it)| function.as_prim_mut(value).unwrap().op = Op::Invoke(InvokeKind::Special, it)).is_some()
+    }
+}
+
+#[test]
+fn a_method_that_cannot_be_lifted_or_verified_keeps_its_bytecode() {
+    let folder = TempDir::new().unwrap();
+    let mut options = options(&folder);
+    let odd = "method underflow ()V\niadd\nreturn\nmethod locksEarly ()V\nnew java/lang/Object\nmonitorenter\nreturn\n";
+    options.inputs.push(folder.path().join("odd.jar"));
+    Jdk::get(17).compile(&[("Odd.java", "class Odd {}"), ("Odd.jasm", odd)]).write_jar(&options.inputs[1]);
+    options.rules.add_text("odd.pro", "-keep class Odd { *; }").unwrap();
+    let summary = press(&options, Step::function(Unverifiable)).0.unwrap();
+    let expected = [
+        ("Main#main(java.lang.String[])", "UNVERIFIABLE"),
+        ("Odd#locksEarly()", "UNSUPPORTED"),
+        ("Odd#underflow()", "MALFORMED"),
+    ];
+    assert_eq!(bailouts(&summary), expected);
+    assert_eq!(Jdk::get(17).run_jar(&options.output), "3");
+}
+
+fn bailouts(summary: &Summary) -> Vec<(&str, &str)> {
+    summary.remarks.iter().filter(|it| it.pass == "bytecode").map(|it| (&*it.subject, it.reason)).collect()
 }

@@ -45,6 +45,9 @@ impl<'a> Case<'a> {
                 path => case.files.push((path, content)),
             }
         }
+        if ["gone", "gone-text", "applied"].iter().all(|key| case.words(key).next().is_none()) {
+            return Err("the case would pass if jarpress did nothing; add `gone`, `gone-text` or `applied`".into());
+        }
         Ok(case)
     }
 

@@ -25,7 +25,7 @@ pub enum Error {
     /// A class no longer fits the class file format.
     #[error("cannot write {subject}: {cause}")]
     Unwritable { subject: String, cause: WriteError },
-    /// A text that the user named, such as a rule file or a mapping, is at fault, or a check that it asks for fails.
+    /// A file that the user named, such as a rule file or a mapping, has an error, or a check that it asks for fails.
     #[error(transparent)]
     Diagnostic(Box<Diagnostic>),
     /// An output is, or lies inside, something else that the run uses.

@@ -22,8 +22,8 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 //!
-//! To run passes of your own, or to keep more, take the stages into your own hands with [`run_with`]: a [`World`] is
-//! lifted, optimized by a [`Schedule`], and written. `integrations/custom-pass` in the repository does that.
+//! To run passes of your own, or to keep more, use [`run_with`]. It gives you a [`World`] to lift, optimize by a
+//! [`Schedule`], and write. `integrations/custom-pass` in the repository is an example.
 //!
 //! The default feature `cli` is the `jarpress` command. A library turns it off with `default-features = false`.
 

@@ -24,7 +24,8 @@ pub struct Options {
     pub rules: Configuration,
     /// Files of ProGuard rules. The rules that the inputs ship are read as well.
     pub rule_files: Vec<PathBuf>,
-    /// Whether the rules are complete, as ProGuard and R8 assume: what the program finds by a computed name, a rule keeps.
+    /// Whether the rules are complete, as ProGuard and R8 assume: they keep all that the program finds by a computed
+    /// name.
     pub trust_rules: bool,
     /// JDK homes, jars, jmods and folders that are referred to but not written. If no JDK is among them, that of
     /// `JAVA_HOME` or `PATH` is added.
@@ -39,7 +40,7 @@ pub struct Options {
     pub mapping_file: Option<PathBuf>,
     /// Where to write what `-printconfiguration` does.
     pub configuration_file: Option<PathBuf>,
-    /// Where to list the rule files and the files that they have the run read, one a line.
+    /// Where to list the rule files and the files that they name, one a line.
     pub rule_inputs_file: Option<PathBuf>,
     /// The optimizers to run, in order, in the place of the usual ones and even under `-dontoptimize`. With an empty
     /// list, methods are only lifted and lowered. [`pass_names`](crate::pass_names) lists them.

@@ -1,4 +1,4 @@
-//! Has the command remove its temporary files before a signal ends it.
+//! Removes the temporary files before a signal ends the command.
 
 use std::{mem, process, ptr, thread};
 

@@ -12,14 +12,14 @@ use jarpress_program::Program;
 
 use crate::session::Session;
 
-/// The summary names so many sites, if together they keep more than a hundredth of the class files.
+/// The summary names this many reflective sites, if all sites together keep more than 1% of the class bytes.
 const SHOWN_SITES: usize = 5;
 
 /// The result of a run. It displays as a short before-and-after table.
 #[derive(Clone, Default, Debug)]
 #[non_exhaustive]
 pub struct Summary {
-    /// The inputs, without the classes that lost to an earlier one of the same name.
+    /// The inputs, without the classes that an earlier one of the same name shadows.
     pub before: Size,
     /// The outputs.
     pub after: Size,
@@ -144,9 +144,9 @@ fn with_commas(number: u64) -> String {
 pub struct ReflectiveSite {
     /// Its name in the input, as in `a.B#load(java.lang.String)`; `None` for the reflection of the JDK, libraries and containers.
     pub method: Option<String>,
-    /// About how many bytes of the output's class files stay for it. What several sites need counts for the nearest.
+    /// About how many bytes of the output's class files it keeps. What several sites need counts for the nearest.
     pub bytes: u64,
-    /// The rule that says that the keep rules cover what it finds.
+    /// The `-trustrules` rule for this method.
     pub rule: Option<String>,
 }
 

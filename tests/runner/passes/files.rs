@@ -3,6 +3,11 @@
 use std::fs;
 use std::path::Path;
 
+use jarpress_propagation::{Facts, Propagation};
+use jarpress_pass::Subject;
+use jarpress_ir::Function;
+use jarpress_fixtures::{lifted, method_named};
+use jarpress_analysis::Analyses;
 use jarpress_diagnostics::Source;
 use jarpress_printers::sexpr::{self, Printer};
 use jarpress_testkit::{Files, workspace_root};
@@ -26,13 +31,20 @@ pub(super) fn trials() -> Vec<Trial> {
 
 fn check(path: &Path, pass_names: &str) -> Result<(), Failed> {
     let find = |name: &str| all_passes().find(|pass| pass.name() == name).ok_or(format!("there is no pass `{name}`"));
-    let passes = pass_names.split(',').map(find).collect::<Result<Vec<_>, String>>()?;
     let text = fs::read_to_string(path)?.replace("\r\n", "\n");
     let (input, expected) = text.split_once(MARKER).unwrap_or((&text, ""));
 
+    let mut functions = sexpr::parse(&Source::new(path.display().to_string(), input))?;
+    let changes: Vec<bool> = if pass_names == Propagation::NAME {
+        propagate(input, &mut functions)?
+    } else {
+        let passes = pass_names.split(',').map(find).collect::<Result<Vec<_>, String>>()?;
+        let run = |(_, function): &mut (String, Function)| run_checked(&passes, Subject::Text("f"), function, None);
+        functions.iter_mut().map(run).collect::<Result<_, _>>()?
+    };
     let mut actual = String::new();
-    for (name, mut function) in sexpr::parse(&Source::new(path.display().to_string(), input))? {
-        if run_checked(&passes, &mut function, None)? {
+    for ((name, function), has_changed) in functions.into_iter().zip(changes) {
+        if has_changed {
             let printed = Printer::new().print(&name, &function);
             actual += printed.split_once('\n').expect("the first line is the version").1;
         } else {
@@ -47,4 +59,19 @@ fn check(path: &Path, pass_names: &str) -> Result<(), Failed> {
         let diff = TextDiff::from_lines(expected, &actual).unified_diff().header("expected", "actual").to_string();
         Err(format!("{diff}\nIf that is right, run the test again with {REFRESH}=1.").into())
     }
+}
+
+/// Propagation needs a program. The file's first comment is its Java source, and each function replaces the body of the
+/// method of its name.
+fn propagate(input: &str, functions: &mut [(String, Function)]) -> Result<Vec<bool>, Failed> {
+    let source: String = input.lines().map_while(|line| line.strip_prefix(';')).collect();
+    let (program, mut bodies, reachability) = lifted(&source);
+    functions.iter().for_each(|(name, function)| bodies.insert(method_named(&program, name), function.clone()));
+    let analyses = Analyses::new(&reachability);
+    let facts = Facts::compute(&program, &bodies, &analyses);
+    let run = |(name, function): &mut (String, Function)| {
+        let subject = Subject::Method(&program, method_named(&program, name));
+        run_checked(&[&Propagation::new(&facts)], subject, function, None)
+    };
+    functions.iter_mut().map(run).collect()
 }

@@ -3,7 +3,7 @@
 use jarpress_diagnostics::Source;
 use jarpress_ir::{Cont, Function, Literal, ScopeEvent, ScopeWalk};
 use jarpress_names::Type;
-use jarpress_pass::FunctionPass;
+use jarpress_pass::{FunctionPass, Subject};
 use jarpress_printers::sexpr;
 use jarpress_testkit::Random;
 use libtest_mimic::{Failed, Trial};
@@ -48,7 +48,7 @@ fn check_passes(passes: &[&dyn FunctionPass]) -> Result<(), Failed> {
         // Wherever the fuel runs out, the function must be whole.
         let fuel = random.below(100) as u64;
         let mut function = original.clone();
-        let changed = run_checked(passes, &mut function, Some(fuel).filter(|&fuel| fuel < 25))?;
+        let changed = run_checked(passes, Subject::Text("f"), &mut function, Some(fuel).filter(|&fuel| fuel < 25))?;
         changed_any |= changed;
         let fault = if !changed && text_of(&function) != text_of(original) {
             "a change is not reported".to_owned()

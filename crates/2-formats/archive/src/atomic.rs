@@ -149,7 +149,8 @@ impl Batch {
     }
 }
 
-/// What is the same for every path to a file, through whichever links and mounts. `None` if there is no such file.
+/// A file's identity, which is the same for every path to it, through any links and mounts. `None` if there is no such
+/// file.
 #[cfg(unix)]
 fn identity(path: &Path) -> Option<(u64, u64)> {
     use std::os::unix::fs::MetadataExt;
@@ -176,8 +177,8 @@ fn remove(path: &Path) {
     let _ = fs::remove_file(path).or_else(|_| fs::remove_dir(path));
 }
 
-/// For a process that is told to stop: takes back what every open [`Batch`] has written, and calls `exit` while no
-/// other thread can add to one. A commit that is under way is finished first.
+/// For a process that is told to stop: removes what every open [`Batch`] has written, and calls `exit` while no other
+/// thread can add to one. A commit that is under way is finished first.
 pub fn abandon_batches(exit: impl FnOnce()) {
     let unfinished = unfinished();
     // A folder sorts before what is in it.

@@ -62,7 +62,7 @@ impl Manifest {
         own.find_map(|section| value_in(section, name)).or_else(|| self.get(name))
     }
 
-    /// Has a package's section say `value`, unless the main section does. With `None` it says nothing.
+    /// Sets an attribute in a package's section, unless the main section has that value. `None` leaves it out.
     pub fn set_for_package(&mut self, package: &str, name: &str, value: Option<&str>) {
         if self.of_package(package, name) == value.or(self.get(name)) {
             return;

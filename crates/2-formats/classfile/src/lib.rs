@@ -6,7 +6,7 @@
 //! frames nor verifies. [`Remap`] and [`generic`] rewrite the references in a class.
 //!
 //! ```
-//! use jarpress_classfile::{ClassFile, Code, Flags, Instruction, MethodInfo};
+//! use jarpress_classfile::{ClassFile, Code, Flags, Instruction, MethodInfo, Version};
 //! use jarpress_names::{Constant, Kind, Proto, Symbol, Type};
 //!
 //! let mut code = Code::default();

@@ -9,7 +9,7 @@ use crate::{
     Annotation, Code, CommonAttributes, ElementValue, Instruction, MethodAttributes, VerificationType, generic,
 };
 
-/// Is shown references. By default each method passes on the parts of its argument, down to the classes.
+/// A visitor of references. By default each method visits the parts of its argument, down to the classes.
 /// [`Remap`](crate::Remap) is the counterpart that rewrites them.
 pub trait Visit {
     /// A class or an interface; never an array or a primitive.

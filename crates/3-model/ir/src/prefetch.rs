@@ -1,7 +1,7 @@
 //! Starts loading a function into the processor's cache.
 //!
-//! A program's bodies are far larger than the cache, and a walk finds each node through the one before. It would wait
-//! for memory once a node; asked for together, the nodes arrive together.
+//! A program's bodies are far larger than the CPU's cache, and a walk finds each node through the one before. So it
+//! would wait for memory at every node. Prefetching all nodes at once overlaps those waits.
 
 use crate::Function;
 

@@ -112,7 +112,7 @@ impl Function {
 /// A step of a [`ScopeWalk`].
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]
 pub enum ScopeEvent {
-    /// A continuation's body begins. Everything met since the `Enter`s that are still open has run.
+    /// A continuation's body begins. All code between the enclosing `Enter` events and this one has run by then.
     Enter(Cont),
     /// A `LetPrim` of the innermost open continuation.
     Prim(Value),

@@ -6,7 +6,8 @@ use jarpress_names::Type;
 use crate::{ClassId, Item, Program};
 
 impl Program {
-    /// Whether two classes are in one run-time package. A library has a class loader of its own, for all we know.
+    /// Whether two classes are in the same run-time package. A library may have its own class loader, so its classes
+    /// never share one with the input's.
     pub fn share_package(&self, a: ClassId, b: ClassId) -> bool {
         a == b || (self[a].is_library() == self[b].is_library() && self[a].ty().package() == self[b].ty().package())
     }
@@ -16,8 +17,8 @@ impl Program {
         self[a].nest_host() == self[b].nest_host()
     }
 
-    /// Whether code in `from` may name a type. A missing class is out of reach, as is one out of
-    /// [sight](Self::is_in_sight).
+    /// Whether code in `from` may name a type. A missing class is not accessible, nor is one that [another jar may
+    /// hide](Self::is_in_sight).
     pub fn can_access_type(&self, from: ClassId, ty: Type) -> bool {
         if ty == self[from].ty() {
             return true;

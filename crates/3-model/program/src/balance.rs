@@ -4,7 +4,7 @@ use rayon::iter::{IndexedParallelIterator, MaxLen};
 
 const TASKS_PER_THREAD: usize = 48;
 
-/// Rayon cuts a loop into a few tasks for each thread, and one of them then tends to run long after the others.
+/// By default Rayon splits a loop into a few tasks for each thread, and one of them tends to run long after the others.
 pub trait Balance: IndexedParallelIterator {
     /// Cuts the loop finely enough for all threads to end at about the same time.
     fn balanced(self) -> MaxLen<Self> {

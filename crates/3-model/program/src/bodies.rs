@@ -57,7 +57,7 @@ impl Bodies {
         self.functions.get(method.index())?.as_deref().inspect(|function| function.prefetch())
     }
 
-    /// Whether a method is lifted. Unlike [`Self::get`], this does not bring its body into the cache.
+    /// Whether a method is lifted. Unlike [`Self::get`], this does not prefetch its body.
     pub fn contains(&self, method: MethodId) -> bool {
         self.functions.get(method.index()).is_some_and(Option::is_some)
     }
@@ -109,7 +109,7 @@ impl Bodies {
         self.par_iter_mut_lazily().inspect(|(_, function)| function.prefetch())
     }
 
-    /// [`Self::par_iter_mut`] for work that reads few of the bodies, which are not brought into the cache.
+    /// [`Self::par_iter_mut`] without prefetching, for work that reads few of the bodies.
     pub fn par_iter_mut_lazily(&mut self) -> impl ParallelIterator<Item = (MethodId, &mut Function)> {
         let slots = self.functions.par_iter_mut().enumerate().balanced();
         slots.filter_map(|(index, slot)| Some((MethodId::new(index), slot.as_deref_mut()?)))

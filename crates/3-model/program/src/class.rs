@@ -88,7 +88,7 @@ pub struct Class {
     pub(crate) methods: Members<Signature, MethodId>,
     /// The class file's version.
     pub version: Version,
-    /// The flags that the JVM goes by. Those of a nested class's source are in `InnerClasses`.
+    /// The flags that the JVM uses. A nested class's source modifiers are in `InnerClasses`.
     pub flags: Flags,
     /// `None` for `java.lang.Object` and for a module descriptor.
     pub superclass: Option<Type>,

@@ -1,4 +1,4 @@
-//! Adding, removing and moving declarations. References to them are the caller's business.
+//! Adds, removes and moves declarations. The caller must update the references to them.
 
 use jarpress_classfile::{FieldInfo, MethodInfo};
 use jarpress_names::{FieldRef, Signature, Symbol, Type};

@@ -11,7 +11,7 @@ use crate::{ClassId, Program, memo};
 /// Bounds a walk up the superclasses. The input is checked for cycles, but libraries are read on demand.
 const MAX_DEPTH: usize = 1 << 20;
 
-/// The queue of a breadth-first walk. It hashes only once it is large, which a class's supertypes hardly ever are.
+/// The queue of a breadth-first walk. It uses a hash set only once it is large, which is rare for a class's supertypes.
 #[derive(Default)]
 struct Visited {
     order: SmallVec<[ClassId; Self::SMALL]>,
@@ -83,7 +83,7 @@ impl Program {
         }
     }
 
-    /// Whether every instance of `ty` is an `instanceof` `target`. `None` if a missing class leaves that open.
+    /// Whether every instance of `ty` is an `instanceof` `target`. `None` if that depends on a missing class.
     pub fn is_subtype(&self, mut ty: Type, mut target: Type) -> Option<bool> {
         while let (Some(component), Some(target_component)) = (ty.component(), target.component()) {
             (ty, target) = (component, target_component);
@@ -103,8 +103,8 @@ impl Program {
         }
     }
 
-    /// Whether the verifier lets a `ty` stand where a `target` is wanted. It takes any class for any interface.
-    /// `None` if a missing class leaves that open.
+    /// Whether the verifier accepts a `ty` where a `target` is expected. It accepts any class for any interface. `None`
+    /// if that depends on a missing class.
     pub fn is_assignable(&self, mut ty: Type, mut target: Type) -> Option<bool> {
         if ty == target {
             return Some(true);
@@ -122,8 +122,8 @@ impl Program {
         self.superclasses(class).any(|class| self[class].superclass.is_none())
     }
 
-    /// The nearest common supertype of two reference types that is not an interface, unless both are that
-    /// interface. `None` if a missing class leaves it open.
+    /// The nearest common supertype of two reference types that is not an interface, unless both are that interface.
+    /// `None` if a missing class makes it unknown.
     pub fn common_superclass(&self, mut a: Type, mut b: Type) -> Option<Type> {
         let mut dimensions = 0;
         while let (Some(left), Some(right)) = (a.component(), b.component())

@@ -1,8 +1,8 @@
 //! The lens: a mapping from old declarations to new ones, and its application to the whole program.
 //!
-//! A reference is resolved in the old program, takes the new name of what it resolves to, and keeps its own holder,
-//! mapped. Whoever fills the lens must see to it that it then resolves to the same member: that names do not clash,
-//! and that overriding methods get one name.
+//! Each reference is resolved in the old program. It takes the new name of the member that it resolves to, and the new
+//! name of its own holder. The caller must ensure that it still resolves to the same member: names must not clash, and
+//! overriding methods must get the same name.
 
 use jarpress_classfile::{
     ClassAttributes, FieldAttributes, InnerClass, MethodAttributes, MethodCode, ReadError, Remap,
@@ -136,7 +136,7 @@ impl Lens {
     }
 }
 
-/// A class in the new names, made while the old program can still be read.
+/// A class with its new names, built while the old program can still be read.
 struct Rewritten {
     id: ClassId,
     ty: Type,

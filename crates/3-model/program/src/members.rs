@@ -1,7 +1,7 @@
 //! A class's fields or methods, in order, and the look-up of one by its name and descriptor.
 //!
-//! Look-ups are bound by cache misses. Most are of a class that lacks the member, which a filter beside the class
-//! answers with none; and a short list is read faster than a hash table.
+//! Cache misses dominate the cost of look-ups. Most are for a member that the class lacks, and a Bloom filter stored in
+//! the class answers those without a miss. For the rest, scanning a short list is faster than a hash table.
 
 use std::hash::{BuildHasher, Hash};
 

@@ -1,5 +1,5 @@
-//! Each thread's recent resolutions. Every pass resolves every reference, and a look-up in the classes' own tables
-//! takes several cache misses where this takes one.
+//! A per-thread cache of recent resolutions. Every pass resolves every reference, and a look-up in the classes' own
+//! tables costs several cache misses where this costs one.
 
 use std::cell::Cell;
 use std::convert::Infallible;
@@ -14,7 +14,8 @@ use crate::{ClassId, FieldId, MethodId};
 
 const SLOTS: usize = 1 << 13;
 
-/// One state of one program's declarations. No two are equal, so a change outdates all that was remembered.
+/// Identifies one state of one program's declarations. A change makes a new epoch, which invalidates all cached
+/// results.
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) struct Epoch(NonZeroU64);
 
@@ -25,7 +26,7 @@ impl Epoch {
     }
 }
 
-/// A key has one slot, and takes it from whatever was there.
+/// The cache is direct-mapped: a key has one slot, and evicts whatever was there.
 pub(crate) struct Memo<K, V>(Box<[Slot<K, V>]>);
 
 type Slot<K, V> = Cell<Option<(Epoch, K, V)>>;

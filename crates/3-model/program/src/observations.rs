@@ -10,13 +10,13 @@ bitflags::bitflags! {
     /// What reflection may see of one item, or do with it.
     #[derive(Clone, Copy, PartialEq, Eq, Hash, Debug, Default)]
     pub struct Seen: u32 {
-        /// Reflection finds it where no instruction names it. A member is found only while its class is there.
+        /// Reflection finds the item although no instruction names it. A member is found only if its class is live.
         const FOUND = 1 << 0;
-        /// The program holds the `Class` object of a class, and not just by way of an instance.
+        /// The program has the `Class` object of a class, other than from `getClass()` on an instance.
         const HELD = 1 << 1;
         /// The program can tell the instances of a class from those of others, by `getClass`.
         const IDENTITY = 1 << 2;
-        /// Its name. That of a member which is found is seen anyway.
+        /// The item's name is read. For a member, being found implies that.
         const NAME = 1 << 3;
         /// The package of a class.
         const PACKAGE = 1 << 4;
@@ -103,8 +103,8 @@ impl Observations {
         self.items.get(&item.into()).map_or(Seen::empty(), |&(seen, _)| seen)
     }
 
-    /// The method whose reflection did the most to keep an item, by its name in the input. `None` if that is no method of
-    /// the program.
+    /// The method whose reflection keeps the most of an item, by its name in the input. `None` if that is not a method
+    /// of the program.
     pub fn site(&self, item: impl Into<Item>) -> Option<MethodRef> {
         self.items.get(&item.into())?.1
     }
@@ -112,7 +112,7 @@ impl Observations {
     /// Records that the reflection in `site` sees more of an item.
     pub fn add(&mut self, item: impl Into<Item>, seen: Seen, site: Option<MethodRef>) {
         let (known, known_site) = self.items.entry(item.into()).or_insert((Seen::empty(), site));
-        // Running code costs more than a declaration, and that more than a name.
+        // Keeping code costs more than keeping a declaration, which costs more than keeping a name.
         let weight = |seen: Seen| (seen.intersects(Seen::USED | Seen::INSTANTIATED), seen.contains(Seen::FOUND));
         if weight(seen) > weight(*known) {
             *known_site = site;

@@ -162,7 +162,7 @@ impl Pins {
         }
     }
 
-    /// Lifts every restriction from a method that, as the caller has shown, reflection cannot reach.
+    /// Removes every restriction from a method. The caller must have shown that reflection cannot reach it.
     pub fn clear(&mut self, method: MethodId) {
         self.methods[method] = Pin::empty();
         self.causes.remove(&method.into());
@@ -184,7 +184,7 @@ impl Pins {
         self.causes.get(&item.into())?.iter().find(|(added, _)| !(*added & pin).is_empty()).map(|(_, cause)| cause)
     }
 
-    /// Records what a member holds or returns. The first word on it stands.
+    /// Records what a member holds or returns. If several rules give a value, the first wins.
     pub fn assume_value(&mut self, member: impl Into<Item>, value: AssumedValue) {
         self.values.entry(member.into()).or_insert(value);
     }

@@ -77,7 +77,8 @@ impl Program {
         Self::with_rivals(inputs, class_path)
     }
 
-    /// As [`new`](Self::new), but where several inputs have a class, the JVM may load any: they are its variants.
+    /// Like [`new`](Self::new), for inputs of which the JVM may load any one's copy of a class. The copies become
+    /// variants.
     pub fn with_rivals(inputs: Vec<InputClass>, class_path: ClassPath) -> Result<Self, ProgramError> {
         let Declared { classes, fields, methods } = declare_all(inputs, &class_path)?;
         let types = classes.iter().map(|class| class.ty.table_index()).max().unwrap_or(0);
@@ -86,7 +87,7 @@ impl Program {
             classes: Arena::new(classes),
             fields: Arena::new(fields),
             methods: Arena::new(methods),
-            // Code and libraries name more types, and renaming makes as many again.
+            // Leaves room for the types that code and libraries name, and for as many again from renaming.
             by_type: TypeTable::new(2 * types + 4096),
             epoch: Epoch::new(),
             boundaries: Boundaries::default(),

@@ -6,8 +6,8 @@ use jarpress_names::{Constant, FieldAccess, FieldRef, InvokeKind, MethodRef, Typ
 
 use crate::{Cause, Item, MethodId, Pin, Program};
 
-/// Rewrites every reference in a function: in its primitives, types, handlers and variables. Positions stay, since
-/// they speak of the input.
+/// Rewrites every reference in a function: in its primitives, types, handlers and variables. Source positions stay,
+/// since they refer to the input.
 pub fn remap_function(function: &mut Function, map: &mut impl Remap) {
     for value in function.values_mut() {
         if let ValueType::Ref(ty) | ValueType::Uninit(ty) = &mut value.ty {

@@ -1,6 +1,6 @@
-//! The type-checking verifier (JVMS 4.10.1), which gives HotSpot's verdict on a body before it is written.
+//! The type-checking verifier (JVMS 4.10.1). It predicts whether HotSpot accepts a body, before that is written.
 //!
-//! One pass in order of place tracks the type of each local and stack slot, and checks that:
+//! One pass over the instructions tracks the type of each local and stack slot, and checks that:
 //!
 //! - each instruction finds the operands it needs, within `max_stack` and `max_locals`;
 //! - each jump, each fall into a frame, and each instruction under a handler fits the frame that it leads to;
@@ -85,7 +85,7 @@ impl<'a> Verifier<'a> {
             } else {
                 require!(falls_through, "no frame follows an instruction that does not fall through");
             }
-            // A handler that the locals have fitted goes on fitting until they change.
+            // Once the locals match a handler's frame, they need no new check until they change.
             if std::mem::take(&mut self.state.locals_changed) || at == self.next_handler {
                 self.check_handlers()?;
             }
@@ -230,7 +230,7 @@ impl<'a> Verifier<'a> {
             || (found.dimensions() == wanted.dimensions() && may_differ(found.element()))
     }
 
-    /// Pops a value that can stand for `wanted`, and returns its own type.
+    /// Pops a value that is assignable to `wanted`, and returns its own type.
     #[inline]
     fn pop(&mut self, wanted: VerificationType) -> Checked<VerificationType> {
         let found = self.state.pop()?;

@@ -54,7 +54,7 @@ pub(crate) fn catch_panic<T>(work: impl FnOnce() -> T) -> Result<T, Fault> {
     })
 }
 
-/// Leaves a well-formed body in the place of a spoiled one, so that no other pass trips over it. Returns the old one.
+/// Replaces a damaged body with a well-formed one, so that no other pass fails on it. Returns the old one.
 pub(crate) fn discard_body(function: &mut Function) -> Function {
     let params: Vec<ValueType> = function.params().iter().map(|&param| function[param].ty).collect();
     let empty = Function::new(&params, function.result_type());

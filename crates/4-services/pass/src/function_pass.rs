@@ -85,7 +85,7 @@ impl<'a> Context<'a> {
         self.subject
     }
 
-    /// Asks for leave to make one change. After the first refusal, every answer is no.
+    /// Asks whether `--fuel` allows one more change. After the first refusal, every answer is no.
     #[inline]
     #[must_use]
     pub fn consume_fuel(&self) -> bool {

@@ -50,5 +50,9 @@ $("totals").append(
   total("Classes", { before: classes.length, after: classes.filter((node) => node.after).length }, count));
 for (const id of ["before", "after"]) $(id).onclick = () => ((measure = id), show());
 addEventListener("hashchange", show);
-addEventListener("resize", () => drawTreemap(zoomed, measure, chosen));
+// A redraw replaces the tiles, and so loses a click that is under way. Browsers also send this event as a page opens.
+let windowSize = `${innerWidth} ${innerHeight}`;
+addEventListener("resize", () => {
+  if (windowSize !== (windowSize = `${innerWidth} ${innerHeight}`)) drawTreemap(zoomed, measure, chosen);
+});
 show();

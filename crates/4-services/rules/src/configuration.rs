@@ -15,7 +15,7 @@ use crate::{Filter, OptionInfo};
 #[derive(Clone, Default, Debug)]
 #[non_exhaustive]
 pub struct Configuration {
-    /// The tool whose reading of the rules is followed where the tools differ; `None` for that of jarpress itself.
+    /// The tool to imitate where ProGuard and R8 read a rule differently; `None` for jarpress's own reading.
     pub peer: Option<Peer>,
     /// The values of `<name>` in file names. `user.home` and `user.dir` need no entry; `java.home` does.
     pub properties: BTreeMap<String, String>,

@@ -9,7 +9,7 @@ use crate::{Dispatch, Purity};
 
 /// What is known of a program. It holds for as long as no method changes its class or its parameters.
 pub struct Analyses<'a> {
-    /// What is live. It may count as live what has died since.
+    /// What is live. It may still include what optimization has made dead since the trace.
     pub reachability: &'a Reachability,
     dispatch: OnceLock<Dispatch>,
     purity: OnceLock<Purity>,
@@ -21,12 +21,12 @@ impl<'a> Analyses<'a> {
         Self { reachability, dispatch: OnceLock::new(), purity: OnceLock::new() }
     }
 
-    /// The call targets. The first call works in parallel, so it must not come from a parallel loop.
+    /// The call targets. The first call computes them in parallel, so it must not come from within a parallel loop.
     pub fn dispatch(&self, program: &Program) -> &Dispatch {
         self.dispatch.get_or_init(|| Dispatch::compute(program, self.reachability))
     }
 
-    /// The pure methods. The first call works in parallel, so it must not come from a parallel loop.
+    /// The pure methods. The first call computes them in parallel, so it must not come from within a parallel loop.
     pub fn purity(&self, program: &Program, bodies: &Bodies) -> &Purity {
         self.purity.get_or_init(|| Purity::compute(program, bodies, self.dispatch(program)))
     }

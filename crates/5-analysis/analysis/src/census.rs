@@ -1,4 +1,4 @@
-//! Who refers to each class and to its members, and in what way.
+//! A census of references: which classes refer to each class and to its members, and how.
 
 mod scan;
 
@@ -30,14 +30,14 @@ bitflags::bitflags! {
         const FAILING_FIELD = 1 << 6;
         /// A method reference that involves it fails to link.
         const FAILING_METHOD = 1 << 7;
-        /// It is in the descriptor of a method that, should it collide with another, cannot give way.
+        /// It is in the descriptor of a method that can be neither renamed nor given another parameter if it collides.
         const RIGID_DESCRIPTOR = 1 << 8;
         /// A handle names one of its constructors.
         const CONSTRUCTED_BY_HANDLE = 1 << 9;
         /// The attributes of another class say that it is nested in this one.
         const ENCLOSES = 1 << 10;
-        /// Its initialization is asked for by a constructor or an instance method of another class, or by a `new` in
-        /// another class than its superclass.
+        /// Its initialization is triggered by a constructor or an instance method of another class, or by a `new` in a
+        /// class other than its superclass.
         const STARTED_FREELY = 1 << 11;
 
         /// Its code names a class that is missing.
@@ -96,7 +96,7 @@ pub struct Use {
     pub is_handle: bool,
 }
 
-/// What the code and the declarations of one class come to.
+/// What was found in the code and the declarations of one class.
 #[derive(Clone, Default)]
 struct Findings {
     marks: Vec<(ClassId, Marks)>,
@@ -181,12 +181,12 @@ impl Census {
         self.entries[class].pin
     }
 
-    /// The classes that a class names, but for the public ones of libraries.
+    /// The classes that a class names, except the public ones of libraries.
     pub fn types(&self, class: ClassId) -> &[ClassId] {
         &self.findings[class].types
     }
 
-    /// The references in a class's code, but for those to public members of library classes.
+    /// The references in a class's code, except those to public members of library classes.
     pub fn outgoing(&self, class: ClassId) -> &[Use] {
         &self.findings[class].uses
     }

@@ -24,7 +24,7 @@ impl Targets {
     }
 }
 
-/// The targets of a virtual call of each of the program's methods. The default knows of none.
+/// The targets of a virtual call of each of the program's methods. The default has no information.
 #[derive(Clone, Debug, Default)]
 pub struct Dispatch {
     targets: SecondaryMap<MethodId, Targets>,

@@ -1,8 +1,9 @@
 //! The model of class initialization (JVMS 5.5): which initializers a class triggers, and what code those can run.
 //!
-//! An initializer has no arguments. So the objects that it calls, or has the JDK call, are those that it makes, unless
-//! it gets older ones out of static fields. The walk follows calls on the former, and gives up where the latter may be
-//! called, as it does at a method without a lifted body and at a library method that may find code by itself.
+//! An initializer has no arguments. So it, and the JDK on its behalf, can call methods only on objects that it creates,
+//! or on older ones that it reads from static fields. The walk follows calls on the new objects, and gives up if an
+//! older one may be called. It also gives up at a method that is not lifted, and at a library method that may find code
+//! by reflection.
 
 use std::sync::OnceLock;
 
@@ -14,10 +15,10 @@ use rustc_hash::FxHashSet;
 
 use crate::{Linker, library};
 
-/// An initializer that can run more methods than this counts as doing anything.
+/// An initializer that can run more methods than this is assumed to do anything.
 const MAX_METHODS: usize = 500;
 
-/// The classes whose initializers run, if they have not yet, when `class` is initialized. It comes first itself.
+/// The classes whose initializers run, unless they have already, when `class` is initialized. `class` is listed first.
 pub fn triggered_initializers(program: &Program, class: ClassId) -> impl Iterator<Item = ClassId> {
     let has_default = |interface: ClassId| {
         program[interface].methods().any(|it| !program[it].is_static() && !program[it].is_abstract())
@@ -33,14 +34,14 @@ pub fn triggered_initializers(program: &Program, class: ClassId) -> impl Iterato
 /// What the initialization of one class can lead to.
 #[derive(Default, Debug)]
 pub struct Initialization {
-    /// The classes of the program whose initialization it can ask for, with their supertypes.
+    /// The classes of the program whose initialization it can trigger, with their supertypes.
     started: FxHashSet<ClassId>,
-    /// Whether it can start a subtype, or make an instance, of its own class.
+    /// Whether it can initialize a subclass of its own class, or create an instance of it.
     leaks: bool,
 }
 
 impl Initialization {
-    /// Whether it can ask for the initialization of `class`.
+    /// Whether it can trigger the initialization of `class`.
     pub fn may_start(&self, class: ClassId) -> bool {
         self.started.contains(&class)
     }
@@ -85,8 +86,8 @@ impl<'a> Initializers<'a> {
         (!walk.prints || !self.has_own_streams()).then_some(walk)
     }
 
-    /// Whether the initialization of a class has ended well whenever one of its instances, or a subtype, is at hand
-    /// outside of it. Else those outlive a failure, after which each use of the class's static members throws.
+    /// Whether no instance or subclass of a class can be created during its initialization. If one can, it survives
+    /// when the initializer throws, and then runs code while each use of the class's static members fails.
     pub fn is_contained(&self, class: ClassId) -> bool {
         self.of(class).is_some_and(|found| !found.leaks)
     }
@@ -122,7 +123,7 @@ struct Walk<'a> {
     handed_out: Vec<Type>,
     /// The types of the objects that it has only put into objects of the JDK, as `singletonList` does.
     wrapped: Vec<Type>,
-    /// Whether the JDK may have got an object of the program.
+    /// Whether an object of the program may have been passed to the JDK.
     is_called_back: bool,
     /// Whether it reads a field that may hold any object.
     sees_any_object: bool,
@@ -287,7 +288,7 @@ impl<'a> Walk<'a> {
         if self.called.is_empty() && self.handed_out.is_empty() {
             return Some(());
         }
-        // Once the JDK has one object of the program, that may return any other.
+        // Once the JDK has one object of the program, that object's methods may return any other.
         let may_be_own =
             |&ty: &Type| self.made.iter().any(|&it| program.is_subtype(program[it].ty(), ty) != Some(false));
         self.is_called_back |= !self.deferred.is_empty()

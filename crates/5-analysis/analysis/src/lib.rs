@@ -5,7 +5,8 @@
 //! They stay true while passes change bodies without changing what those do, but not once declarations change.
 //!
 //! ```
-//! let source = "class Main { public static void main(String[] args) { new Main().run(); } void run() {} }";
+//! let source = "class Main { public static void main(String[] args) { new Job().run(); } }
+//!               class Job { void run() {} }";
 //! let (program, _, reachability) = jarpress_fixtures::lifted(source);
 //! let analyses = jarpress_analysis::Analyses::new(&reachability);
 //!

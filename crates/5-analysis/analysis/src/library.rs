@@ -88,7 +88,8 @@ const VALUES: &str = "
     lang/Long lang/Float lang/Double lang/StackTraceElement util/Locale util/UUID util/regex/Pattern
 ";
 
-/// Beside those and the collections, classes that call no code of the program but on the objects that they are given.
+/// Further classes, beside those and the collections, that call the program only through the objects that they are
+/// given.
 const UTILITIES: &str = "
     lang/Object lang/Enum lang/Record lang/Number lang/CharSequence lang/Comparable lang/Iterable lang/Math
     lang/StrictMath math/BigInteger math/BigDecimal util/Arrays util/BitSet util/Collections util/Comparator
@@ -107,7 +108,7 @@ pub fn is_plain_value(ty: Type) -> bool {
     !ty.element().is_reference() || TYPES.contains(&ty.element())
 }
 
-/// Whether a class of the JDK has no way to the program's code or objects but through what it is given.
+/// Whether a class of the JDK can reach the program's code and objects only through its arguments.
 pub(crate) fn keeps_to_its_arguments(program: &Program, class: ClassId) -> bool {
     static TYPES: LazyLock<FxHashSet<Type>> = LazyLock::new(|| classes_in(UTILITIES));
     static COLLECTIONS: LazyLock<FxHashSet<Type>> = LazyLock::new(|| classes_in("util/Collection util/Map"));
@@ -117,7 +118,7 @@ pub(crate) fn keeps_to_its_arguments(program: &Program, class: ClassId) -> bool 
     is_plain_value(ty) || TYPES.contains(&ty) || is_collection
 }
 
-/// Whether a library method runs no code of the program but the methods of objects that it is given.
+/// Whether the only code of the program that a library method can run is that of the objects that it is given.
 pub(crate) fn calls_only_its_arguments(program: &Program, method: MethodId) -> bool {
     let (class, name) = (program[method].holder(), program[method].name());
     let is_exception =
@@ -133,8 +134,8 @@ pub(crate) fn calls_only_its_arguments(program: &Program, method: MethodId) -> b
     }
 }
 
-/// Whether the launcher, serialization or a service loader gives a meaning to members of this name. No other member may
-/// come to look like one of those.
+/// Whether the launcher, serialization or a service loader looks for members of this name. No other member may be
+/// changed so that it matches.
 pub fn is_sought_by_name(name: Symbol) -> bool {
     matches!(
         name.as_bytes(),

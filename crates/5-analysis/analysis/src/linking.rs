@@ -1,4 +1,4 @@
-//! Whether a reference links, and to what. One that does not must go on failing, so passes leave it alone.
+//! Whether a reference links, and to what. One that does not link must keep failing, so passes leave it alone.
 
 use jarpress_classfile::Flags;
 use jarpress_ir::Op;

@@ -1,9 +1,9 @@
-//! Which calls can be left out, and which class initializations can happen later or never, with nobody the wiser.
+//! Side effects: which calls can be removed, and which class initializations can be delayed or skipped unobservably.
 //!
-//! A method is *pure* if it always returns, and writes only to objects that it made or is constructing. A static
-//! initializer is *silent* if it is pure but for its own class's fields, and reads nothing that could change: it then
-//! does the same whenever it runs. Both are found from the leaves up, so recursion and cycles among initializers
-//! count as neither. Nor does any loop, since it may not end.
+//! A method is *pure* if it always returns, and writes only to objects that it allocated or is constructing. A static
+//! initializer is *silent* if it is pure except for writing its own class's fields, and reads nothing that could
+//! change. It then does the same whenever it runs. Both properties are computed bottom-up, so recursion and cycles
+//! among initializers have neither. Nor has a loop, since it may not terminate.
 
 use jarpress_classfile::Flags;
 use jarpress_ir::entity::{EntityRef, SecondaryMap};
@@ -115,7 +115,8 @@ impl Purity {
         purity
     }
 
-    /// Whether a primitive whose result is unused can go. `is_non_null` tells of an operand, by index.
+    /// Whether a primitive whose result is unused can go. `is_non_null` says whether the operand at an index is known
+    /// not to be null.
     ///
     /// A store into an object that the function made counts as harmless, so the object must be unused too. The same
     /// goes for a constructor call.
@@ -128,9 +129,9 @@ impl Purity {
         self.initialization_from(program, from, class).is_ok()
     }
 
-    /// A static method runs only while its class can be used. Anything else may be running on an object that got out of
-    /// a failed initialization, and a subclass that is put off could come to fail with its superclass. Superclasses
-    /// never count as initialized: one may have started this class, and failed afterwards.
+    /// While a static method runs, its class is known to be usable. An instance method may be running on an object that
+    /// escaped from a failed initialization, and a subclass whose initialization is delayed could then fail with its
+    /// superclass. Superclasses never count as initialized: one may have triggered this class and failed afterwards.
     fn initialization_from(&self, program: &Program, from: MethodId, class: ClassId) -> Result<(), Doubt> {
         let home = program[from].holder();
         let is_usable = (class == home && program[from].is_static()) || self.contained.contains(&home);
@@ -217,7 +218,7 @@ fn always_returns(function: &Function) -> bool {
     })
 }
 
-/// Whether an instance of exactly this class has a finalizer that does anything, for all we know.
+/// Whether an instance of exactly this class may have a finalizer that does anything.
 pub fn may_be_finalized(program: &Program, class: ClassId) -> bool {
     let finalizer = program.finalizer(class).map(|method| program[method].reference().holder);
     !matches!(finalizer, Ok(Type::OBJECT | Type::ENUM))

@@ -35,7 +35,8 @@ const ATTRIBUTES: [&str; 9] = [
     "LineNumberTable",
 ];
 
-/// Lightest first: a heavy rule on one class can hide a fault by keeping another class that it refers to.
+/// The narrowest rules come first, since a broad rule on one class can hide a fault by keeping another class that it
+/// refers to.
 const LEVELS: [(Scope<'static>, Strength); 4] = [
     (Scope::Class, Strength::Name),
     (Scope::Class, Strength::Declaration),

@@ -58,7 +58,7 @@ pub struct TraceError {
 /// Knowledge of a framework, which takes part in the fixed point.
 pub trait Extension: Sync {
     /// Changes what a method that runs counts as referring to. It is called once for each, from any thread. An
-    /// extension that holds a reference back must see to it that the instruction goes, unless it
+    /// extension that holds a reference back must remove the instruction, unless it
     /// [follows](Tracer::follow) the reference later.
     fn revise(&self, _program: &Program, _bodies: &Bodies, _method: MethodId, _references: &mut Vec<Reference>) {}
 
@@ -78,7 +78,7 @@ pub fn trace(
     trace_in(&Environment::default(), program, bodies, extensions)
 }
 
-/// Like [`trace`], for a program whose reflection may find the names in a world's files.
+/// Like [`trace`], for a program whose reflection may find the names in its resources.
 pub fn trace_in(
     environment: &Environment,
     program: &mut Program,

@@ -11,7 +11,7 @@ use crate::facts::Facts;
 use crate::{Fact, Step};
 
 bitflags::bitflags! {
-    /// The ways in which instances of a type come to be.
+    /// The ways in which instances of a type are created.
     #[derive(Clone, Copy, PartialEq, Eq, Debug, Default)]
     pub struct Instantiation: u8 {
         /// By `new`, or by a handle to a constructor.
@@ -37,8 +37,8 @@ pub struct Reachability {
     pub(crate) receivers: SecondaryMap<ClassId, Vec<ClassId>>,
     pub(crate) has_unseen_callers: SecondaryMap<MethodId, bool>,
     pub(crate) has_unseen_access: SecondaryMap<FieldId, bool>,
-    /// Methods that may never run, but must not become abstract: reflection sees them, or they get their interface
-    /// initialized.
+    /// Methods that may never run, but must not become abstract: reflection sees them, or their bodies are why their
+    /// interface is initialized.
     pub(crate) keeping_bodies: FxHashSet<MethodId>,
     /// Methods that must be declared for another reason than that a call names them.
     pub(crate) declarations: FxHashSet<MethodId>,
@@ -87,7 +87,7 @@ impl Reachability {
         self.holds(Fact::Initialized(class))
     }
 
-    /// How instances of exactly this type, or of its direct subtypes outside the program, come to be.
+    /// How instances of exactly this type, or of its direct subtypes outside the program, are created.
     pub fn instantiation(&self, class: ClassId) -> Instantiation {
         self.instantiation[class]
     }

@@ -1,4 +1,4 @@
-//! The fixed point: facts are taken in the order of their discovery, and each gives rise to more.
+//! The worklist algorithm. Facts are processed in the order of their discovery, and each may establish more.
 //!
 //! That order is breadth first, so the first reason found for a fact is on a shortest chain. Only the marking is
 //! serial, so the outcome does not depend on threads. While one batch of facts is marked, the bodies of the next are
@@ -44,7 +44,7 @@ pub struct Tracer<'a> {
     pub(crate) environment: &'a Environment,
     /// Only the first trace has one.
     pub(crate) analysis: Option<Box<Analysis<'a>>>,
-    /// What reflection sees has been made live for the classes of so many facts.
+    /// The number of facts for whose classes the findings of reflection have been made live.
     pub(crate) reflected_steps: usize,
 }
 
@@ -142,7 +142,7 @@ impl<'a> Tracer<'a> {
         }
     }
 
-    /// Draws the consequences of the facts from `next` on until there are no more, and returns how many there are.
+    /// Processes the facts from `next` on until there are no more, and returns how many there are.
     fn drain(
         &mut self,
         mut next: usize,
@@ -219,7 +219,7 @@ impl<'a> Tracer<'a> {
         }
     }
 
-    /// JVMS 5.5. An interface leaves its parents alone.
+    /// JVMS 5.5. Initializing an interface does not initialize its superinterfaces.
     fn on_initialized(&mut self, class: ClassId) {
         let program = self.program;
         self.establish(Fact::Live(class.into()), "is initialized");
@@ -258,14 +258,14 @@ impl<'a> Tracer<'a> {
         }
     }
 
-    /// Keeps the class of a type that the JVM may never need to load, so that it is no fault if that is missing.
+    /// Keeps the class of a type that the JVM may never need to load. It is no error if that class is missing.
     pub(crate) fn mention_type(&mut self, ty: Type, link: &'static str) {
         if let Some(class) = self.program.input_class(ty.element()) {
             self.establish(Fact::Live(class.into()), link);
         }
     }
 
-    /// Keeps the class of a type that `from` cannot do without.
+    /// Keeps the class of a type that `from` needs in order to load or run.
     pub(crate) fn require_type(&mut self, from: ClassId, ty: Type, link: &'static str) {
         let element = ty.element();
         match self.program.class(element) {

@@ -1,4 +1,4 @@
-//! The analysis as the tracer sees it: it is told what is live, and answers with what reflection sees.
+//! The solver. The tracer tells it what is live, and it answers with the items that reflection may reach.
 
 mod calls;
 mod flow;
@@ -26,12 +26,12 @@ use crate::summary::Hints;
 use crate::terms::{Effect, NodeId, SetId, Source};
 use crate::{Environment, Summary};
 
-/// The analysis of one program, as far as it is known to be live. Nothing that it has found is ever taken back.
+/// The analysis of the part of a program that is known to be live. Its results only ever grow.
 pub struct Analysis<'a> {
     pub(crate) program: &'a Program,
     pub(crate) environment: &'a Environment,
     pub(crate) trusts_rules: bool,
-    /// The methods whose reflection a rule vouches for.
+    /// The methods whose reflection a `-trustrules` rule covers.
     pub(crate) trusted: FxHashSet<MethodId>,
 
     pub(crate) graph: Graph,
@@ -54,10 +54,10 @@ pub struct Analysis<'a> {
     pub(crate) definer: Option<MethodId>,
     /// The members that defined classes may use.
     pub(crate) linked: Option<SetId>,
-    /// The packages that unknown native code works with, and `None` once the known libraries have been read.
+    /// The packages that native code of unknown origin may use; `None` once the native libraries have been read.
     pub(crate) natives: FxHashSet<Option<&'static [u8]>>,
     pub(crate) whole: FxHashMap<Option<MethodId>, SetId>,
-    /// The costly effects that each item has had, whichever set it was in.
+    /// The expensive effects that have been applied to each item, so that none is applied twice.
     pub(crate) visited: FxHashSet<(Item, Effect)>,
 
     subtypes: Option<FxHashMap<ClassId, Arc<[ClassId]>>>,
@@ -66,7 +66,7 @@ pub struct Analysis<'a> {
 }
 
 impl<'a> Analysis<'a> {
-    /// The analysis of a program of which nothing is live yet. It may have sightings already, by a library.
+    /// Starts the analysis with nothing live. A library may already reach some items by reflection.
     pub fn new(program: &'a Program, environment: &'a Environment) -> Self {
         let mut analysis = Self {
             program,
@@ -99,13 +99,13 @@ impl<'a> Analysis<'a> {
         analysis.look_for_host();
         analysis.start_jvm();
         if environment.trusts_rules {
-            // Whoever has a class can initialize it, for example by way of its name.
+            // Code that has a `Class` object can initialize the class, for example by passing its name to `forName`.
             analysis.affect(SetId::CONSTANTS, Effect::See(Seen::USED), None);
         }
         analysis
     }
 
-    /// A method can be executed. With `is_trusted`, the pins cover whatever it finds by other means than constants.
+    /// Records that a method can run. With `is_trusted`, the pins already cover what it finds by computed names.
     pub fn runs(&mut self, method: MethodId, summary: Summary, is_trusted: bool) {
         let data = &self.program[method];
         self.trusted.extend(is_trusted.then_some(method));
@@ -121,7 +121,7 @@ impl<'a> Analysis<'a> {
         }
     }
 
-    /// A virtual call of `resolved` can run `selected`.
+    /// Records that a virtual call of `resolved` can run `selected`.
     pub fn dispatches(&mut self, resolved: MethodId, selected: MethodId) {
         if !self.trusts_rules {
             self.link_override(resolved, selected);
@@ -134,14 +134,14 @@ impl<'a> Analysis<'a> {
         self.meet_subclass(class);
     }
 
-    /// A class has instances, or an interface has lambdas or proxies.
+    /// Records that a class has instances, or that an interface has lambdas or proxies.
     pub fn has_instances(&mut self, class: ClassId) {
         let program = self.program;
         self.sets.add(SetId::INSTANTIATED, class);
         program.ancestors(class).for_each(|ancestor| self.sets.add_instance(program[ancestor].ty(), class.into()));
     }
 
-    /// Code that is not in the program uses a member, or extends a class.
+    /// Records that code outside the program uses a member, or extends a class.
     pub fn is_used_unseen(&mut self, item: Item) {
         match item {
             Item::Class(class) => self.extend(class, None),
@@ -149,17 +149,17 @@ impl<'a> Analysis<'a> {
         }
     }
 
-    /// A class literal is not used on the spot. That matters only where its flow is not followed.
+    /// Records that a class literal is passed on. That matters only where the analysis does not track it.
     pub fn has_literal(&mut self, class: ClassId) {
         self.sets.add(SetId::CONSTANTS, class);
     }
 
-    /// Reflection that is not followed initializes a class.
+    /// Records that reflection which the analysis does not track initializes a class.
     pub fn is_initialized_unseen(&mut self, class: ClassId) {
         self.see(class, Seen::HELD | Seen::USED, None);
     }
 
-    /// Code that is not in the program has the `Class` object of a class.
+    /// Records that code outside the program has the `Class` object of a class.
     pub fn hand_out(&mut self, class: ClassId) {
         self.see(class, Seen::USED, None);
         self.sets.add(SetId::ESCAPED, class);
@@ -171,19 +171,20 @@ impl<'a> Analysis<'a> {
         self.assume_clients();
     }
 
-    /// What the program does at all, as far as is known.
+    /// The kinds of reflection that the program is known to use so far.
     pub fn asks(&self) -> Asks {
         if self.has_host && !self.trusts_rules { Asks::all() } else { self.asks }
     }
 
-    /// Draws the consequences of all that it was told, and returns the news. Once there is none, and nothing more to tell
-    /// it, the analysis is complete.
+    /// Solves for all that has been recorded, and returns the new findings. The analysis is complete once there are
+    /// none, and the tracer has nothing more to record.
     pub fn solve(&mut self) -> Vec<Sighting> {
         if let Some(site) = self.constructs.filter(|_| self.trusts_rules) {
             self.affect(SetId::CONSTANTS, Effect::ConstructByDefault, Some(site));
         }
         self.review_ingredients();
-        // The costlier steps wait for the cheaper ones, and the costliest for the tracer.
+        // Expensive steps run only when the cheap ones have nothing to do, and the most expensive only when the tracer
+        // has nothing either.
         while self.propagate_values()
             || self.propagate_items()
             || self.propagate_names()

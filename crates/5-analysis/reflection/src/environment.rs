@@ -8,7 +8,7 @@ use crate::text::{Word, Words, unescaped};
 const NATIVE_MAGIC: [&[u8]; 6] =
     [b"\x7fELF", b"MZ", b"\xfe\xed\xfa\xce", b"\xfe\xed\xfa\xcf", b"\xce\xfa\xed\xfe", b"\xcf\xfa\xed\xfe"];
 
-/// What a program carries besides its classes, and what may be assumed of it. By default it carries nothing.
+/// The program's resources, and what may be assumed about how it runs. By default there are no resources.
 #[derive(Clone, Default, Debug)]
 #[non_exhaustive]
 pub struct Environment {

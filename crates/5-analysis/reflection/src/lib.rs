@@ -6,13 +6,14 @@
 //!     if (method.isAnnotationPresent(Start.class)) method.invoke(job);          // have the annotation, and no others
 //! ```
 //!
-//! The [`Analysis`] is a part of the first trace. It follows strings, classes, members and objects through methods,
-//! fields and containers, and one table says what the JDK's methods do with them. The tracer makes live what it sees, and
-//! records that with the pins. From then on, optimizers ask [`Observable`].
+//! The [`Analysis`] is a part of the first trace. It tracks strings, classes, members and objects through methods,
+//! fields and collections, and one table says what the JDK's methods do with them. The tracer makes live what
+//! reflection may reach, and records that with the pins. From then on, optimizers ask [`Observable`].
 //!
-//! This is sound because every value is accounted for. One whose flow is lost stands for all that it could be: an object
-//! for any that has been instantiated, a class or a member for any that has escaped, and a string for any name that the
-//! program carries, or any class that fits the type that it is used as.
+//! This is sound because every value is accounted for. A value that is no longer tracked is *lost*, and stands for all
+//! that it could be. A lost object is any that has been instantiated. A lost `Class`, `Field` or `Method` (a *mirror*)
+//! is any that has *escaped* to untracked code. A lost string is any name that occurs in the program, or an external
+//! name of any class that fits the type that the result is cast to.
 //!
 //! ```
 //! use jarpress_names::Type;

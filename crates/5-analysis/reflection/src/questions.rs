@@ -55,7 +55,7 @@ impl<'a> Observable<'a> {
         self.0.asks.intersects(asks)
     }
 
-    /// Whether the program does any of this, or code that we do not see may.
+    /// Whether the program uses any of these kinds of reflection, or outside code may.
     pub fn may_ask(self, asks: Asks) -> bool {
         self.asks(asks) || self.0.is_open
     }
@@ -66,13 +66,13 @@ impl<'a> Observable<'a> {
     }
 }
 
-/// What a program does at all if it calls this method.
+/// The kinds of reflection that a program uses if it calls this method.
 pub fn asked_by(program: &Program, method: MethodRef) -> Asks {
     let actions = program.resolve_method(method).into_iter().flat_map(|method| Row::of(program, method).actions());
     actions.map(|action| action.asks()).collect()
 }
 
-/// What must not be done to an item of which reflection sees this.
+/// The pins that an item needs if reflection sees this much of it.
 pub fn pin_for(item: Item, seen: Seen) -> Pin {
     let implies = |flags: Seen, pin: Pin| if seen.intersects(flags) { pin } else { Pin::empty() };
     let of_callers = implies(Seen::CALLERS, Pin::NEVER_INLINE | Pin::ASKS_FOR_CALLER);

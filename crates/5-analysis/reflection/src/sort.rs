@@ -1,4 +1,4 @@
-//! Which values the analysis follows, by their declared type.
+//! Which values the analysis tracks, by their declared type.
 
 use jarpress_names::{Symbol, Type};
 use jarpress_program::{Item, Program};
@@ -6,7 +6,7 @@ use jarpress_program::{Item, Program};
 /// What a variable of some type can hold that matters to reflection.
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]
 pub(crate) enum Sort {
-    /// Nothing but an instance of that type, or a number. It is not followed.
+    /// Only an instance of that type, or a number. It is not tracked.
     Plain,
     Text,
     /// A class or a member, or something that stands for some: a generic type, a package, a method handle.

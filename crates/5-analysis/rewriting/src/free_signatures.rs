@@ -1,4 +1,4 @@
-//! Signatures for methods whose descriptors change, such that nothing comes to override or hide anything else.
+//! Chooses signatures for methods whose descriptors change, so that none starts to override or hide another method.
 
 use jarpress_names::{Signature, Symbol};
 use jarpress_program::{ClassId, MethodId, Program, Subtypes};

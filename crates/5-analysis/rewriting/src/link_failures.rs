@@ -1,4 +1,4 @@
-//! Pins what it takes for a link that fails in the input to fail in the same way in the output.
+//! Adds the pins that make a reference which fails to link in the input fail in the same way in the output.
 //!
 //! ```java
 //! class Vessel { private void hiss() {} }  class Kettle extends Vessel implements Noisy {}
@@ -7,7 +7,7 @@
 //!
 //! Widening `hiss`, making it static, or moving either side would change that. Such references come from classes that
 //! were compiled apart, and are rare, so all that they involve simply stays as it is. The launcher looks for methods
-//! much as the linker does, and what it passes over must stay out of its reach too.
+//! much as the linker does, and a method that it ignores must stay ignored too.
 
 use std::cell::LazyCell;
 
@@ -19,7 +19,7 @@ use jarpress_program::{Balance, Bodies, Cause, ClassId, Item, MethodId, Pin, Pro
 use rayon::prelude::*;
 use smallvec::{SmallVec, smallvec};
 
-/// A member that does not link must not be renamed either: another of its name may be next in line.
+/// A member that does not link must not be renamed either, or resolution might find another of its old name.
 const AS_IT_IS: Pin = Pin::KEEP.difference(Pin::NO_SHRINK);
 /// A class can take any name within its package.
 const IN_PLACE: Pin = AS_IT_IS.difference(Pin::NO_RENAME);
@@ -160,7 +160,7 @@ impl Failures<'_> {
         }
     }
 
-    /// By its flags and its package. What lies in another output is as much within reach as it was.
+    /// Judged by its flags and its package only, since moving to another output jar does not change access.
     fn can_name(&self, class: ClassId) -> bool {
         let Linker { program, from } = self.linker;
         program[class].flags.contains(Flags::PUBLIC) || program[class].ty().package() == program[from].ty().package()
@@ -183,7 +183,7 @@ impl Failures<'_> {
         }
     }
 
-    /// The member that a reference fails on, and all that a new descriptor could turn into the one that it lacks.
+    /// The member on which a reference fails, and each member that would match the reference if its descriptor changed.
     fn keep_namesakes(&mut self, holder: Type, name: Symbol) {
         let program = self.linker.program;
         // What a missing supertype may declare is left alone anyway.

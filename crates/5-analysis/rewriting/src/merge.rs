@@ -55,7 +55,7 @@ impl Merge {
         }
     }
 
-    /// Folds `source` into `target`. The caller sees to supertypes, initializers, and members of one name.
+    /// Folds `source` into `target`. The caller must handle supertypes, initializers, and members with the same name.
     pub fn add(&mut self, source: ClassId, target: ClassId) {
         self.lens.merge_class(source, target);
         self.pairs.push((source, target));

@@ -1,7 +1,7 @@
 //! Replaces a call by a copy of the callee's body.
 //!
-//! This is only the mechanics. The caller sees to all that a call does besides running the body: the receiver's null
-//! check, class initialization, locking, and access to what the body names.
+//! This is only the mechanics. The caller must handle all that a call does besides running the body: the receiver's
+//! null check, class initialization, locking, and access to what the body names.
 
 use jarpress_ir::entity::SecondaryMap;
 use jarpress_ir::entity::packed_option::PackedOption;
@@ -71,7 +71,7 @@ struct Copier<'a> {
 }
 
 impl Copier<'_> {
-    /// Makes everything that can be named before it is copied.
+    /// Creates the copies of all values, continuations and chains first, since a node can be used before it is copied.
     fn declare(&mut self, start: Cont, rest: Cont) {
         let callee = self.callee;
         self.conts[callee.entry()] = start.into();
@@ -128,7 +128,7 @@ impl Copier<'_> {
         }
     }
 
-    /// Where the callee's handlers end, those of the call take over.
+    /// An exception that the callee's handlers do not catch goes to the handlers of the call.
     fn chain(&self, original: PackedOption<Chain>) -> PackedOption<Chain> {
         original.expand().map_or(self.call.handlers, |chain| self.chains[chain])
     }

@@ -1,4 +1,4 @@
-//! Two passes that take the weight off enums: [`SwitchMaps`] and [`EnumUnboxing`].
+//! Two passes that make enums smaller: [`SwitchMaps`] and [`EnumUnboxing`].
 //!
 //! ```
 //! use jarpress_diagnostics::Remarks;

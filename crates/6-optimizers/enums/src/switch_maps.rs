@@ -4,9 +4,9 @@
 //! switch (Main$1.$SwitchMap$Day[day.ordinal()]) { case 1: … }      ⇒      switch (day.ordinal()) { case 4: … }
 //! ```
 //!
-//! The table is there in case the enum is compiled again without its user, which cannot happen within one program. It
-//! is a constant if its initializer has the known shape and every read of it feeds just such a test. Reading it also
-//! initializes its enums, so that is kept up where it could be seen.
+//! The table exists in case the enum is recompiled without its user, which cannot happen within one program. The table
+//! is a constant if its initializer has the known shape and every read of it feeds only such a test. Reading it also
+//! initializes its enums, so that effect is preserved where it is observable.
 
 use jarpress_analysis::{Analyses, Initialization, Initializers, Linker, Purity};
 use jarpress_classfile::Flags;
@@ -74,8 +74,8 @@ impl ProgramPass for SwitchMaps<'_> {
         if tables.is_empty() {
             return false;
         }
-        // If initializing an enum comes back to the tables' class, either that class calls `values()` too early or the
-        // enum reads a table that is not there yet. Both throw.
+        // If initializing an enum triggers the tables' class again, either that class calls `values()` too early or the
+        // enum reads a table that does not exist yet. Both throw.
         let initializations = Initializers::new(program, bodies);
         let mut reaches: FxHashMap<ClassId, Option<Initialization>> = FxHashMap::default();
         tables.retain(|&field, table| {
@@ -130,7 +130,7 @@ enum Meaning {
     Constant(FieldId),
 }
 
-/// Runs a class's initializer, which must do nothing but fill tables. Its handlers are for constants that are gone.
+/// Interprets a class's initializer, which must do nothing but fill tables. Its handlers are for removed constants.
 fn tables_of(program: &Program, bodies: &Bodies, class: ClassId) -> Option<Vec<(FieldId, Table)>> {
     let data = &program[class];
     let is_table = |field: FieldId| {

@@ -4,10 +4,10 @@
 //! enum Mode { ON, OFF }  Mode mode = Mode.OFF;      ⇒      int mode = 2;
 //! ```
 //!
-//! The constants must have no state, and making them no effect. Each value of the enum's type must stay in places of
-//! exactly that type, where it is only compared, or asked for its ordinal or its name. Then no library, lock, cast or
-//! reflection ever sees one, nor the class, so a rule that keeps every enum's `values()` has nothing to protect. The
-//! class stays behind as the holder of its methods, which are all static now.
+//! The constants must have no state, and creating them must have no side effect. Each value of the enum's type must
+//! stay in places of exactly that type, where it is only compared, or asked for its ordinal or its name. Then no
+//! library, lock, cast or reflection ever sees one, nor the class, so a rule that keeps every enum's `values()` has
+//! nothing to protect. The class stays behind as the holder of its methods, which are all static now.
 
 mod helpers;
 mod rewrite;

@@ -1,4 +1,5 @@
-//! The method that stands for the overriding methods of one signature in a group, and picks among them by the tag.
+//! Dispatchers. One replaces the overrides of a signature in a group of merged classes, and picks among them by the
+//! tag.
 
 use indexmap::{IndexMap, IndexSet};
 use jarpress_analysis::code_size;
@@ -84,7 +85,7 @@ impl Dispatcher {
         self.arms.len() > 1
     }
 
-    /// Says where the methods go that no longer answer their calls by themselves.
+    /// Emits remarks for the methods that are now reached through a dispatcher.
     pub(crate) fn report(&self, program: &Program, target: ClassId, remarks: &Remarks) {
         let arms = self.arms.keys().flatten().filter(|_| self.needs_tag());
         for &method in arms.chain(&self.duplicates) {

@@ -40,8 +40,8 @@ use jarpress_pass::{Preserved, ProgramContext, ProgramPass};
 use jarpress_program::{Bodies, Program};
 use jarpress_reachability::Reachability;
 
-/// No class grows a larger pool by merging. Beyond this, deflate's window no longer spans the class, and nothing is
-/// gained. It also keeps the pool far below the format's limit.
+/// Merging grows no pool beyond this. Past it, deflate's window no longer spans the class, and nothing is gained. It
+/// also keeps the pool far below the format's limit.
 const MAX_POOL_BYTES: u32 = 24_000;
 
 /// The pass. It takes a program that is shaken, and whose methods are either lifted or

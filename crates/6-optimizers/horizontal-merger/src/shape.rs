@@ -1,4 +1,4 @@
-//! A body as a list that two bodies share if they are the same code.
+//! A canonical form of a body, which is equal for two bodies with the same code.
 
 use jarpress_ir::entity::SecondaryMap;
 use jarpress_ir::{Chain, Cont, ContKind, Function, Literal, Op, Tail, Value, ValueType};

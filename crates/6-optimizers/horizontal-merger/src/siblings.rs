@@ -18,7 +18,7 @@ use crate::folding::{self, Layout};
 use crate::{HorizontalMerger, dispatchers};
 use crate::{MAX_POOL_BYTES, refusal};
 
-/// How many of the latest groups of its kind a class tries to join.
+/// How many of the most recent groups with the same supertypes a class tries to join.
 const MAX_TRIED: usize = 16;
 /// Larger groups save next to nothing more.
 const MAX_MEMBERS: usize = 32;
@@ -39,7 +39,7 @@ struct Kind {
     is_enum: bool,
     /// Whether the class has a simple name, if its attributes say that it is nested.
     nesting: Option<bool>,
-    /// The overriding methods that have no inherited code to stand in for them.
+    /// The overriding methods for which there is no inherited implementation to fall back on.
     required: Vec<(&'static [u8], &'static [u8])>,
     /// Whether only its superclasses use it.
     is_internal: bool,
@@ -125,7 +125,7 @@ impl Group {
             && fields <= self.fewest_fields.min(single.fewest_fields) + MAX_SPARE_FIELDS
     }
 
-    /// The bytes that joining saves, apart from those that it saves in any group.
+    /// The bytes saved by joining this group, beyond what joining any group would save.
     fn gain(&self, single: &Self) -> u32 {
         const BYTES_OF_FIELD: u32 = 20;
         let shared_fields = single.layout.len() - self.layout.lacks(&single.layout);
@@ -195,9 +195,9 @@ impl Judge<'_> {
         })
     }
 
-    /// A class is marked as being initialized before its superclass is. If that one's initializer needed a sibling, it
-    /// would now find it unfinished, or wait for it for ever. Returns whether that cannot be since only superclasses
-    /// use the class, once all of those initializers have begun.
+    /// A class is marked as being initialized before its superclass is initialized. If the superclass's initializer
+    /// needed a sibling, it would find the merged class unfinished, or deadlock. Returns whether that is impossible
+    /// only because the class is used by its superclasses alone, after all their initializers have begun.
     fn check_initialization(&mut self, class: ClassId) -> Result<bool, Refusal> {
         let program = self.program;
         refusal::STATIC_INITIALIZER.when(!self.self_contained.contains(class))?;
@@ -207,13 +207,14 @@ impl Judge<'_> {
             is_started |= started.as_ref().is_none_or(|started| started.may_start(class));
         }
         let is_above = |user: ClassId| program.superclasses(class).any(|it| it == user);
-        // Code further up can run before the initializers in between have begun.
+        // Code of a higher superclass can run before the initializers of the lower ones have begun.
         let has_begun_all = |user: ClassId| {
             triggered_initializers(program, class)
                 .all(|ancestor| ancestor == class || triggered_initializers(program, user).any(|it| it == ancestor))
         };
         let is_internal = |user: ClassId| is_above(user) && has_begun_all(user);
-        // An instance can outlive a failed initializer, after which only the classes that it had started still work.
+        // An instance can survive a failed initializer. After that, only the classes that it had initialized still
+        // work.
         let is_used_safely = || {
             self.census.incoming(class).iter().all(|it| is_internal(it.user))
                 && !self.census.has(class, Marks::STARTED_FREELY)

@@ -22,9 +22,10 @@ const MAX_TRIED: usize = 12;
 enum Hospitality {
     #[default]
     None,
-    /// Its initialization can be observed, so only what nobody else uses.
+    /// Its initialization is observable, so it takes in only classes that no other class uses.
     OwnHelpers,
-    /// The same, and its supertypes' initializers may run its code before its own initializer has run.
+    /// Likewise, and only classes without initializers, since its supertypes' initializers may run its code before its
+    /// own.
     OwnHelpersWithoutInitializers,
     Any,
 }

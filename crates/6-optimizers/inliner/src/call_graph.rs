@@ -1,4 +1,4 @@
-//! The calls that have one target, and the order in which methods take in their callees.
+//! The calls that have one target, and the bottom-up order in which methods are processed.
 
 use jarpress_analysis::{Dispatch, Linker};
 use jarpress_ir::entity::{EntityRef, SecondaryMap};
@@ -81,7 +81,7 @@ impl CallGraph {
         let mut waves: Vec<Vec<MethodId>> = Vec::new();
         let mut is_seen: SecondaryMap<MethodId, bool> = SecondaryMap::new();
         let mut stack: Vec<(MethodId, usize)> = Vec::new();
-        // Starting from the methods that stay puts the cut in a cycle where it costs nothing.
+        // Starting from the methods that stay anyway breaks each cycle at an edge whose inlining would save nothing.
         let roots = |candidates: bool| {
             bodies.iter().map(|(method, _)| method).filter(move |&it| is_candidate[it] == candidates)
         };

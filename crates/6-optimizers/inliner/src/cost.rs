@@ -11,7 +11,7 @@ const CALL: i32 = 3;
 const NULL_CHECK: i32 = 2;
 const STACK_MAP: i32 = 8;
 const FRAME: i32 = 4;
-/// What waits on the caller's stack must go to locals while inlined code branches.
+/// Values on the caller's operand stack must be spilled to locals while inlined code branches.
 const SPILLS: i32 = 2;
 const HANDLER: i32 = 8;
 

@@ -12,7 +12,7 @@ use crate::Refusal;
 /// What keeps a method from being inlined anywhere.
 pub(crate) fn obstacle(program: &Program, method: MethodId, function: &Function) -> Option<Refusal> {
     let data = &program[method];
-    // A call that a rule speaks of must stay a call for the rule to apply.
+    // A call that an `-assume` rule covers must stay a call for the rule to apply.
     let is_assumed = program.pins.has_no_side_effects(method) || program.pins.assumed_value(method).is_some();
     if program.pins.keeps_shape(method) || program.pins.forbids_inlining(method) || is_assumed {
         Some(Refusal::Pinned)

@@ -5,11 +5,11 @@
 //! private int width() { return width; }
 //! ```
 //!
-//! Methods are taken in waves from the leaves of the call graph up. Each takes in the callees chosen before it, is
-//! optimized, and is then judged as a callee itself, at the size that it has by now.
+//! Methods are processed bottom-up over the call graph, in waves that can run in parallel. Each method has its chosen
+//! callees inlined, is optimized, and is then judged as a callee itself, at its new size.
 //!
-//! This is sound because a call with one target does nothing but check its receiver for null, initialize the
-//! target's class, take its lock, and run its body in the name of its class. The null check is made explicit. For the
+//! This is sound because a call with one target does nothing but check its receiver for null, initialize the target's
+//! class, take its lock, and run its body with the access rights of its class. The null check is made explicit. For the
 //! rest, a method is inlined only where they make no difference: see [`Refusal`].
 //!
 //! ```
@@ -49,7 +49,7 @@ impl<'a> Inliner<'a> {
     /// Its name in options and remarks.
     pub const NAME: &'static str = "inliner";
 
-    /// For the program that `analyses` describes. `cleanup` runs on each method that has taken in others.
+    /// For the program that `analyses` describes. `cleanup` runs on each method into which others were inlined.
     pub fn new(analyses: &'a Analyses<'a>, cleanup: &'a Pipeline<'a>) -> Self {
         Self { analyses, cleanup, expects_renaming: false }
     }

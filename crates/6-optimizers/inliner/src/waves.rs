@@ -41,7 +41,7 @@ struct Run<'a> {
     /// Each is made when a plan first needs it, which is in the same wave on any number of threads.
     pools: Vec<OnceLock<Pool>>,
     plans: SecondaryMap<MethodId, Plan>,
-    /// The longest chain of calls that each method has taken in.
+    /// The longest chain of calls that has been inlined into each method.
     depths: SecondaryMap<MethodId, u8>,
 }
 
@@ -126,7 +126,8 @@ impl Run<'_> {
         let cost = Cost::new(sizes, method, function);
         let growth = |same: &[ClassId]| (same[0], cost.growth(pool(same[0]), same[0] == home, same.len()));
         let growths: Vec<(ClassId, i32)> = callers.chunk_by(ClassId::eq).map(growth).collect();
-        // Each copy of a site is linked by itself, and a lambda that captures nothing is one object for each.
+        // Each copy of an `invokedynamic` is linked separately, so a lambda that captures nothing would be one object
+        // for each copy.
         let links_once =
             function.prims().any(|(_, prim)| matches!(prim.op, Op::InvokeDynamic(site) if !site.is_string_concat()));
         if links_once && (sites.len() > 1 || !goes) {
@@ -197,7 +198,7 @@ impl Run<'_> {
         let mut chosen: FxHashMap<Value, MethodId> = FxHashMap::default();
         let mut callees = Vec::new();
         for site in self.graph.sites_in(caller).iter().filter(|site| self.planned(site.callee, class).is_some()) {
-            // The call goes, and mostly the loads of the parameters and the return with it.
+            // The call instruction goes, and usually also the loads of the parameters and the return.
             let growth = self.plans[site.callee].size.saturating_sub(5);
             if growth > 0 && size + growth > MAX_CALLER_SIZE {
                 self.refuse(program, site.callee, Refusal::CallerTooLarge);
@@ -232,7 +233,7 @@ impl Run<'_> {
     }
 }
 
-/// Puts before a call what it did to its receiver, and returns how many bindings that took.
+/// Inserts the null check and the cast that a call implied for its receiver. Returns how many bindings it added.
 fn guard_receiver(
     program: &Program,
     function: &mut Function,

@@ -96,7 +96,7 @@ fn local_objects(linker: Linker<'_>, bodies: &Bodies, function: &Function) -> Ve
     }
     let uses = function.use_counts();
     let mut objects: Vec<Object> = Vec::new();
-    // Each object's index, with the stretch of a body that it was constructed in.
+    // Each object's index, with the straight-line code in which it was constructed.
     let mut candidates: FxHashMap<Value, (usize, (Cont, usize))> = FxHashMap::default();
     for &cont in function.conts() {
         let mut stretch = (cont, 0);

@@ -15,7 +15,7 @@ use jarpress_ir::{Chain, Cont, ContKind, Edge, Function, Op, Position, PositionD
 use jarpress_pass::{Context, FunctionPass};
 use rustc_hash::FxHashMap;
 
-/// A join that is jumped to may be one that its predecessor falls into, which then takes a `goto` and a frame.
+/// A predecessor may have fallen through to a join. Once the join is shared, that takes a `goto` and a stack map frame.
 const MIN_SIZE_FOR_A_JUMP: u32 = 7;
 
 /// The pass `tail-merging`.
@@ -78,7 +78,7 @@ impl FunctionPass for TailMerging {
             changed |= is_merged;
         }
         if changed {
-            // Back edges were passed before their targets' fate was known.
+            // The targets of back edges had not been merged yet when those edges were visited.
             for cont in function.conts().to_vec() {
                 function[cont].tail.targets_mut().for_each(|target| *target = replacement[*target].unwrap_or(*target));
             }
@@ -140,7 +140,7 @@ fn is_worth_sharing(function: &Function, cont: Cont, edges: &[Edge]) -> bool {
         || function.prims_of(cont).map(|(_, prim)| 1 + op_size(prim.op)).sum::<u32>() >= MIN_SIZE_FOR_A_JUMP
 }
 
-/// No frame fits code that runs both before and after a constructor has called another.
+/// The verifier has no frame for code that runs both before and after a constructor's `super(…)` call.
 fn branches_before_super(function: &Function) -> bool {
     let Some(&this) = function.params().first().filter(|&&this| function[this].ty.is_uninit()) else { return false };
     let mut opening = function.prims_of(function.entry()).take_while(|(_, prim)| prim.handlers.is_none());

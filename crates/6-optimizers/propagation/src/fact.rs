@@ -11,7 +11,8 @@ pub(crate) enum Fact {
     /// No value ever gets here.
     Never,
     Literal(Literal),
-    /// An `int` within two different bounds, both included. There is no arithmetic on ranges, so joins come to an end.
+    /// An `int` between two different bounds, both included. There is no arithmetic on ranges, so the lattice is
+    /// finite.
     Range(i32, i32),
     Object(Object),
     #[default]
@@ -72,7 +73,8 @@ impl Fact {
         }
     }
 
-    /// What an operation yields whatever its operands. The libraries are trusted to keep to their declared types.
+    /// What is known of an operation's result without knowing its operands. Libraries are trusted to return their
+    /// declared types.
     pub(crate) fn of_result(op: Op) -> Self {
         match op {
             Op::New(ty) | Op::NewArray { ty, .. } => Self::exactly(ty),
@@ -151,7 +153,7 @@ impl Fact {
         }
     }
 
-    /// What holds of both. Of their common supertypes it prefers `declared`, if that is an interface.
+    /// The join of two facts. Of their common supertypes it prefers `declared`, if that is an interface.
     pub(crate) fn join(self, other: Self, program: &Program, declared: Type) -> Self {
         match (self, other) {
             _ if self == other => self,
@@ -224,7 +226,7 @@ impl Fact {
         differ.then_some(condition == Condition::Ne)
     }
 
-    /// For an `int` of which `condition` has turned out to hold against `other`.
+    /// Narrows an `int` for which `condition` is known to hold against `other`.
     pub(crate) fn given(self, condition: Condition, other: Self) -> Self {
         let widen = |(low, high): (i32, i32)| (i64::from(low), i64::from(high));
         let ((low, high), (other_low, other_high)) = (widen(self.bounds()), widen(other.bounds()));

@@ -67,7 +67,7 @@ pub struct Facts<'a> {
     pub(crate) dispatch: &'a Dispatch,
     pub(crate) purity: &'a Purity,
     pub(crate) guards: SecondaryMap<MethodId, Option<Guard>>,
-    /// Whether the program can tell when an object is collected, by means of its own.
+    /// Whether the program's own code can observe that an object is collected, as with a weak reference.
     pub(crate) watches_collection: bool,
     nodes: Nodes,
     values: Vec<Fact>,
@@ -98,7 +98,7 @@ impl<'a> Facts<'a> {
         facts
     }
 
-    /// What flows other than by an instruction: defaults, unseen code, and dispatch.
+    /// The flows that no instruction causes: default values, outside code, and virtual dispatch.
     fn outer_flows(&self, program: &Program, bodies: &Bodies, assigned: &SecondaryMap<FieldId, bool>) -> Vec<Flow> {
         let mut flows: Vec<Flow> = Vec::new();
         let anything = |to: Node| Flow { to, from: Source::Fact(Fact::of_type(self.nodes.types[to as usize])) };

@@ -1,4 +1,4 @@
-//! The function pass: one walk of the scopes that knows more and more, and then a sweep of what is left unused.
+//! The function pass: one walk of the dominator tree that gathers facts and rewrites, and then a sweep of unused code.
 
 mod algebra;
 mod calls;
@@ -125,7 +125,7 @@ struct Rewriter<'a> {
 const MAX_COPIED_STRING: usize = 8;
 
 impl Rewriter<'_> {
-    /// Asks for leave to make one change.
+    /// Asks whether `--fuel` allows one more change.
     fn may_change(&mut self) -> bool {
         let is_allowed = self.context.consume_fuel();
         self.changes += usize::from(is_allowed);
@@ -194,7 +194,7 @@ impl Rewriter<'_> {
         for index in 0..data.proto().params().len() {
             let param = self.function.params()[first + index];
             self.define(param, self.facts.param(method, index));
-            // Where the parameter has to stay, only the shortest literals are as short as loading it.
+            // If the parameter has to stay, a literal pays only if it is no longer than a load of the parameter.
             let literal = self.fact(param).literal();
             self.substitute(
                 param,
@@ -203,7 +203,7 @@ impl Rewriter<'_> {
         }
     }
 
-    /// Replaces the uses of a value by a literal, and returns the value under which its definition lives on.
+    /// Replaces the uses of a value by a literal. Returns the new value that stands for its definition.
     fn substitute(&mut self, value: Value, literal: Option<Literal>) -> Value {
         let Some(literal) = literal.filter(|_| self.uses[value] > 0 && self.may_change()) else { return value };
         let literal = self.function.literal(literal);
@@ -248,7 +248,7 @@ impl Rewriter<'_> {
         (body.tail, body.tail_position) = (Tail::Throw { exception, handlers }, position);
     }
 
-    /// Ends a body after a primitive that never returns, unless it is as good as ended. Returns whether it did.
+    /// Cuts off a body after a primitive that never returns, unless next to nothing follows. Returns whether it did.
     fn cut_after(&mut self, cont: Cont, index: usize, value: Value) -> bool {
         let (return_cont, body) = (self.function.return_cont(), &self.function[cont]);
         let is_ended = body.prims().next_back() == Some(value)

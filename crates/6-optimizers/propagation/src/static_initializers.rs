@@ -81,7 +81,7 @@ fn is_straight_return(function: &Function) -> bool {
     matches!(&function[function.entry()].tail, Tail::InvokeContinuation(jump) if jump.target == function.return_cont())
 }
 
-/// The stores of literals that are the first thing to happen to their fields.
+/// The stores of literals that come before any other access to their fields.
 fn leading_stores(program: &Program, class: ClassId, function: &Function) -> Vec<(Value, FieldId, Literal)> {
     let (mut stores, mut touched) = (Vec::new(), FxHashSet::default());
     for (value, prim) in function.prims_of(function.entry()).take_while(|(_, prim)| prim.handlers.is_none()) {

@@ -1,8 +1,8 @@
 //! The extension of the first trace, which reads the tables and decides what is pruned.
 //!
-//! The parts of a method that only serve one field are held back, so that the field is live just if something else uses
-//! it. Whenever the tracer is idle, the fields that must stay for other reasons are added, and the parts of all live
-//! fields are followed after all. What is never followed is what gets pruned.
+//! The instructions that only serve one field are held back from the trace, so that the field is live only if something
+//! else uses it. Whenever the tracer is idle, the fields that must stay for other reasons are added, and the held-back
+//! instructions of all live fields are traced. What is never traced is what gets pruned.
 
 use std::sync::{Mutex, PoisonError};
 
@@ -22,7 +22,7 @@ use crate::validation::Validation;
 
 const READ_BY_NAME: &str = "the protobuf runtime finds it by name";
 
-/// Treats a field as one that the runtime reads and writes behind our back.
+/// Treats a field as one that the runtime reads and writes by reflection.
 pub(crate) fn keep_for_runtime(tracer: &mut Tracer<'_>, field: FieldId) {
     tracer.rely_on(field, Pin::NO_OPTIMIZE, "is in the message-info table of", READ_BY_NAME);
 }

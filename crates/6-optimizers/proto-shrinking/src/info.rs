@@ -20,7 +20,7 @@ const MAP: u32 = 50;
 /// Added to the type of a member of a oneof.
 const ONEOF: u32 = 51;
 
-/// A unit from here on holds 13 bits of a number that goes on.
+/// A character from this value on holds 13 bits of a number that continues in the next.
 const CONTINUED: u32 = 0xd800;
 
 #[derive(Clone, PartialEq, Eq, Debug)]

@@ -75,7 +75,7 @@ pub struct Protos {
     messages: Vec<Message>,
 }
 
-/// What outlasts the first trace of a table. Optimizers need not leave its code recognizable.
+/// What is remembered of a table after the first trace, so that optimizers need not leave its code recognizable.
 #[derive(Debug)]
 struct Message {
     class: ClassId,
@@ -84,7 +84,7 @@ struct Message {
 }
 
 impl Protos {
-    /// Says what the first trace is to know beside the program's classes.
+    /// Sets the resources and the assumptions of the first trace.
     pub fn within(self, environment: Arc<Environment>) -> Self {
         Self { environment, ..self }
     }

@@ -120,7 +120,7 @@ impl Planner<'_> {
         }
     }
 
-    /// That a constructor stores a field's default is no use of the field.
+    /// Storing a field's default value in a constructor does not count as a use of the field.
     fn add_defaults(&mut self, function: &Function) {
         let operands = Operands::new(self.program, &self.schema.runtime, function);
         let this = function

@@ -59,7 +59,7 @@ impl Runtime {
         if ty.is_class() && self.0.contains(&ty.package()) { simple_name(ty) } else { b"" }
     }
 
-    /// Whether we know better than the analysis of reflection what a class finds by it.
+    /// Whether the tables say what a class finds by reflection, so that the general analysis is not needed.
     pub(crate) fn is_understood(&self, ty: Type) -> bool {
         REFLECTING.contains(&self.name(ty))
     }

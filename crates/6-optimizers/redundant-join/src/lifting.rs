@@ -1,4 +1,5 @@
-//! Frees the code inside a join from the join's parameters, so that it can be entered from outside.
+//! Lambda lifting for continuations: makes the code inside a join independent of the join's parameters, so that it can
+//! be entered from outside.
 //!
 //! Each continuation that the join declares gets parameters of its own for those that are used after the test. One
 //! walk then renames the uses, and adds the arguments to the edges. Normalizing lifts the continuations into scope.

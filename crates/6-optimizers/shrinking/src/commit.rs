@@ -1,4 +1,4 @@
-//! Writes what the reducer has only recorded back into the function.
+//! Applies the changes that the reducer has so far only recorded to the function.
 
 use jarpress_ir::{Cont, Tail};
 

@@ -1,7 +1,8 @@
 //! What the reducer knows besides the function: who uses each value, and which edges enter each continuation.
 //!
-//! While the reducer works, bodies stay where they are. Beta only records that one body continues with another, so a
-//! continuation is a run of *pieces*, each of which was a continuation when the work began.
+//! While the reducer works, bodies stay where they are. Beta reduction (inlining a continuation with one use) only
+//! records that one body continues with another. So a continuation is a run of *pieces*, each of which was a
+//! continuation at the start.
 
 use std::cell::Cell;
 use std::ops::Range;
@@ -24,7 +25,7 @@ pub(crate) enum Source {
 #[derive(Clone, Copy)]
 pub(crate) struct Edge {
     pub(crate) source: Source,
-    /// Eta may have replaced it since: see [`Graph::target`].
+    /// Eta reduction may have replaced it since: see [`Graph::target`].
     pub(crate) target: Cont,
     /// Whether the target is known to dominate the source, so that this edge cannot keep it alive.
     pub(crate) is_back: bool,
@@ -223,7 +224,7 @@ impl<'f> Graph<'f> {
         self.owner(self.edges[edge].target)
     }
 
-    /// What `value` was replaced by. It shortens the way there, so that a run of replacements is walked only once.
+    /// What `value` was replaced by. It compresses the path, so that a chain of replacements is walked only once.
     pub(crate) fn resolve(&mut self, mut value: Value) -> Value {
         let end = self.function.resolve(value);
         while let Def::Alias(next) = &mut self.function[value].def {

@@ -1,5 +1,5 @@
 //! The shrinking reducer: rewrites that only ever make a function smaller, applied until none is left. Other passes
-//! lean on it, and leave their debris for it to clear. After Kennedy, "Compiling with Continuations, Continued".
+//! leave dead code and empty blocks for it to remove. After Kennedy, "Compiling with Continuations, Continued".
 //!
 //! | Rule | Before | After |
 //! |---|---|---|

@@ -1,4 +1,4 @@
-//! The queue of nodes to look at again, and which nodes each kind of change puts on it.
+//! The queue of nodes to look at again.
 
 use std::collections::VecDeque;
 

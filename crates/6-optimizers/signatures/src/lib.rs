@@ -5,9 +5,9 @@
 //! … this.log(name(), 1);                                           ⇒   … name(); log(1);
 //! ```
 //!
-//! A method changes together with all that one call can run in its place, and only if every call is an instruction of a
-//! lifted method. Arguments are still evaluated and receivers still checked for null, and the new signature is one that
-//! no class in the hierarchy has, so every call runs what it ran before.
+//! A method changes together with all methods that a call of it can dispatch to, and only if every call is an
+//! instruction of a lifted method. This is sound because arguments are still evaluated, receivers are still checked for
+//! null, and no class in the hierarchy has the new signature. So every call runs what it ran before.
 //!
 //! ```
 //! use jarpress_diagnostics::Remarks;

@@ -53,7 +53,8 @@ pub(crate) fn changes(
             || first.is_constructor()
             || program[first.holder()].is_interface()
             || first.flags.intersects(Flags::STATIC | Flags::SYNCHRONIZED | Flags::ABSTRACT)
-            // Unlike a call on an object that got out early, a static call waits for an initializer, and fails with it.
+            // A static call waits for the class's initializer, and fails if that does. A call on an object that escaped
+            // from it does not.
             || !analyses.purity(program, bodies).initializes_silently(program, first.holder());
         let params = first.proto().params().iter().enumerate().filter(|&(index, _)| keeps.param(index));
         let params: Vec<Type> = params.map(|(_, &param)| param).collect();
@@ -77,7 +78,7 @@ pub(crate) fn changes(
     changes
 }
 
-/// A family is what is connected by "a call of this method can run that one".
+/// A family is a connected component of the relation "a call of this method can run that one".
 fn for_each_family(program: &Program, dispatch: &Dispatch, mut visit: impl FnMut(&[MethodId])) {
     let mut links: Vec<(u32, MethodId)> = Vec::new();
     for method in program.methods() {

@@ -1,4 +1,4 @@
-//! Takes what is gone out of the attributes, the services and the module descriptors that stay.
+//! Removes references to dead items from the attributes, the services and the module descriptors that stay.
 
 use jarpress_classfile::{
     Annotation, ClassAttributes, CommonAttributes, ElementValue, MethodAttributes, Module, TypeList, generic,
@@ -85,7 +85,8 @@ impl Gone<'_> {
         attributes.signature = attributes.signature.map(|signature| self.clean_signature(signature));
     }
 
-    /// Puts `Object` for what is gone. That is no exception, so the thrown types are then left to `Exceptions`.
+    /// Replaces each removed class by `Object`. That is not an exception type, so the `throws` clause is dropped from
+    /// the signature; `Exceptions` still has it.
     fn clean_signature(&self, signature: Symbol) -> Symbol {
         let cleaned = generic::map_classes(signature, |class| if self.has(class) { Type::OBJECT } else { class });
         let text = cleaned.as_bytes();

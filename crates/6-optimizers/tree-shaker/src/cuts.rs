@@ -1,14 +1,15 @@
-//! Has the code that was cut, since nothing makes a class, say so if an instance turns up after all.
+//! Gives a clear error if code that was removed, because its class is never instantiated, is needed after all.
 //!
 //! ```java
 //! ((Plugin) make()).run();   ⇒   (Plugin) make(); throw null;   ⇒   if ((Plugin) make() != null) throw new Error("…");
 //!                                                                    throw null;
 //! ```
 //!
-//! The optimizers take a value of a class without instances for null, wherever it flows. An instance that reflection
-//! made can only get its type at a few places: a cast, an array, a field or a parameter that unseen code fills, or the
-//! result of a method that unseen code implements. What is left there is a value that nothing uses, and it gets a test.
-//! Where nothing is optimized, the instance gets as far as a method whose body is gone, and that throws the same.
+//! The optimizers assume that a value of a class without instances is null, wherever it flows. An instance that
+//! reflection creates can enter the program as that type at only a few places: a cast, an array load, a field or a
+//! parameter that outside code fills, or the result of a method that outside code implements. After optimization the
+//! value there is unused, and we add a null test for it. Without optimization, the instance reaches a method whose body
+//! was removed, and that throws the same error.
 //!
 //! This is sound because the trace has shown that the value is null, and that the method does not run.
 
@@ -38,7 +39,7 @@ struct Cuts<'a> {
     reachability: &'a Reachability,
 }
 
-/// A value that is taken for null, and the place in a body right after its definition.
+/// A value that is assumed to be null, and the place in a body right after its definition.
 struct Source {
     value: Value,
     class: Type,
@@ -47,7 +48,7 @@ struct Source {
 }
 
 impl Cuts<'_> {
-    /// Whether a method has lost its body only because its class is not made.
+    /// Whether a method has lost its body only because its class is never instantiated.
     fn is_exposed_stub(&self, method: MethodId) -> bool {
         let (data, holder) = (&self.program[method], self.program[method].holder());
         let is_unmade = || match self.program[holder].flags.intersects(Flags::ABSTRACT | Flags::INTERFACE) {
@@ -82,7 +83,7 @@ impl Cuts<'_> {
             self.lacks_instances(self.program.input_class(class)?).then_some(Source { value, class, cont, at })
         };
         let mut sources = Vec::new();
-        // Many methods have no use for a parameter, and work whatever they get.
+        // Many methods ignore a parameter, and work whatever they are passed.
         if self.is_called_unseen(method) && has_cut_path(function) {
             let params = &function.params()[usize::from(!self.program[method].is_static())..];
             sources.extend(params.iter().filter_map(|&param| source(param, function.entry(), 0)));
@@ -101,7 +102,7 @@ impl Cuts<'_> {
         self.program.pins.keeps_shape(method) || self.reachability.has_unseen_callers(method)
     }
 
-    /// Whether an operation can yield an object that no other value of the program has had as one of that type.
+    /// Whether an operation can be the first to give an object this static type.
     fn lets_in(&self, op: Op) -> bool {
         let Self { program, reachability } = self;
         match op {
@@ -156,7 +157,7 @@ fn failing_code(method: &Method) -> Code {
     code
 }
 
-/// An error gets past the handlers that would take an exception for bad data.
+/// An `Error` passes the handlers that would mistake an exception for bad data.
 fn error_constructor() -> MethodRef {
     MethodRef::known("java/lang/Error", "<init>", "(Ljava/lang/String;)V")
 }

@@ -1,4 +1,4 @@
-//! Methods that never run, and that calls can do without.
+//! Removes declarations that never run, where calls can resolve to an inherited declaration instead.
 //!
 //! If a call names `Circle.area`, which is never selected, and `Shape.area` stays anyway, the call may as well resolve
 //! to that. A public method is overridden by every virtual method of its signature, so selection does not change.

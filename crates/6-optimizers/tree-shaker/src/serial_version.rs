@@ -14,9 +14,8 @@ use sha1_smol::Sha1;
 const FIELD_NAME: &str = "serialVersionUID";
 const CLASS_FLAGS: Flags = Flags::PUBLIC.union(Flags::FINAL).union(Flags::ABSTRACT);
 
-/// If the program serializes, has each class that relies on the default `serialVersionUID` go on having the same. Call
-/// this before anything is removed or changed. With `renames`, it is done only where a name is kept, since streams name
-/// classes.
+/// If the program serializes, keeps the default `serialVersionUID` of each class that relies on it. Call this before
+/// anything is removed or changed. With `renames`, it is done only where a name is kept, since streams name classes.
 ///
 /// Returns whether it has kept further members. The program must then be traced again, and this called again.
 pub fn preserve_serial_versions(program: &mut Program, reachability: &Reachability, renames: bool) -> bool {
@@ -55,8 +54,8 @@ fn has_default(program: &Program, class: ClassId) -> bool {
         && !data.fields().any(counts)
 }
 
-/// A class whose members are listed is not to gain one. Nor is one that is kept with all its members, unless its hash also
-/// depends on `InnerClasses`.
+/// A class whose members are listed by reflection must not gain a field. Nor need one that is kept with all its
+/// members, unless its hash also depends on `InnerClasses`.
 fn takes_declaration(program: &Program, class: ClassId) -> bool {
     let data = &program[class];
     let is_kept_whole = data.members().all(|it| program.pins.get(it).contains(Pin::NO_SHRINK | Pin::NO_OPTIMIZE));
@@ -91,7 +90,7 @@ fn keep_what_is_hashed(program: &mut Program, reachability: &Reachability, class
     let mut pins: Vec<(Item, Pin)> =
         named.map(|it| (it.into(), Pin::NO_RENAME | Pin::NO_REPACKAGE | Pin::NO_OPTIMIZE)).collect();
     pins.extend(others.into_iter().chain([class.into()]).map(|item| (item, Pin::NO_WIDEN)));
-    // The hash needs only declarations. An initializer cannot be there without running.
+    // The hash needs only declarations. But an initializer that is declared also runs.
     let is_initializer = |member: Item| matches!(member, Item::Method(it) if program[it].name() == Symbol::CLINIT);
     pins.extend(hashed.iter().map(|&it| (it, if is_initializer(it) { Pin::KEEP } else { Pin::KEEP - Pin::NO_SHRINK })));
     let is_new = |&it: &Item| !program.pins.observations.of(it).contains(Seen::FOUND);

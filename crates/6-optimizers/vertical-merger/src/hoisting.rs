@@ -1,4 +1,5 @@
-//! Moves the subclasses that use nothing of a class up beside it, so that it can merge into the one that does.
+//! Makes the subclasses that use nothing of a class its siblings, so that it can merge into the one subclass that
+//! remains.
 
 use jarpress_analysis::{Access, Marks, Use};
 use jarpress_classfile::Flags;

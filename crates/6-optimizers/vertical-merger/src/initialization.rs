@@ -1,4 +1,4 @@
-//! Whether one initialization can stand for those of the source and of the target.
+//! Whether the initializers of the source and of the target can be joined into one, and in which order.
 
 use std::cell::LazyCell;
 
@@ -54,7 +54,7 @@ pub(crate) fn order(
     }
 
     // Where code of the target or of a subclass runs, the target's initialization has begun. But if that fails, the
-    // source's static members still work, which shows if an instance or a subclass has got out.
+    // source's static members still work, which shows if an instance or a subclass has escaped.
     let is_safe_inside =
         LazyCell::new(|| !added.iter().any(|&it| is_loud(it)) || self_contained.initializers.is_contained(target));
     let is_outside = |found: &Use| {

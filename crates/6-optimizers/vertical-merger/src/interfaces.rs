@@ -27,7 +27,7 @@ pub(crate) fn is_unused(setting: Relocation<'_>, interface: ClassId) -> bool {
     }
     let can_do_without =
         |&it: &ClassId| !program[it].has_other_versions() && !policy::has_fragile_serial_version(setting, it);
-    // Should the interfaces in between go as well, any subtype comes to name this one's parents.
+    // If the interfaces in between are removed too, any subtype ends up naming this one's superinterfaces.
     let sees_parents = |class: ClassId| data.interfaces.iter().all(|&ty| program.can_access_type(class, ty));
     !census.has(interface, needs)
         && data.methods().all(|method| program[method].is_static())

@@ -85,11 +85,11 @@ impl Plan {
         let Relocation { program, reachability, subtypes, .. } = setting;
         let (signature, target) = (program[method].signature(), self.target);
         let is_interface = program[self.source].is_interface();
-        // A method of a class beats one of an interface, even if it is inherited.
+        // A method of a class takes precedence over one of an interface, even if it is inherited.
         let depth = if is_interface && !program[target].is_interface() { usize::MAX } else { 1 };
         let rival = program.superclasses(target).take(depth).find_map(|class| program[class].method(signature));
         if let Some(rival) = rival {
-            // The rival may override a package-private method only by way of this one.
+            // The other method may override a package-private one only through this one.
             let is_link = !program.share_package(self.source, target)
                 && (program.superclasses(self.source).filter_map(|class| program[class].method(signature)))
                     .any(|above| program[above].flags.visibility() == Visibility::Package);
@@ -98,7 +98,7 @@ impl Plan {
             self.displaced.push(method);
             return Ok(());
         }
-        // Further down, the method would beat the defaults that it now competes with.
+        // In the subclass, the method would take precedence over default methods that it now conflicts with.
         let has_other_default = |class: ClassId| {
             let mut candidates = program.maximally_specific(class, signature).into_iter();
             candidates.any(|other| {

@@ -18,7 +18,7 @@ pub enum AbortReason {
     ClassLocks,
     /// The code of one class is not valid, or would not load, under the other's class file version.
     ClassVersion,
-    /// Two descriptors could become equal, and neither member can give way.
+    /// Two descriptors could become equal, and neither member can be renamed.
     Conflict,
     /// Something that cannot be made public would be out of reach.
     IllegalAccess,

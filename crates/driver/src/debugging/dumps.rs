@@ -1,4 +1,4 @@
-//! The observer behind `--trace`. It keeps what it sees until the end, so that thread timing does not show.
+//! The observer behind `--trace`. It buffers its output until the end, so that the order does not depend on threads.
 
 use std::collections::BTreeMap;
 use std::path::Path;

@@ -37,7 +37,7 @@ fn typed_text(function: &Function) -> String {
     sexpr::Printer::new().with_types().print("checked", function)
 }
 
-/// Says what became of the fuel, and fails if the idempotency check did.
+/// Reports how much fuel was used, and fails if the idempotency check did.
 pub(crate) fn conclude(session: &Session<'_>, runner: &Runner<'_>) -> Result<(), Error> {
     if let Some(report) = runner.fuel_report() {
         session.report(Diagnostic::note(match report.last_change {
@@ -52,7 +52,7 @@ pub(crate) fn conclude(session: &Session<'_>, runner: &Runner<'_>) -> Result<(),
     if faults.is_empty() { Ok(()) } else { Err(Error::NotIdempotent) }
 }
 
-/// The error that a failure is when a check has found it, with the node marked.
+/// The error for a failure that the integrity checker found, with the faulty node marked.
 pub(crate) fn broken_ir(failure: &Failure) -> Option<Error> {
     let Fault::Integrity { error, function } = &failure.fault else { return None };
     let printer = sexpr::Printer::new().with_types().marking(error.node, &error.message);

@@ -22,7 +22,7 @@ impl Attributes {
         found
     }
 
-    /// Those that an item which is kept does not have as it is written.
+    /// The attributes that a kept item has lost in the output.
     pub(super) fn dropped(&self, traced: &Traced<'_>, debug_info: &DebugInfo<'_>, item: Item) -> Option<Vec<&str>> {
         let Traced { program, bodies, .. } = traced;
         let (bytes, _) = lowering::class_bytes(program, bodies, program.holder_of(item), debug_info).ok()?;

@@ -15,7 +15,7 @@ use crate::session::Session;
 use crate::traced::Traced;
 use crate::{Error, ReflectiveSite};
 
-/// How many remarks on other items show how one became needless.
+/// How many remarks about other items are shown to explain why one became dead.
 const MAX_CAUSES: usize = 5;
 
 /// What is known of the items at the end of a run.
@@ -65,7 +65,7 @@ impl<'a> Explainer<'a> {
         lines.join("\n  ")
     }
 
-    /// If only reflection keeps an item, what that site costs in all and how to get it back.
+    /// If only reflection keeps an item: how many bytes that reflective site keeps in all, and how to save them.
     fn price_of_reflection(&self, item: Item) -> Option<String> {
         let method =
             self.program.pins.observations.site(self.reachability.reflective_root(item)?).map(|it| it.to_string());
@@ -79,7 +79,7 @@ impl<'a> Explainer<'a> {
         ))
     }
 
-    /// A step of a chain, with those that inlining has hidden in it.
+    /// One step of a chain of reasons, with the steps that inlining has hidden in it.
     fn sentences(&self, step: &Step) -> Vec<String> {
         let inlined = self.inlining.between(step);
         let Some(user) = step.because.filter(|_| !inlined.is_empty()) else {
@@ -91,7 +91,7 @@ impl<'a> Explainer<'a> {
         names.windows(2).zip(links).map(|(pair, link)| format!("{} {link} {}", pair[0], pair[1])).collect()
     }
 
-    /// The remarks on an item that stays, or those that tell how it went.
+    /// The remarks on an item that stays, or those that explain how it was removed.
     pub(crate) fn decisions(&self, item: Item) -> Vec<Remark> {
         if self.is_kept(item) {
             return self.remarks_on(item).iter().copied().cloned().collect();
@@ -118,7 +118,7 @@ impl<'a> Explainer<'a> {
         decisions
     }
 
-    /// What the optimizers did to an item. What they refused says nothing of one that went later.
+    /// What the optimizers did to an item. Their refusals are irrelevant if it was removed later.
     fn optimizations(&self, item: Item) -> impl Iterator<Item = &'a Remark> {
         let is_optimization = |remark: &&Remark| {
             remark.outcome == Outcome::Applied
@@ -136,7 +136,7 @@ impl<'a> Explainer<'a> {
         self.optimizations(item).filter(|remark| remark.pass != Inliner::NAME)
     }
 
-    /// Stands for the tree shaker's remark, which cannot tell an item that was always dead from one that became so.
+    /// Replaces the tree shaker's remark, which cannot tell an item that was always dead from one that became dead.
     fn needlessness(&self, item: Item) -> Remark {
         let subject = self.program.subject(item);
         let mut message = format!("Removed {subject} since optimization left no use of it.");

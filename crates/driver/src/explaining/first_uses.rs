@@ -1,4 +1,4 @@
-//! What needed each item before optimization, which tells why it went later.
+//! What used each item before optimization. This explains why an item became dead later.
 
 use jarpress_program::{ClassId, Item, Program};
 use jarpress_reachability::{Reachability, Step};

@@ -24,7 +24,7 @@ enum Mention {
     Call(Signature),
 }
 
-/// Where a body mentions something: in its own code if it does so there, and else first.
+/// The position at which a body mentions an item: in its own code if it does so there, and otherwise the first.
 type Places = FxHashMap<Mention, Position>;
 
 pub(crate) struct Inlining<'a> {
@@ -38,7 +38,7 @@ impl<'a> Inlining<'a> {
         Self { program, bodies, places: RefCell::default() }
     }
 
-    /// The inlined methods by way of which a step's reason uses its item, the innermost first.
+    /// The inlined methods through which a step's user reaches its item, the innermost first.
     pub(crate) fn between(&self, step: &Step) -> Vec<String> {
         let Some(Fact::Runs(user)) = step.because else { return Vec::new() };
         let Some(function) = self.bodies.get(user) else { return Vec::new() };

@@ -43,7 +43,7 @@ pub(crate) struct Questions<'a> {
 }
 
 impl<'a> Questions<'a> {
-    /// `program` is still as it was read. Has remarks recorded from now on, if an answer needs them.
+    /// `program` is still as it was read. Turns on the recording of remarks, if an answer needs them.
     pub(crate) fn new(session: &'a Session<'a>, program: &Program, queries: Vec<QueryMatch>) -> Result<Self, Error> {
         let asked = session.question.map(|name| search::find_items(program, name)).transpose()?;
         let with_attributes = |item: Item| (item, Attributes::of_input(program, item));

@@ -18,7 +18,7 @@ use crate::input::{classes, environment, layout, libraries, roots};
 use crate::session::Session;
 use crate::{Error, Summary, traced};
 
-/// The report, if one is asked for, but for what [`write()`] adds. `written` has an entry for each final class.
+/// The report, if one is asked for, without what [`write()`] adds. `written` has an entry for each final class.
 pub(super) fn gather(
     session: &Session<'_>,
     packaging: &Packaging<'_>,
@@ -134,7 +134,7 @@ impl Chains<'_> {
         start
     }
 
-    /// The links that a step adds, from the root's side. One from a fact about an item to another adds none.
+    /// The links that a step adds, starting at the root's side. A step between two facts about the same item adds none.
     fn reasons_for(&self, step: &Step) -> Vec<Reason> {
         let (program, item) = (self.explainer.program, step.fact.item());
         let link = |phrase: &str| Reason::new(program.subject(item), phrase, None);

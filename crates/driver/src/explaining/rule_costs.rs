@@ -14,7 +14,7 @@ use jarpress_report::{Effect, Loss, Rule};
 use jarpress_rules::{Configuration, RuleMatch};
 use rayon::prelude::*;
 
-/// The extra traces together find about so many items live, which bounds their time.
+/// The extra traces may visit about this many live items in total, which bounds their time.
 const ITEM_BUDGET: usize = 4_000_000;
 const MIN_TRACES: usize = 16;
 const MAX_TRACES: usize = 2000;

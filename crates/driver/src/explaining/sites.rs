@@ -1,4 +1,4 @@
-//! The price of reflection: which methods keep the most bytes by it, and how to get those back.
+//! Which reflective methods keep the most bytes, and the rule that would save those.
 
 use std::cmp::Reverse;
 

@@ -48,7 +48,7 @@ pub(crate) fn read<'a>(
 
     drop_descriptors_of_merged_modules(session, packaging, &mut classes);
     drop_shadowed_classes(session, packaging, &mut classes);
-    // They are hashes of jars that are about to change.
+    // These are hashes of jars that are about to change.
     classes.iter_mut().filter_map(|class| class.file.attributes.module.as_mut()).for_each(|it| it.hashes = None);
     let used_by_libraries = duplicates::settle(session, &classes, &mut libraries);
     let is_resource = |input, entry: &Entry| {
@@ -102,7 +102,7 @@ fn would_wake_up(packaging: &Packaging<'_>, input: usize, name: &str) -> bool {
         && packaging.bundles[role.bundle].inputs.iter().any(|&other| packaging.roles[other].is_multi_release)
 }
 
-/// A descriptor does not describe a jar that has gained the classes of other modules.
+/// A module descriptor no longer describes a jar that has gained the classes of other modules.
 fn drop_descriptors_of_merged_modules(session: &Session<'_>, packaging: &Packaging<'_>, classes: &mut Vec<InputClass>) {
     let suppliers: FxHashSet<usize> = classes.iter().map(|class| class.origin.input as usize).collect();
     let is_joined = |class: &InputClass| {

@@ -52,14 +52,14 @@ impl<'a> Contents<'a> {
         self.resources.iter().filter_map(Resources::manifest)
     }
 
-    /// Those that the JVM can be started with, which the manifest of a nested jar is not.
+    /// The manifests that the JVM can be started with, which excludes those of nested jars.
     pub(crate) fn outer_manifests(&self) -> impl Iterator<Item = &Manifest> {
         let bundles = self.packaging.bundles.iter().zip(&self.resources);
         bundles.filter(|(bundle, _)| matches!(bundle.home, Home::Outputs(_))).filter_map(|(_, it)| it.manifest())
     }
 
-    /// The packages that a manifest speaks of. They must not gain or lose classes: with several jars, that goes for
-    /// all of a sealed one's.
+    /// The packages that a manifest describes. They must not gain or lose classes. With several jars, that holds for
+    /// all packages of a sealed one.
     pub(crate) fn described_packages(&self) -> impl Iterator<Item = &str> {
         let bundles = self.packaging.bundles.iter().zip(&self.resources).filter(|_| self.resources.len() > 1);
         let sealed = bundles.filter(|(_, resources)| resources.manifest().is_some_and(Manifest::is_sealed));
@@ -89,7 +89,7 @@ fn is_signed(input: &Archive) -> bool {
     files.any(|file| file.ends_with(".SF") && !file.contains('/'))
 }
 
-/// Some tools keep files of other formats among the services. What is no class name is passed over.
+/// Some tools keep files of other formats among the services. A line that is not a class name is skipped.
 pub(crate) fn service(file: &ServiceFile) -> Option<Service> {
     let class = |name: &String| Type::from_binary_name(Symbol::new(name)).ok();
     let ty = class(&file.service)?;

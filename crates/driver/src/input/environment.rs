@@ -8,7 +8,7 @@ use crate::Error;
 use crate::input::contents::Contents;
 use crate::session::Session;
 
-/// The rules that a Spring Boot jar or a war is taken to ship. Frameworks read these attributes in code that we may not
+/// The rules that are implied for a Spring Boot jar or a war. Frameworks read these attributes in code that we may not
 /// see, or straight from the class files.
 pub(crate) const RULES: &str = "-keepattributes RuntimeVisible*Annotations,AnnotationDefault,Signature,MethodParameters,InnerClasses,EnclosingMethod";
 

@@ -89,7 +89,8 @@ impl Inputs<'_> {
         real_path(&self.places[from].parent().unwrap_or(&self.places[from]).join(&*path))
     }
 
-    /// The input that a URL means. A build may have the jars apart that will lie together, or pass copies of them.
+    /// The input that a URL refers to. At build time, jars that will be deployed together may be in different folders,
+    /// or be copies.
     fn named_by(&self, from: usize, url: &str) -> Option<usize> {
         let merged = &self.packaging.bundles[self.packaging.roles[from].bundle].inputs;
         let by_place = [&from].into_iter().chain(merged).find_map(|&it| self.by_place.get(&*self.resolve(it, url)));
@@ -102,7 +103,8 @@ impl Inputs<'_> {
         })
     }
 
-    /// A URL of `from`, for a jar in the place of `main`. One that leads nowhere is meant for wherever they are deployed.
+    /// Rewrites a URL of `from` for a jar that lies where `main` does. One that matches no input is left for deployment
+    /// to resolve.
     fn seen_from(&self, main: usize, from: usize, url: String) -> String {
         let target = self.resolve(from, &url);
         if target == self.resolve(main, &url) || !target.exists() {

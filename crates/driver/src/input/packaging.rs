@@ -1,8 +1,8 @@
 //! Opens the inputs, down to the jars and folders inside them, and plans where each one goes.
 //!
-//! The program is one, but it is written as *bundles*: the inputs that are merged into one jar, or into one folder of
-//! a jar. `-injars a.jar:b.jar -outjars ab.jar -injars c.war -outjars d.war` makes one for `a.jar` and `b.jar`, one for
-//! the top of the war, one for its `WEB-INF/classes`, and one for each of its jars.
+//! One program is written as *bundles*: the inputs that are merged into one jar, or into one folder of a jar. `-injars
+//! a.jar:b.jar -outjars ab.jar -injars c.war -outjars d.war` makes one for `a.jar` and `b.jar`, one for the top of the
+//! war, one for its `WEB-INF/classes`, and one for each of its jars.
 
 use std::path::{Path, PathBuf};
 
@@ -29,11 +29,12 @@ pub(crate) struct Packaging<'a> {
 #[derive(Clone, Copy)]
 pub(crate) struct Role {
     pub(crate) bundle: usize,
-    /// Unless it is plain, the input is what is left around its parts, and has no classes of the program.
+    /// For a Spring Boot jar, a war or an aar, this input is only the outer shell, and has no classes of the program.
     pub(crate) layout: Layout,
     /// As its manifest says, even if a filter has removed that.
     pub(crate) is_multi_release: bool,
-    /// Its place on the class path once the jar that it is in has been unpacked: after an input, at a line of an index.
+    /// Its place on the class path if the enclosing jar is unpacked: the input that it follows, and its line in the
+    /// index.
     pub(crate) unpacked_position: (usize, Option<usize>),
 }
 

@@ -43,7 +43,7 @@ pub(crate) fn with_shipped(
         }
         for entry in input.entries().iter().filter(|entry| is_native_image_metadata(entry.name())) {
             let place = layout::place_of_entry(input, entry.name());
-            // The file is meant for another tool, and the user can seldom mend it.
+            // The file is meant for another tool, and the user can seldom fix it.
             if let Err(fault) = rules.add_native_image_metadata(&place, &input.read(entry)?) {
                 session.report(Diagnostic::warning(fault.message).with_help("what this file lists may need rules"));
             }

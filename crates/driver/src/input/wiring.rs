@@ -73,7 +73,7 @@ pub(crate) fn groups<'a>(session: &Session<'_>, rules: &'a Configuration) -> Res
         outputs: group.outputs.iter().map(Place::of_rule).map(Target::new).collect(),
     });
     let mut groups: Vec<Group<'a>> = of_rules.collect();
-    // A rule that repeats an input of the options has the last word, since it may have filters.
+    // A rule that repeats an input of the options takes precedence, since it may have filters.
     let repeated: Vec<PathBuf> = groups.iter().flat_map(|it| &it.inputs).map(|it| real_path(&it.path)).collect();
     let own = options.inputs.iter().filter(|path| !repeated.contains(&real_path(path)));
     let own: Vec<Place<'a>> = own.map(|path| Place::of_option(path)).collect();

@@ -1,7 +1,7 @@
 //! Finds the classes that must stay newer than their sources.
 //!
-//! A language that ships a source beside its classes, as Clojure does, compiles it anew unless they are newer. So that
-//! much of the inputs' dates carries over, and no more, since the output should depend on little but content.
+//! A language that ships a source file beside its classes, as Clojure does, recompiles it unless the classes are newer.
+//! So we preserve that much of the inputs' dates, and no more, since the output should depend only on content.
 
 use jarpress_archive::Entry;
 use rustc_hash::{FxHashMap, FxHashSet};

@@ -24,7 +24,7 @@ pub(crate) fn check(
     let mut taken: Vec<(&Path, PathBuf)> = taken.into_iter().map(|path| (path, real_path(path))).collect();
     let overwrite = |output: &Path, other: &Path| Error::Overwrite { output: output.into(), other: other.into() };
 
-    // Loose files may come to lie anywhere in their folder.
+    // Loose files may end up anywhere in their folder.
     for folder in packaging.all_targets().filter(|target| target.is_folder).map(|target| &target.place.path) {
         let place = real_path(folder);
         if let Some((other, _)) = taken.iter().find(|(_, other)| place.starts_with(other) || other.starts_with(&place))
@@ -35,7 +35,7 @@ pub(crate) fn check(
 
     let renaming = &rules.renaming;
     let dictionaries = [&renaming.member_dictionary, &renaming.class_dictionary, &renaming.package_dictionary];
-    // A mapping may take the place of the one that it follows.
+    // A new mapping may replace the one that `-applymapping` reads.
     let mappings = options.mapping_file.iter().chain(file(&rules.reports.mapping));
     let mappings: Vec<PathBuf> = mappings.map(|path| real_path(path)).collect();
     let applied = renaming.apply_mapping.iter().filter(|path| !mappings.contains(&real_path(path)));

@@ -180,8 +180,8 @@ fn adapt_resources(
     Ok(moved)
 }
 
-/// Makes each service file say what the program does. One that is still right keeps its bytes. Those of services that
-/// have new names are taken out, and returned.
+/// Updates each service file to match the program. One that is still right keeps its bytes. Those of renamed services
+/// are taken out, and returned.
 fn update_services(program: &Program, resources: &mut Resources<'_>) -> Result<Vec<ServiceFile>, Error> {
     let mut renamed = Vec::new();
     for mut file in resources.services()? {

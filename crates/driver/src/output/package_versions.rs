@@ -1,4 +1,4 @@
-//! Has the packages of merged inputs keep their titles, versions, vendors and seals.
+//! Preserves the titles, versions, vendors and seals of the packages of merged inputs.
 //!
 //! The JVM takes these from the package's section in the manifest of its jar, and else from the main section. In a
 //! merged jar, a package gets a section for whatever its own input said differently.

@@ -34,7 +34,7 @@ pub fn run_with(
     on_worker_threads(&Session::new(options, &on_event), &stages)
 }
 
-/// Does all that [`run`] does but to write, and explains the classes or members that `name` means, as
+/// Does all that [`run`] does except writing, and explains the classes or members that `name` means, as
 /// [`Event::Output`]. It is spelt `a.B`, `a.B#run` or `a.B#run(int)`, with `*` for any text.
 pub fn why(name: &str, options: &Options, on_event: impl Fn(Event) + Sync) -> Result<(), Error> {
     let mut session = Session::new(options, &on_event);

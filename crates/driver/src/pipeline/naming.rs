@@ -107,7 +107,7 @@ impl<'a> Naming<'a> {
     }
 }
 
-/// The trace has read the instructions of every live method, so only a table of one can be at fault.
+/// The trace has decoded the instructions of every live method, so only one of a method's tables can be malformed.
 fn unreadable(cause: ReadError) -> Error {
     Error::BadClass { place: "the input".to_owned(), cause }
 }

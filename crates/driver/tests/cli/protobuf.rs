@@ -146,6 +146,14 @@ fn hand_written_registrations_are_pruned_only_where_that_is_safe() {
 }
 
 #[test]
+fn what_a_method_that_keeps_its_bytecode_registers_stays() {
+    let project = shop(REGISTER_ALL).with("keep.pro", "-keepcode class shop.Shop { void registerAllExtensions(...); }");
+    let remarks = project.press_protos("--prune-protos --rules keep.pro");
+    assert_remarks(&remarks, &["shop.Shop#registerAllExtensions(com.google.protobuf.ExtensionRegistryLite)=UNEDITABLE_CODE"]);
+    assert!(!remarks.iter().any(|it| it == "shop.Shop#unused=EXTENSION_PRUNED"), "{remarks:?}");
+}
+
+#[test]
 fn a_table_of_unknown_shape_is_left_alone() {
     let project = shop_with(&Protobuf::get(), REGISTER_ALL, |text| text.replace(r#""idles_","#, r#""idles_".trim(),"#));
     let remarks = project.press_protos("--prune-protos --rename");

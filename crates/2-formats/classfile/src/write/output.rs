@@ -160,7 +160,7 @@ impl Output {
         let indices = self.pool.write(&order::arrange(&self.pool), &mut file)?;
         for (position, entry) in self.holes {
             let [high, low] = indices[entry as usize].to_be_bytes();
-            // Before a one-byte index stands its opcode, which a high byte of zero leaves alone.
+            // A one-byte index follows its opcode, and writing a high byte of zero leaves that opcode as it is.
             self.bytes[position - 1] |= high;
             self.bytes[position] = low;
         }

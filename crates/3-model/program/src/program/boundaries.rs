@@ -1,8 +1,8 @@
-//! The lines between the jars that a program is written to.
+//! Which classes can see which, when a program is written to several jars.
 //!
-//! Each jar may get a class loader or a module of its own, and we do not know which of them see which. What is sure is
-//! that a jar can go on naming what it named in the input. So no class moves to another jar, and code moves only if it
-//! names nothing that is new there.
+//! Each jar may get its own class loader or module, and we do not know which can see which. We know only that a jar can
+//! still name what it named in the input. So no class moves to another jar, and code moves only if it names nothing
+//! that is new to its new jar.
 
 use jarpress_names::Type;
 use rustc_hash::FxHashSet;
@@ -21,7 +21,7 @@ pub(crate) struct Boundaries {
 #[derive(Clone, Default)]
 struct Sight {
     jars: FxHashSet<usize>,
-    /// Only for a module, which is granted packages one by one, those of the JDK too.
+    /// The packages that a module uses, the JDK's included, since a module gets access package by package.
     packages: Option<FxHashSet<&'static [u8]>>,
 }
 

@@ -1,4 +1,4 @@
-//! Turns the input's class files into items. Their ids are counted out first, so that the rest can be parallel.
+//! Turns the input's class files into items. Their ids are assigned first, so that the rest can run in parallel.
 
 use jarpress_archive::ClassPath;
 use jarpress_classfile::Flags;

@@ -1,4 +1,4 @@
-//! The edges between blocks: which slots become parameters, and what each edge passes for them.
+//! The edges between blocks: which slots become phis, and what each edge passes for them.
 
 use std::ops::Range;
 
@@ -30,7 +30,8 @@ pub(super) struct Joins<'a> {
     joins: Vec<Join>,
     snapshots: Vec<Option<Value>>,
     chains: FxHashMap<(Option<Type>, BlockId, Snapshot, Option<Chain>), Chain>,
-    /// An arm cannot pass arguments, so each that leads to parameters goes through a continuation of its own.
+    /// An arm of a branch cannot pass arguments, so an arm to a block with parameters goes through a continuation of
+    /// its own (edge splitting).
     detours: FxHashMap<(Cont, Cont), Cont>,
 }
 
@@ -115,7 +116,7 @@ impl<'a> Joins<'a> {
         Ok(())
     }
 
-    /// Sets `state` to what a block begins with, and returns the continuation that its code goes into.
+    /// Sets `state` to a block's entry state, and returns the continuation that its code goes into.
     pub(super) fn begin(
         &mut self,
         function: &mut Function,
@@ -167,7 +168,7 @@ impl<'a> Joins<'a> {
         Ok(cont)
     }
 
-    /// Sends the arms that need it through their detours.
+    /// Splits the edges of the arms that need it.
     pub(super) fn finish(self, function: &mut Function) {
         if self.detours.is_empty() {
             return;

@@ -1,4 +1,4 @@
-//! What the input says about itself besides its instructions: lines, variable names and the types in its frames.
+//! A method's debug information and stack map: lines, variable names and the types in its frames.
 
 use jarpress_classfile::{Code, Label, VerificationType};
 use jarpress_ir::entity::EntityRef;

@@ -20,7 +20,7 @@ struct Instance {
     entry: Label,
     /// The calling copy, and where the call returns to.
     caller: Option<(usize, Label)>,
-    /// For each input instruction and for the end, where this copy's output stood when it got there.
+    /// For each input instruction and for the end, the index of its first output instruction in this copy.
     places: Vec<Label>,
 }
 

@@ -62,7 +62,7 @@ pub(super) enum Step {
     Cast(Type),
     /// A primitive, on operands that are on the stack.
     Apply(Value),
-    /// The constructor just called has turned the first variable into the second, in its slot.
+    /// The constructor just called has initialized the first variable, which becomes the second in the same slot.
     Initialized(Var, Var),
     /// Simultaneous assignments, which leave the stack as it is.
     Moves(Box<Moves>),

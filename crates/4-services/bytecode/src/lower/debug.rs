@@ -34,7 +34,8 @@ pub(super) fn lines(function: &Function, positions: &[(Label, Position)]) -> Vec
     lines
 }
 
-/// A slot shows a variable from its assignment until something else is stored there, or a frame drops it.
+/// The `LocalVariableTable`. A slot holds a variable from its assignment until something else is stored there, or a
+/// frame drops it.
 pub(super) fn variables(context: &Context<'_>, assembly: &Assembly, frames: &Frames) -> Vec<LocalVariable> {
     let (function, body) = (context.function, context.body);
     if body.vars.values().all(|var| var.name.is_none()) {
@@ -66,7 +67,7 @@ pub(super) fn variables(context: &Context<'_>, assembly: &Assembly, frames: &Fra
 
 struct VariableTable<'a> {
     function: &'a Function,
-    /// For each slot, the variable that it shows and since when.
+    /// For each slot, the variable that it holds and the instruction since which it does.
     shown: Vec<Option<(Variable, Label)>>,
     rows: Vec<LocalVariable>,
 }

@@ -2,7 +2,7 @@
 //!
 //! A live slot has the type of its variable. A dead slot may have any type that all paths agree on, or none, and we
 //! pick what the frame before had: an unchanged frame takes one byte, and a change in the middle repeats all locals.
-//! Back edges are seen only afterwards. If one disagrees, that slot is barred there and the pass starts again.
+//! Back edges are seen only afterwards. If one disagrees, that slot gets no type there and the pass starts again.
 
 use jarpress_classfile::{Frame, VerificationType};
 use jarpress_ir::entity::SecondaryMap;
@@ -66,7 +66,7 @@ fn store(locals: &mut Locals, slot: u16, ty: VerificationType) {
     locals[slot] = ty;
 }
 
-/// Whether the verifier takes `actual` for `declared` without loading a class.
+/// Whether the verifier accepts `actual` as a `declared` without loading a class.
 pub(super) fn plainly_fits(actual: VerificationType, declared: VerificationType) -> bool {
     use VerificationType::{Null, Object, Top};
     actual == declared || matches!((actual, declared), (_, Top) | (Null, Object(_)) | (Object(_), Object(Type::OBJECT)))

@@ -86,7 +86,7 @@ impl Liveness {
         for target in block.exit.targets() {
             live.union(self.live_in.row(target.index()));
         }
-        // A parameter has a type of its own in the frames, so it shares with no argument that lives on.
+        // A parameter has its own type in the frames, so it shares no slot with an argument that is still live.
         simultaneous(&block.exit_moves, live, |var, _, live| assign(var, None, live));
         if let Exit::Throw(chain) = block.exit {
             self.throw_to(function, body, chain, live);

@@ -99,7 +99,7 @@ impl Table<'_> {
 
     /// `clauses` is in order of priority.
     fn cover_exactly(&mut self, at: Label, clauses: &mut Vec<Clause>) {
-        // Nothing gets past a catch-all, so the rows around one do no harm.
+        // No exception passes a catch-all, so the rows that enclose one do no harm.
         let catch_all = clauses.iter().position(|(catch, _)| catch.is_none());
         let base = catch_all.map_or(0, |index| {
             clauses.truncate(index + 1);

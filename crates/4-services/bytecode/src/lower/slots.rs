@@ -1,7 +1,7 @@
 //! Local slot allocation: variables joined by a move are coalesced where they do not interfere, and then coloured.
 //!
-//! Slots go out in order of first appearance, lowest first. Like javac's nested scopes, that mostly changes only the
-//! end of the locals from one frame to the next, which is what the stack map encodes in few bytes.
+//! Slots are assigned in order of first appearance, lowest first. Like javac's nested scopes, that mostly changes only
+//! the end of the locals from one frame to the next, which is what the stack map encodes in few bytes.
 
 use jarpress_ir::entity::{EntityRef, SecondaryMap};
 use jarpress_ir::{Function, Groups};
@@ -64,7 +64,7 @@ impl Slots {
         self.slots[var]
     }
 
-    /// Removes the moves within one slot, and takes back the hoisting of literals that got none.
+    /// Removes the moves within one slot, and undoes the hoisting of literals that got no slot.
     pub(super) fn drop_idle_moves(&self, body: &mut Body) {
         let Body { blocks, vars, .. } = body;
         let keep_needed = |moves: &mut Moves| {
@@ -106,7 +106,7 @@ impl<'a> Webs<'a> {
 
     fn coalesce(&mut self, function: &Function, body: &Body) {
         let steps = || body.blocks.values().flat_map(|block| &block.steps);
-        // These never interfere, and must succeed: the JVM initializes an object where it is.
+        // These never interfere, and must be coalesced, since the JVM initializes an object in place.
         for step in steps() {
             if let Step::Initialized(raw, object) = *step {
                 self.merge(raw, object);

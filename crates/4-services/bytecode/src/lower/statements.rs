@@ -113,7 +113,7 @@ impl<'a> Plan<'a> {
         let mut add = |action: Action, operands: &[Value], result: Option<Value>| {
             statements.push(Statement { action, operands: operands.into(), result });
         };
-        // The first statement is always the arrival, even of nothing: `trees` counts on it.
+        // The first statement is always the incoming stack value, even if there is none. `trees` relies on that.
         add(Action::Arrive, &[], self.arriving(cont));
         if cont == function.entry() {
             self.literal_locks.iter().for_each(|&(literal, holder)| add(Action::Copy, &[literal], Some(holder)));

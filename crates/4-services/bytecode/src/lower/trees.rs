@@ -36,7 +36,7 @@ struct Local {
     /// The statement that computes it, counted from 1; 0 if another block does.
     place: u32,
     first_use: u32,
-    /// Its uses that the backward walk has not come to, and how many of those are first operands.
+    /// How many of its uses the backward walk has yet to reach, and how many of those are first operands.
     uses: u32,
     leading_uses: u32,
     /// The nearest first use of an earlier value that would wait on the stack across this one's statement.

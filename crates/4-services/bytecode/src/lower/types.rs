@@ -48,7 +48,8 @@ struct Inference<'a> {
     function: &'a Function,
     class: ClassId,
     types: PrimaryMap<Value, ValueType>,
-    /// Parameters that got something their declared type cannot hold. Remembering it keeps the iteration monotone.
+    /// Parameters that received a value which their declared type cannot hold. Remembering them keeps the iteration
+    /// monotone.
     outgrown: SecondaryMap<Value, bool>,
     prefers_declared: bool,
 }
@@ -85,7 +86,7 @@ impl Inference<'_> {
         }
     }
 
-    /// Makes room in a parameter's type for `incoming`, and returns whether that changed it.
+    /// Widens a parameter's type to hold `incoming`, and returns whether that changed it.
     fn widen(&mut self, param: Value, incoming: ValueType) -> bool {
         let current = self.types[param];
         self.types[param] = match (current, incoming) {

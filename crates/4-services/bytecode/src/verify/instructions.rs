@@ -6,7 +6,7 @@ use jarpress_names::{ArrayKind, Constant, Kind, Type};
 
 use super::{Checked, Verifier, describe, require};
 
-/// The type that every initialized value of a kind can stand for.
+/// The type to which every initialized value of a kind is assignable.
 fn widest(kind: Kind) -> VerificationType {
     match kind {
         Kind::Int => Int,

@@ -44,7 +44,7 @@ pub struct ProgramContext<'a> {
 }
 
 impl<'a> ProgramContext<'a> {
-    /// Asks for leave to make one change to `subject`. After the first refusal, every answer is no.
+    /// Asks whether one more change to `subject` is allowed. After the first refusal, every answer is no.
     ///
     /// With limited fuel the pass runs on one thread, so its parallel loops ask in a fixed order.
     #[must_use]

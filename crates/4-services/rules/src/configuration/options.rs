@@ -97,7 +97,7 @@ pub(crate) fn expand<'a, T>(written: &str, known: &'a [T], name: impl Fn(&T) -> 
     }
 }
 
-/// An option that concerns the whole build, and so is the user's alone to give.
+/// An option that concerns the whole build, and so is not allowed in the rules that a jar ships.
 const fn global(name: &'static str, syntax: Syntax) -> OptionInfo {
     OptionInfo { name, support: Support::Honoured, syntax, is_embeddable: false }
 }

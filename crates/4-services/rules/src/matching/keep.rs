@@ -37,7 +37,7 @@ impl Keep<'_> {
             }
         }
         let guarded = Vec::from_iter(by_captures).into_par_iter().filter_map(|(captures, triggers)| {
-            // What would wait for a second condition waits only for the first, which can but keep more.
+            // What depends on a second condition is made to depend only on the first, which can only keep more.
             let Effect { mut pins, guarded, .. } = self.effect_given(&captures);
             pins.extend(guarded.into_iter().flat_map(|(_, pins)| pins));
             (!pins.is_empty()).then_some((triggers, pins))

@@ -59,7 +59,8 @@ struct Effect {
 
 /// What a keep rule finds in the one class that it names.
 enum Finding {
-    /// All that it names. It may still come to nothing, as `public <fields>;` does in a class that has none.
+    /// The rule finds all that it names. That may still be nothing, as for `public <fields>;` in a class without
+    /// fields.
     Found,
     /// The note that says which member pattern finds nothing.
     Lacks(String),

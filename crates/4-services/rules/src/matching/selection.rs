@@ -77,7 +77,7 @@ impl<'a> Selector<'a> {
         candidates
     }
 
-    /// At least the classes that match. Which others are among them depends on thread timing.
+    /// A superset of the classes that match. Which others it has depends on thread timing.
     fn candidates_for(&self, pattern: &Pattern, captures: &Captures) -> &[ClassId] {
         let by_prefix = &self.in_name_order[self.name_range(pattern.literal_prefix(captures))];
         if by_prefix.len() < CLASSES_PER_TASK
@@ -110,7 +110,7 @@ impl<'a> Selector<'a> {
             return None;
         }
         let Some(supertype) = &spec.supertype else { return Some(captures) };
-        // Going by names lets a rule speak of a supertype that is missing.
+        // Matching by name lets a rule refer to a supertype that is missing.
         let mut supertypes = program.ancestors(class).flat_map(|ancestor| program[ancestor].supertypes());
         let is_match = supertypes.any(|ty| {
             let attributes = program.class(ty).map(|class| &program[class].attributes.common);

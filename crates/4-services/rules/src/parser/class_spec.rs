@@ -9,7 +9,7 @@ use crate::filter::{NameList, NameListItem};
 use crate::pattern::{Dialect, Pattern, split_reference};
 use crate::spec::{ClassSpec, FlagTest, MemberKinds, MemberSpec, ParamSpec, SupertypeSpec, Value};
 
-/// A method has no more, and it bounds the matcher's work.
+/// A method cannot have more parameters, and this bounds the matcher's work.
 const MAX_PARAMS: usize = 255;
 
 const CLASS_FLAGS: &[(&str, Flags)] = &[
@@ -233,7 +233,7 @@ fn parse_integer(text: &str) -> Option<i64> {
     }
 }
 
-/// Refuses what can never match, and would otherwise keep nothing without a word.
+/// Refuses what can never match, and would otherwise silently keep nothing.
 fn check_name(word: &Word, dialect: Dialect) -> Result<()> {
     let text = word.text;
     if dialect == Dialect::Member && matches!(text, "<init>" | "<clinit>") {

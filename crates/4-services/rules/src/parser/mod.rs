@@ -72,7 +72,7 @@ struct Parser<'a> {
 
 type Modifier = (&'static str, fn(&mut Modifiers));
 
-/// The last six are R8's fine print. Each either permits a change that we may leave undone, or is our default.
+/// The last six are R8's. Each either permits a change that we need not make, or is our default.
 const MODIFIERS: &[Modifier] = &[
     ("allowshrinking", |modifiers| modifiers.allow_shrinking = true),
     ("allowoptimization", |modifiers| modifiers.allow_optimization = true),
@@ -341,8 +341,8 @@ impl Configuration {
 
     /// Adds rules that an input jar ships; [`embedded_rule_files`](crate::embedded_rule_files) says which those are.
     ///
-    /// A dependency does not get to touch files, turn off a phase or steer the whole build. Such options are left out
-    /// with a warning.
+    /// A dependency may not name files, turn off a phase or change the whole build. Such options are left out with a
+    /// warning.
     pub fn add_embedded(&mut self, name: &str, bytes: &[u8]) -> Result<()> {
         parse(self, Source::new(name, decode_text(bytes)), Origin::Embedded)
     }

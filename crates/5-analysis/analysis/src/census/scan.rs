@@ -12,7 +12,7 @@ use crate::{Linker, is_caller_sensitive};
 
 /// The pins under which a class or a member stays where and as it is.
 const FIXED: Pin = Pin::NO_SHRINK.union(Pin::NO_RENAME).union(Pin::NO_OPTIMIZE).union(Pin::KEEP_CODE);
-/// A constructor with more parameter slots may have no room for those that tell it from others.
+/// A constructor with more parameter slots may have no room for the extra parameters that merging adds.
 const MAX_CONSTRUCTOR_SLOTS: usize = 240;
 
 pub(super) fn scan(program: &Program, bodies: &Bodies, class: ClassId) -> Findings {
@@ -190,7 +190,7 @@ impl<'a> Scan<'a> {
     fn note_start(&mut self, method: MethodId, op: Op) {
         let Linker { program, from } = self.linker;
         let (started, is_in_place) = match op {
-            // No constructor call need follow, so there may be no use of a member to judge it by.
+            // A `new` need not be followed by a constructor call, so it may not show up among the uses of members.
             Op::New(ty) => (ty, program.input_class(ty).is_none_or(|class| program.superclass(class) == Some(from))),
             Op::Field(access, field) if access.is_static() => (field.holder, true),
             Op::Invoke(kind, called) if !kind.has_receiver() => (called.holder, true),
@@ -290,7 +290,7 @@ impl<'a> Scan<'a> {
         };
     }
 
-    /// What fails to link may be a probe for a version, and must go on failing.
+    /// A reference that fails to link may be how the program detects a version, so it must keep failing.
     fn note_failure(&mut self, access: Access) {
         let program = self.linker.program;
         let Some(holder) = program.class(access.holder()) else { return };

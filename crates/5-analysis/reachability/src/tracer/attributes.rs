@@ -114,7 +114,7 @@ impl Tracer<'_> {
         }
     }
 
-    /// The JDK reads all elements of an annotation, for `equals` and `toString` if for nothing else.
+    /// The JDK reads all elements of an annotation, at least for `equals` and `toString`.
     pub(crate) fn keep_annotation_elements(&mut self, class: ClassId) {
         let (program, why) = (self.program, "the JDK implements it as a part of an annotation");
         self.pin(class, Pin::NO_OPTIMIZE, &Cause::Platform(why));

@@ -1,4 +1,4 @@
-//! What can be known of a batch of facts without the tracer's state, and so in parallel.
+//! The work on a batch of facts that needs none of the tracer's state, and so runs in parallel.
 
 use jarpress_program::{Balance, Bodies, Body, MethodId, Program};
 use jarpress_reflection::{Summarizer, Summary};
@@ -26,7 +26,7 @@ pub(crate) struct ReadBody {
 pub(crate) struct Followed(FxHashSet<Reference>);
 
 impl Followed {
-    /// Takes in the references of the next batch to be marked, and drops the repeats within it.
+    /// Records the references of the next batch, and drops those that repeat within it.
     pub(crate) fn add(&mut self, batch: &mut Batch) {
         for body in &mut batch.bodies {
             body.references.retain(|resolved| resolved.depends_on_referrer || self.0.insert(resolved.reference));

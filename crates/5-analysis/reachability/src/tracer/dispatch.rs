@@ -25,7 +25,7 @@ pub(crate) enum Caller {
 struct Call {
     resolved: MethodId,
     caller: Caller,
-    /// `None` for a library's call, which is there because the receiver is.
+    /// `None` for a call from a library, which is assumed as soon as the receiver exists.
     because: Option<Fact>,
 }
 
@@ -38,7 +38,7 @@ pub(crate) struct Calls {
 }
 
 impl Tracer<'_> {
-    /// Records that instances of a type come to be in this way.
+    /// Records that instances of a type are created in this way.
     pub(crate) fn instantiate(&mut self, class: ClassId, how: Instantiation, link: &'static str) {
         if self.result.instantiation[class].contains(how) || self.program[class].is_library() {
             return;

@@ -64,7 +64,7 @@ impl Resolved {
     }
 }
 
-/// Whether the caller's class has a say in which method runs.
+/// Whether the method that runs depends on the caller's class.
 fn is_special(kind: InvokeKind, method: MethodRef) -> bool {
     kind.has_receiver() && !kind.dispatches() && method.name != Symbol::INIT
 }
@@ -134,7 +134,8 @@ impl Tracer<'_> {
     ) {
         let program = self.program;
         self.require_type(from, reference.holder, "is named by");
-        // A method of the input sees to its own descriptor. `MethodHandle.invoke` takes any.
+        // A method of the input keeps the classes in its own descriptor. A call of `MethodHandle.invoke` can have any
+        // descriptor.
         if resolved.members.first().is_none_or(|&first| program.is_library(first)) {
             reference.proto.types().for_each(|ty| self.mention_type(ty, "is named by"));
         }
@@ -153,7 +154,7 @@ impl Tracer<'_> {
         }
     }
 
-    /// Private access from another class holds only while the nest's host is there to vouch for it.
+    /// Private access from another class works only while the nest's host exists and lists that class.
     fn keep_nest_for(&mut self, from: ClassId, member: Item) {
         let holder = self.program.holder_of(member);
         if holder != from && self.program.flags_of(member).visibility() == Visibility::Private {

@@ -1,8 +1,8 @@
 //! Makes live what reflection sees.
 //!
-//! The first trace runs the analysis of `jarpress-reflection`, which records its findings with the pins. So no optimizer
-//! has to leave reflection recognizable, and a later trace only reads the record. Both wait until all else is traced, so
-//! that the chain of an item leads to reflection only if nothing else needs it.
+//! The first trace runs the analysis of `jarpress-reflection`, which records its findings with the pins. So optimizers
+//! need not leave reflective code recognizable, and a later trace only reads the record. In both, reflection comes
+//! after all else, so that an item's chain of reasons leads to reflection only if nothing else needs the item.
 
 use jarpress_classfile::Visibility;
 use jarpress_program::{Cause, ClassId, Item, MethodId, Pin, Seen};
@@ -15,7 +15,7 @@ use crate::{Fact, Instantiation, Tracer};
 const LINK: &str = "is used by reflection on";
 
 impl<'a> Tracer<'a> {
-    /// Passes news on to the analysis, if this trace runs it.
+    /// Passes new facts on to the analysis, if this trace runs it.
     pub(crate) fn tell(&mut self, news: impl FnOnce(&mut Analysis<'a>)) {
         if let Some(analysis) = &mut self.analysis {
             news(analysis);
@@ -27,7 +27,7 @@ impl<'a> Tracer<'a> {
         self.tell(|analysis| analysis.is_initialized_unseen(class));
     }
 
-    /// Returns whether there was news, to which the analysis may have more to add.
+    /// Returns whether anything new was found, in which case the analysis may find more.
     pub(crate) fn follow_reflection(&mut self) -> bool {
         let (program, mut has_news) = (self.program, false);
         if let Some(analysis) = &mut self.analysis {

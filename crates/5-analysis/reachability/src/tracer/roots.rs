@@ -49,8 +49,8 @@ impl Tracer<'_> {
         }
     }
 
-    /// Keeps an item that the platform uses behind our back, for as long as the reason holds. So `pin` applies but for
-    /// its `NO_SHRINK`. `why` completes "since".
+    /// Keeps an item that the JVM or the JDK uses implicitly, for as long as the current reason holds. So `pin` applies
+    /// without its `NO_SHRINK`. `why` completes "since".
     pub fn rely_on(&mut self, item: impl Into<Item>, pin: Pin, link: &'static str, why: &'static str) {
         let item = item.into();
         self.pin(item, pin - Pin::NO_SHRINK, &Cause::Platform(why));
@@ -99,7 +99,7 @@ impl Tracer<'_> {
         }
     }
 
-    /// Whatever is kept is used by code that we do not see, in any way that it allows.
+    /// Outside code may use a kept item in any way that its declaration allows.
     pub(crate) fn on_kept(&mut self, item: Item) {
         let program = self.program;
         let holder = program.holder_of(item);

@@ -1,4 +1,4 @@
-//! Calls of libraries: the actions of the JDK's methods, and what is assumed of all others.
+//! Calls into libraries: the table's actions for the JDK's methods, and safe assumptions for all others.
 
 use jarpress_names::Type;
 use jarpress_program::{Item, MethodId, Seen};
@@ -14,7 +14,7 @@ use crate::terms::{
 };
 use crate::text::Style;
 
-/// A call of a method that has a row, with its operands by role.
+/// A call of a method that the JDK table lists, with its operands sorted by their roles.
 struct Reflection<'c> {
     call: &'c Invocation,
     operands: SmallVec<[(Source, Type); 4]>,
@@ -89,7 +89,8 @@ impl Analysis<'_> {
         }
     }
 
-    /// A summary shows the operands of a call itself, since it can tell when the text is only a message.
+    /// The method's summary records which operands become text, since it can tell when that text is only an exception's
+    /// message.
     pub(crate) fn call_library_by_handle(&mut self, call: &Invocation) {
         if Row::of(self.program, call.callee).has(Action::Shows) && !self.trusts_rules {
             call.operands.iter().for_each(|&operand| self.send(operand, Rule::Show(call.site)));
@@ -97,7 +98,7 @@ impl Analysis<'_> {
         self.call_library(call);
     }
 
-    /// A member is used where we do not see the operands, nor what becomes of the result.
+    /// A member is invoked where we see neither the arguments nor what happens to the result.
     pub(crate) fn use_by_handle(&mut self, member: Item, site: Option<MethodId>) {
         let program = self.program;
         match (member, site) {
@@ -142,7 +143,8 @@ impl Analysis<'_> {
                 let own = self.literal(program[call.site].reference().holder);
                 own.into_iter().for_each(|own| self.give_back(it, Value::Mirror(own)));
             }
-            // Under trust only a class counts, since most stack traces are read to be shown.
+            // With trusted rules only a look at the caller's class counts, since most stack traces are read just to be
+            // printed.
             Action::ReadsStack if self.is_trusted(site) && call.proto.result().element() != Type::CLASS => {}
             Action::ReadsStack => self.see(call.site, Seen::CALLERS, site),
             Action::RunningClasses => self.give_back(it, Value::Mirror(SetId::RUNNING)),
@@ -356,7 +358,7 @@ impl Analysis<'_> {
         );
     }
 
-    /// What passes a test is looked at, so it must stay.
+    /// A member that passes the filter is used afterwards, so it must stay.
     pub(crate) fn filter(&mut self, site: MethodId, from: Source, test: Test<Source>, to: NodeId) {
         let passed = Operation { yields: Some((Yield::Mirrors, to)), ..Operation::at(site) };
         let (name, is_prefix) = match test {

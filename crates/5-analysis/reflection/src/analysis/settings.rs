@@ -1,4 +1,4 @@
-//! What the JDK does with the classes that its settings name.
+//! What the JDK does with the classes that system properties and configuration files name.
 
 use jarpress_classfile::{Flags, Visibility};
 use jarpress_names::Symbol;
@@ -14,7 +14,7 @@ impl Analysis<'_> {
         TABLE.always.iter().for_each(|&(_, action)| self.act_on_program(action, None));
     }
 
-    /// A method that has the key of a setting may set it.
+    /// A method that contains the key of a setting may set it.
     pub(crate) fn mention_setting(&mut self, text: Symbol, site: MethodId) {
         TABLE.keys.get(&text).into_iter().flatten().for_each(|&action| self.act_on_program(action, Some(site)));
     }

@@ -1,4 +1,4 @@
-//! What has been seen of each item so far, and what follows from that within the analysis.
+//! What reflection is known to see of each item so far, and what follows from that within the analysis.
 
 use jarpress_ir::entity::SecondaryMap;
 use jarpress_program::{ClassId, FieldId, Item, MethodId, Seen};
@@ -17,7 +17,7 @@ pub struct Sighting {
     pub item: Item,
     /// What reflection sees of it, and had not before.
     pub seen: Seen,
-    /// The method whose reflection that is; `None` for a library or a container.
+    /// The method that does the reflection; `None` for a library or a container.
     pub site: Option<MethodId>,
 }
 
@@ -91,7 +91,7 @@ impl Analysis<'_> {
         }
     }
 
-    /// A helper that returns its caller's caller counts on one more frame, and so on.
+    /// A helper that returns its caller's caller depends on one more stack frame, and so on.
     fn see_callers_through(&mut self, helper: MethodId) {
         let mut pending = self.sightings.frame_takers.remove(&helper).unwrap_or_default();
         while let Some(caller) = pending.pop() {
@@ -130,7 +130,7 @@ impl Analysis<'_> {
         }
     }
 
-    /// A method is called that an annotation or a proxy may implement.
+    /// Records a call of a method that an annotation or a proxy may implement.
     pub(crate) fn call_abstract(&mut self, method: MethodId) {
         let holder = self.program[method].holder();
         if self.program[holder].is_interface() && self.sightings.called.insert(method) {

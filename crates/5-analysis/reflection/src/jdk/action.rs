@@ -71,20 +71,22 @@ pub(crate) enum Action {
     Define,
     /// `read-object`: it returns an object from a stream.
     ReadObject,
-    /// `asks FLAGS`: a program that calls it does this.
+    /// `asks FLAGS`: a program that calls it uses these kinds of reflection.
     Asks(Asks),
-    /// `classes USE`: the JDK so uses the classes that it is given.
+    /// `classes USE`: the JDK applies `USE` to the classes that it is given.
     Classes(Use),
-    /// `objects USE`: the JDK so uses the classes of the objects that it is given.
+    /// `objects USE`: the JDK applies `USE` to the classes of the objects that it is given.
     Objects(Use),
-    /// `names USE`: the JDK so uses the classes whose names it is given.
+    /// `names USE`: the JDK applies `USE` to the classes whose names it is given.
     Names(Use),
-    /// `carried USE`: the JDK so uses the classes that any string or resource of the program names. With `loaded`, it is
-    /// those that are live; with `escaped`, those that it may have been given; with `read`, the annotations that are read.
+    /// `carried USE`: the JDK applies `USE` to the classes that any string or resource of the program names. With
+    /// `loaded`, it is those that are live; with `escaped`, those that it may have been given; with `read`, the
+    /// annotations that are read.
     Every(SetId, Use),
-    /// `loads TYPE… USE`: the JDK so uses any subtype of these, since a setting may name it.
+    /// `loads TYPE… USE`: the JDK applies `USE` to any subtype of these, since a setting may name it.
     Loads(Type, Use),
-    /// `instances TYPE… USE`: the JDK so uses the class of any instance of these, which it gets by another way.
+    /// `instances TYPE… USE`: the JDK applies `USE` to the class of any instance of these, which it gets by another
+    /// way.
     Instances(Type, Use),
 }
 

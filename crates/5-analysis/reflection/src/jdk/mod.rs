@@ -128,8 +128,8 @@ pub(crate) struct Row {
 }
 
 impl Row {
-    /// The row of a method of the JDK. Other methods have none, but for the helper that stood for a class literal before
-    /// Java 5.
+    /// The table's row for a method of the JDK. Other methods have none, except the helper that javac generated for a
+    /// class literal before Java 5.
     pub(crate) fn of(program: &Program, method: MethodId) -> Self {
         let (data, holder) = (&program[method], &program[program[method].holder()]);
         if !holder.is_in_jdk() {

@@ -91,7 +91,7 @@ impl<'a> Builder<'a> {
         }
     }
 
-    /// The steps of a primitive are added, and its result is returned.
+    /// Adds the steps for a primitive, and returns its result.
     fn define(&mut self, value: Value, prim: &Prim) -> Operand {
         if let Some(parts) = self.texts.parts_of(value) {
             return self.concatenate(value, prim, parts);
@@ -336,7 +336,7 @@ impl<'a> Builder<'a> {
         }
     }
 
-    /// What a value is here, where it may have passed a test.
+    /// The operand for a value at this point, where it may have passed a filter.
     fn operand(&mut self, value: Value) -> Operand {
         let operand = self.unguarded(value);
         match (self.guards.passed_by(value, self.cont), self.type_of(value)) {
@@ -385,7 +385,8 @@ impl<'a> Builder<'a> {
 
     fn new_container(&mut self, ty: Type) -> Operand {
         if Sort::of(self.program, ty) != Sort::Container {
-            // A plain `Object` is not any object. Like an `int[]`, it is of no class of the program and holds nothing.
+            // An instance of exactly `Object` is harmless. Like an `int[]`, it is of no class of the program and holds
+            // nothing.
             return if ty == Type::OBJECT { Operand::Unknown(Type::INT.array()) } else { Operand::Unknown(ty) };
         }
         let to = self.local(ty);
@@ -405,7 +406,7 @@ impl<'a> Builder<'a> {
         }
     }
 
-    /// `place`, which other methods use too, if the value is followed that far.
+    /// Returns `place`, which other methods share, if values are tracked across methods.
     fn shared(&self, value: Value, place: Operand) -> Operand {
         if self.links_methods() && self.sort_of(value) != Sort::Plain { place } else { self.unknown(value) }
     }

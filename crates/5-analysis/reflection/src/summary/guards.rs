@@ -1,4 +1,4 @@
-//! Where a class or a member is known to have passed a test.
+//! Finds where a class or a member is known to have passed a filter, such as `isAnnotationPresent`.
 //!
 //! ```java
 //! for (Method method : type.getMethods())
@@ -67,7 +67,7 @@ impl Finder<'_> {
         if branches.is_empty() {
             return guards;
         }
-        // What is known only shrinks, from everything on an edge that has not been taken yet.
+        // What is known only shrinks. An edge that has not been reached yet starts with everything.
         let (incoming, mut has_changed) = (function.incoming(), true);
         while std::mem::take(&mut has_changed) {
             for &cont in function.conts() {
@@ -178,7 +178,8 @@ fn meet(mut known: Vec<(Value, Tests)>, other: Vec<(Value, Tests)>) -> Vec<(Valu
     known
 }
 
-/// For a method that cannot be overridden and returns true, or an annotation, only if an operand passes tests: its index and those tests.
+/// For a method that cannot be overridden, and that returns true or an annotation only if one operand passes some
+/// tests: the index of that operand, and those tests.
 fn predicate(program: &Program, method: MethodId, depth: usize) -> Option<(usize, Tests)> {
     let data = &program[method];
     let is_annotation = |ty: Type| program.is_subtype(ty, Type::class("java/lang/annotation/Annotation")) == Some(true);

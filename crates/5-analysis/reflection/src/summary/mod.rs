@@ -89,7 +89,7 @@ pub(crate) enum Step {
     CallAbstract(MethodId),
     /// A method of the program is called that returns a class or a frame, which it may have taken from the stack.
     CallForFrame(MethodId),
-    /// A handle gives code that we do not follow the use of a member.
+    /// A method handle lets untracked code use a member.
     Handle(Item),
     CallLibrary(Box<Call>),
     Lambda {
@@ -132,7 +132,7 @@ pub(crate) struct Call {
     pub(crate) hints: Hints,
 }
 
-/// What the code around a reflective call shows. The default shows nothing.
+/// What can be read from the code around a reflective call. By default nothing is known.
 #[derive(Default, Debug)]
 pub(crate) struct Hints {
     /// If the last operand is an array that is filled on the spot, or null: its elements, as far as they are class literals.
@@ -183,7 +183,7 @@ impl<'a> Summarizer<'a> {
         summary
     }
 
-    /// Where the rules are trusted, only a constant counts that gets to reflection in one method or in a constant field.
+    /// With trusted rules, a constant counts only if it reaches reflection within one method, or from a constant field.
     fn matters_under_trust(&self, instruction: &Instruction) -> bool {
         let program = self.program;
         let reflects = |method: MethodRef| {

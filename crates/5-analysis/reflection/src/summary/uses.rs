@@ -12,7 +12,7 @@ use super::texts::Texts;
 use crate::jdk::{Action, Row};
 use crate::sort::is_builder;
 
-/// What becomes of a class or of its name, from the most harmless on.
+/// What happens to a class or to its name, from the most harmless use to the least.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Debug, Default)]
 pub(crate) enum Fate {
     /// It is unused, compared with a class literal, or put in the message of an exception.

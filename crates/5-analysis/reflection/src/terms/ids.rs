@@ -22,7 +22,7 @@ entity_impl!(SetId, "set");
 
 /// The sets that stand in where a flow is lost.
 impl SetId {
-    /// The classes that went where we do not follow them. The fields, methods and constructors come next.
+    /// The classes that have escaped to untracked code. The next three sets are the fields, methods and constructors.
     pub(crate) const ESCAPED: Self = Self(0);
     pub(crate) const INSTANTIATED: Self = Self(4);
     /// The classes whose names the program carries.

@@ -14,11 +14,11 @@ pub(crate) enum Origin {
     Constant(Type),
     /// The classes that fit a type or a pattern.
     Bounded,
-    /// It is empty. It finds the types that the class of a name from outside is used as.
+    /// An empty set, which collects the types that the class of an external name is cast to.
     Outside,
     /// The sets that one node had no room for.
     Union,
-    /// One of the sets that stand in where a flow is lost.
+    /// One of the sets that stand for untracked values.
     Lost,
 }
 
@@ -40,9 +40,9 @@ pub(crate) enum Yield {
     Names(Style),
     /// Instances of the classes, or of those that declare the constructors.
     Instances,
-    /// What the members return or hold. Its type bounds a name from outside as that of an instance does.
+    /// What the members return or hold. A cast of that bounds an external name, as a cast of an instance does.
     Products,
-    /// Nothing flows. The classes are used as those in this set.
+    /// Nothing flows. The classes are cast to, or tested for, those in this set.
     BoundBy {
         types: SetId,
         is_cast: bool,
@@ -137,7 +137,7 @@ pub(crate) enum Relation {
     Select(u32),
     /// The item itself, if it passes.
     Filter(Filter),
-    /// The class whose name is the pattern with a name of this one in it.
+    /// The class whose name results from putting this one's name into the pattern.
     Respelled(Pattern, Style),
 }
 
@@ -171,11 +171,11 @@ pub(crate) struct Selector {
     pub(crate) params: Option<Box<[Option<Type>]>>,
     /// Whether the program gets all of them at once, and so could tell if there were more.
     pub(crate) is_list: bool,
-    /// Whether the name is a lost string. On a class that is lost too, it is taken to be one that the program carries.
+    /// Whether the name is untracked. If the class is untracked too, the name is taken to occur in the program.
     pub(crate) has_lost_name: bool,
 }
 
-/// What code that we do not read does with a class.
+/// What code that we do not analyze does with a class.
 #[derive(Clone, Copy, PartialEq, Eq, Hash, Debug)]
 pub(crate) enum Use {
     /// Anything, and anything with the classes and objects that its members lead to.

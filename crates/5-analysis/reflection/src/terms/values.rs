@@ -21,7 +21,7 @@ pub(crate) enum Value {
     Concatenation(PartsId),
     /// A name of a class in this set.
     Name(SetId, Style),
-    /// A string that the program carries, or one from outside.
+    /// A string that occurs in the program, or an external one.
     AnyText,
 }
 
@@ -53,7 +53,7 @@ impl From<Value> for Source {
     }
 }
 
-/// What follows for each value of a node. A method is the one to blame for what the rule keeps.
+/// A constraint on each value of a node. Its `MethodId` is the site that is blamed for what the rule keeps.
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]
 pub(crate) enum Rule {
     Flow(NodeId),

@@ -1,4 +1,4 @@
-//! What is known of a string: its constant parts, with holes between them.
+//! What is known of a string: its constant parts, with wildcards between them.
 
 use jarpress_names::{Symbol, Type};
 
@@ -6,7 +6,7 @@ use jarpress_names::{Symbol, Type};
 pub(crate) const HOLE: u8 = 0xff;
 pub(crate) const NAME: u8 = 0xfe;
 
-/// Text in which a hole stands for any text, and another mark for the name of a class.
+/// Text in which one placeholder stands for any text, and another for the name of a class.
 #[derive(Clone, Copy, PartialEq, Eq, Hash, Debug)]
 pub(crate) struct Pattern {
     text: Symbol,

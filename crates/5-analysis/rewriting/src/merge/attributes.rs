@@ -20,7 +20,7 @@ pub fn set_supertypes(program: &mut Program, class: ClassId, superclass: Option<
     class.attributes.common.signature = signature.and_then(|old| generic::with_supertypes(old, class.supertypes()));
 }
 
-/// Takes the sources out of the attributes in which the lens must not put their targets.
+/// Removes the merged classes from the attributes in which the lens must not replace them by their targets.
 pub(super) fn prepare(merge: &Merge, program: &mut Program) {
     let sources: FxHashSet<Type> = merge.pairs.iter().map(|&(source, _)| program[source].ty()).collect();
     let mut generic_sources: FxHashSet<Type> = FxHashSet::default();
@@ -78,7 +78,7 @@ fn repair_nest(program: &mut Program, host: ClassId, sources: &FxHashSet<Type>) 
     program[heir].attributes.nest_members = others.iter().map(|&member| program[member].ty()).collect();
 }
 
-/// Has each sealed class permit just the subclasses that it has now, or else be sealed no more.
+/// Updates each sealed class to permit exactly its current subclasses, or unseals it.
 pub(super) fn repair_sealing(program: &mut Program) {
     let is_sealed = |&class: &ClassId| {
         program[class].attributes.permitted_subclasses.is_some() && !program[class].has_other_versions()

@@ -10,7 +10,7 @@ use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 use super::{Merge, family};
 use crate::ExtraArguments;
 
-/// The types of the parameters that tell constructors apart. Each takes one slot, and a zero.
+/// The types of the extra parameters that distinguish constructors. Each takes one slot, and is passed as zero.
 const PADDING: [Type; 5] = [Type::INT, Type::BYTE, Type::SHORT, Type::CHAR, Type::BOOLEAN];
 
 /// A member whose descriptor changes is not pinned and not a library's, nor is any other with that descriptor. So all

@@ -11,7 +11,7 @@ use rustc_hash::FxHashMap;
 use super::helpers::Helper;
 use super::{Candidates, is_array_clone, is_generated_lookup};
 
-/// Whether a method goes with the enum's objects: a constructor, or `valueOf`.
+/// Whether a method is removed along with the enum's objects: a constructor, or `valueOf`.
 pub(super) fn is_dropped(program: &Program, candidates: &Candidates, method: MethodId) -> bool {
     let data = &program[method];
     candidates.behind(data.reference().holder).is_some()
@@ -87,7 +87,7 @@ fn become_holder(
     let data = &mut program[class];
     data.attributes.common.renumber(TypeList::Superclass, |_| None);
     data.superclass = Some(Type::OBJECT);
-    // Its helpers are called wherever one of its values gets to.
+    // The helpers are called from any class that gets one of the enum's values.
     data.flags = (data.flags - Flags::ENUM).with_visibility(Visibility::Public);
     data.attributes.common.signature = None;
     for helper in Helper::ALL {

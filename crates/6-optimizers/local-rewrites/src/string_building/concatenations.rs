@@ -28,7 +28,7 @@ fn with_literals_in_recipe(function: &Function, prim: &Prim) -> Option<Prim> {
     };
     let texts: Vec<Option<Symbol>> = prim.args.iter().zip(site.proto.params()).map(plain_text).collect();
     let pieces: Vec<&[u8]> = recipe.as_bytes().split(|&byte| byte == ARGUMENT).collect();
-    // Some JDKs answer a recipe that has no argument with one shared string.
+    // Some JDKs return one shared string for a recipe that has no argument.
     if texts.iter().all(Option::is_none) || texts.iter().all(Option::is_some) || pieces.len() != texts.len() + 1 {
         return None;
     }

@@ -1,7 +1,7 @@
-//! Fields whose default value nobody can see, since they are assigned before their object or class gets out.
+//! Fields whose default value is never observed, since they are assigned before their object or class escapes.
 //!
-//! An object gets out when its constructor uses `this` for anything but a field access. A class gets out when its
-//! initializer runs other code, unless all of that is silent.
+//! An object escapes when its constructor uses `this` for anything but a field access. A class escapes when its
+//! initializer runs other code, unless all of that code is free of side effects.
 
 use jarpress_analysis::{Purity, is_pure_library_method};
 use jarpress_ir::entity::SecondaryMap;

@@ -197,7 +197,7 @@ impl Collector<'_> {
         }
     }
 
-    /// What is passed for a parameter; nothing if that is too much.
+    /// The argument for a parameter; nothing if it cannot be followed.
     fn arguments(&mut self, join: Cont, phi: Value, cast: Type) -> SmallVec<[(Value, Type); 4]> {
         let function = self.function;
         let edges = self.incoming.get_or_insert_with(|| function.incoming()).to(join);
@@ -220,7 +220,7 @@ impl Collector<'_> {
         if fact == Fact::Unknown { Fact::verified(program, function[value].ty) } else { fact }
     }
 
-    /// A read that only goes into the same field again, as in `count++`, shows nobody anything.
+    /// A read whose value goes only into the same field again, as in `count++`, is not observable.
     fn note_reads(&mut self) {
         let function = self.function;
         let uses = LazyCell::new(|| function.use_counts());

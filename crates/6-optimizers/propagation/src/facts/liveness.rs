@@ -1,8 +1,8 @@
 //! Fields that nothing reads, but that may be there to keep an object alive: a listener behind a weak reference, a
 //! configured logger, a file lock, a timer.
 //!
-//! JLS 12.6.1 lets a local variable let go of an object early, but not a field. So a store stays unless nobody can tell
-//! when the object, and all that it holds, is collected.
+//! JLS 12.6.1 allows an object that only a local variable holds to be collected early, but not one in a field. So a
+//! store stays unless nobody can tell when the object, and all that it holds, is collected.
 
 use jarpress_analysis::{is_plain_value, is_pure_library_method, may_be_finalized};
 use jarpress_classfile::{Flags, Instruction};
@@ -44,8 +44,8 @@ pub(super) fn bytecode_watches_collection(program: &Program, method: MethodId) -
     })
 }
 
-/// Whether a value is held by something else for as long as its class is there, or is a new object of the JDK's that
-/// holds only such values, and that nothing else ever sees.
+/// Whether a value stays reachable anyway while its class is loaded, or is a new object of the JDK that holds only such
+/// values and that nothing else sees.
 pub(crate) fn needs_no_holder(
     program: &Program,
     function: &Function,
@@ -81,8 +81,9 @@ fn is_held_anyway(program: &Program, function: &Function, value: Value) -> bool 
     }
 }
 
-/// Whether nobody can tell when an instance of a type, or anything that it holds, is collected. The JDK watches objects
-/// of its own, and any of them may be in a collection or behind an interface, so only its plain values pass.
+/// Whether it is unobservable when an instance of a type, or anything that it holds, is collected. The JDK tracks some
+/// of its own objects, and any of those may be in a collection or behind an interface. So of its types, only strings
+/// and the like qualify.
 pub(crate) fn is_unwatched(program: &Program, facts: &Facts<'_>, ty: Type) -> bool {
     let (mut types, mut next) = (vec![ty.element()], 0);
     while let Some(&ty) = types.get(next).filter(|_| !facts.watches_collection && types.len() <= MAX_TYPES) {

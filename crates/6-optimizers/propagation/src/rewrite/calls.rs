@@ -53,8 +53,8 @@ impl Rewriter<'_> {
         Some(target).filter(|&target| !program[target].is_abstract() && !program.is_library(target))
     }
 
-    /// Names the target in the call, so that it can be inlined and the other candidates can die. That must not take a
-    /// cast, unless the shorter instruction makes up for it.
+    /// Makes the call name its only target, so that it can be inlined and the other overrides can be removed. That must
+    /// not need a cast, unless the shorter instruction pays for it.
     fn bind(&mut self, value: Value, kind: InvokeKind, receiver: Value, resolved: MethodId, target: MethodId) {
         let (program, reference) = (self.program, self.program[target].reference());
         let needs_cast = match self.function[receiver].ty {
@@ -99,7 +99,7 @@ impl Rewriter<'_> {
                 _ => self.remove(value),
             });
         }
-        // A rule may have this call dropped, and then it proves nothing.
+        // A rule may allow this call to be removed, and then it proves nothing about its argument.
         if !throws_on_null || self.is_assumed_harmless(callee) {
             return None;
         }

@@ -14,7 +14,7 @@ pub(super) enum Outcome {
     Yields(Fact),
     /// It was replaced or removed.
     Gone,
-    /// Its first operand is null, and there is leave to make it a throw.
+    /// Its first operand is null, and there is fuel to turn it into a throw.
     ThrowsOnNull,
 }
 
@@ -77,7 +77,7 @@ impl Rewriter<'_> {
                 .is_some_and(|field| !self.program[field].flags.contains(Flags::VOLATILE))
     }
 
-    /// Whether an operation gets as far as looking at its operands. Locks are left as they are.
+    /// Whether an operation links, and so reaches the null check of its operand. Locks are left as they are.
     fn links(&self, op: Op) -> bool {
         match op {
             Op::Field(access, field) => self.linker.field(access, field).is_some(),
@@ -98,7 +98,7 @@ impl Rewriter<'_> {
         Outcome::Gone
     }
 
-    /// Leaves nothing of a primitive without a result but the null check of `checked`.
+    /// Replaces a primitive that has no result by just the null check of `checked`.
     pub(super) fn reduce_to_null_check(&mut self, value: Value, checked: Value) {
         let prim = self.function.as_prim_mut(value).expect("only primitives are reduced");
         *prim = prim.sibling(Op::NullCheck, &[checked]);
@@ -126,7 +126,7 @@ impl Rewriter<'_> {
         Outcome::Yields(Fact::Unknown)
     }
 
-    /// Whether it makes no difference to any object's life if `value` is not stored in `field`.
+    /// Whether leaving out the store of `value` in `field` cannot let an object be collected observably sooner.
     fn may_drop_reference(&self, field: FieldId, value: Value) -> bool {
         let (program, declared) = (self.program, self.program[field].ty());
         let known = Some(self.fact(value).object()).filter(|it| it.is_exact).map_or(declared, |it| it.ty);

@@ -13,7 +13,7 @@ struct Arrival {
     /// Whether an edge comes from a continuation that the walk gets to later.
     is_loop_header: bool,
     is_reached: bool,
-    /// The branch of which this is one arm and nothing else, with the condition that holds here.
+    /// If this continuation is reached only as one arm of a branch: that branch, and the condition that holds here.
     guard: Option<(Condition, [Value; 2])>,
 }
 
@@ -203,7 +203,7 @@ impl Rewriter<'_> {
         }
     }
 
-    /// Unlinks the handlers for classes that have no instances.
+    /// Removes the handlers for exception classes that have no instances.
     pub(super) fn drop_needless_handlers(&mut self) {
         let (program, reachability) = (self.program, self.facts.reachability);
         let mut is_needless: SecondaryMap<Chain, bool> = SecondaryMap::new();

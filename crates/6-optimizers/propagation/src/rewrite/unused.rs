@@ -86,7 +86,7 @@ impl Rewriter<'_> {
     }
 }
 
-/// Whether a primitive is worth turning into the null check that is all that it does.
+/// Whether a primitive's only effect is a null check, and it is worth replacing by one.
 fn stands_for_null_check(prim: &Prim) -> bool {
     matches!(prim.op, Op::Field(FieldAccess::GetField, _) | Op::Invoke(..)) && prim.op.dereferences()
 }
@@ -98,7 +98,7 @@ fn is_allocated_here(function: &Function, object: Value) -> bool {
     })
 }
 
-/// Whether `value` is the result of a constructor's call of another.
+/// Whether `value` is the result of a constructor's `this(…)` or `super(…)` call.
 fn is_own_object(function: &Function, value: Value) -> bool {
     function.as_prim(value).is_some_and(|prim| matches!(prim.op, Op::Construct(_)))
         && !is_allocated_here(function, value)

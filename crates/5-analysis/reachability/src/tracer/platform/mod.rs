@@ -15,9 +15,9 @@ pub(crate) struct Platform {
     /// The providers of each service, from service files and module descriptors.
     providers: FxHashMap<Type, Vec<Type>>,
     library_classes: FxHashSet<ClassId>,
-    /// Each with the reason that it is live, and the class that it is in. They wait for the program to serialize.
+    /// Each with the reason that it is live, and its class. They are kept only once the program is seen to serialize.
     serializable_lambdas: Vec<(Option<Fact>, ClassId, CallSite)>,
-    /// What the program does with streams has been applied to so many facts.
+    /// The number of facts to which the rules for serialization have been applied.
     applied: (Asks, usize),
 }
 
@@ -51,7 +51,8 @@ impl Tracer<'_> {
                 && is_public(holder.into())
                 && !program[holder].flags.contains(Flags::ANNOTATION)
         };
-        // A library may have a `main` too. Trusted rules keep methods for reflection as well, and for all its clients do.
+        // Having a `main` does not show that the input is no library. Trusted rules keep methods for reflection as
+        // well, and for all that a library's clients use.
         if !kept.iter().filter(is_method).any(|item| launched.contains(item))
             || (!self.environment.trusts_rules && kept.iter().filter(is_method).any(is_api))
         {
@@ -95,7 +96,8 @@ impl Tracer<'_> {
         [class.into()].into_iter().chain(members).for_each(|item| self.pin(item, pin, &Cause::Platform(why)));
     }
 
-    /// We do not read a library's code. One that is not the JDK may be any framework, and may build on the program.
+    /// We do not analyze a library's code. One other than the JDK may be any framework, and may extend the program's
+    /// classes.
     pub(crate) fn meet_library_class(&mut self, class: ClassId) {
         let program = self.program;
         if !self.platform.library_classes.insert(class) || program[class].is_in_jdk() {
@@ -136,8 +138,8 @@ impl Tracer<'_> {
         self.tell(|analysis| analysis.has_literal(class));
     }
 
-    /// Brings the facts so far in line with what the program does with object streams. Hooks matter only to one that opens
-    /// a stream, and keeping them for every program would cost several percent.
+    /// Applies the keep rules for serialization to the facts found so far. Hooks such as `readObject` matter only to a
+    /// program that opens an object stream, and keeping them for every program would cost several percent.
     pub(crate) fn follow_serialization(&mut self) {
         let (asks, end) = (self.pins.observations.asks & (Asks::SERIALIZES | Asks::DESERIALIZES), self.steps().len());
         let (known, done) = std::mem::replace(&mut self.platform.applied, (asks, end));
@@ -177,5 +179,6 @@ impl Tracer<'_> {
     }
 }
 
-/// The cause of the pin on an enum's `values()`. It lapses if the enum's class object never reaches the JDK.
+/// The cause of the pin on an enum's `values()`. The pin does not apply if the enum's `Class` object never reaches the
+/// JDK.
 const ENUM_VALUES: &str = "the JDK finds an enum's constants through it";

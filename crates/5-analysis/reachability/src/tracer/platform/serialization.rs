@@ -1,4 +1,4 @@
-//! Java serialization, which finds its hooks by name and reads and writes fields behind the program's back.
+//! Java serialization, which finds methods such as `readObject` by name, and reads and writes fields by reflection.
 
 use jarpress_classfile::{Flags, Instruction, Visibility};
 use jarpress_names::{CallSite, Constant, Signature, Type};
@@ -17,7 +17,8 @@ fn is_private_hook(method: &Method) -> bool {
     )
 }
 
-/// These count even in a superclass that is not serializable. One with another result is no hook, but hides those above.
+/// These methods count even in a superclass that is not serializable. One with another return type is ignored, but
+/// hides those of its superclasses.
 fn is_inheritable_hook(method: &Method) -> bool {
     matches!(method.name().as_bytes(), b"writeReplace" | b"readResolve") && method.proto().params().is_empty()
 }
@@ -34,7 +35,8 @@ impl Tracer<'_> {
         self.program.ancestors(class).any(|ancestor| self.program[ancestor].ty() == Type::SERIALIZABLE)
     }
 
-    /// Keeps what it takes to write and read an instance of exactly this class. An enum constant goes by its name.
+    /// Keeps what is needed to write and read an instance of exactly this class. An enum constant is written as its
+    /// name.
     pub(super) fn keep_serial_form(&mut self, class: ClassId) {
         let program = self.program;
         if program[class].flags.intersects(Flags::INTERFACE | Flags::ENUM) || !self.is_serializable(class) {
@@ -53,7 +55,7 @@ impl Tracer<'_> {
                 self.rely_on(constructor, Pin::KEEP, link, WHY);
                 self.keep_packages_for(class, constructor);
             }
-            // Reading fails, and would work if a constructor lost its parameters.
+            // Reading such an object fails, but would succeed if a constructor lost its parameters.
             Some((holder, None)) => {
                 let constructors = program[holder].methods().filter(|&it| program[it].is_constructor());
                 let items = constructors.map(Item::from).chain([holder.into()]);
@@ -79,7 +81,8 @@ impl Tracer<'_> {
         }
     }
 
-    /// A package-private hook or constructor serves just the classes of its own package, so none may come or go.
+    /// A package-private method or constructor applies only to subclasses in its package, so no class may enter or
+    /// leave that package.
     fn keep_packages_for(&mut self, class: ClassId, method: MethodId) {
         let (holder, visibility) = (self.program[method].holder(), self.program[method].flags.visibility());
         if visibility == Visibility::Package && holder != class {
@@ -98,7 +101,7 @@ impl Tracer<'_> {
         let best_of = |holder: ClassId| constructors(holder).max_by_key(|&it| program[it].flags.visibility());
         let (Some(above), own) = (best_of(parent), best_of(class)) else { return };
         if program[above].flags.visibility() == Visibility::Private {
-            // A nestmate may call it, and whatever keeps that call working will do.
+            // A nestmate may call it. Any change that keeps that call working is fine.
             own.into_iter().for_each(|own| self.rely_on(own, Pin::NO_OPTIMIZE, "is used in serializing", WHY));
         } else if !program.is_library(above) {
             self.declare(above, "is used in serializing");

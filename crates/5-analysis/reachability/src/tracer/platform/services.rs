@@ -25,7 +25,8 @@ impl Tracer<'_> {
                 self.pin(item, Pin::KEEP, &Cause::Platform("it is the entry point of a module"));
             }
         }
-        // Whoever owns a service can load it, and we do not see when: the JDK does so for drivers and charsets.
+        // The library that declares a service can load it, and we do not see when. The JDK does so for drivers and
+        // charsets.
         for (service, _) in declared(program).filter(|&(service, _)| program.input_class(service).is_none()) {
             self.keep_providers(service);
         }

@@ -27,13 +27,13 @@ struct Variables<'a> {
     row: Row,
     declared: &'a [Symbol],
     nodes: SmallVec<[(Symbol, NodeId); 2]>,
-    /// It stands for the variables of the class, and for `Object` in a result. `Nothing` unless the class is generic.
+    /// The node for the class's type variables, and for `Object` in a result. `Nothing` unless the class is generic.
     receiver: Source,
     elements: Option<NodeId>,
 }
 
 impl Analysis<'_> {
-    /// Passes the operands to the JDK and, if `result` is given, takes that from it.
+    /// Models the flow of the operands into the JDK and, if `result` is given, out of it.
     pub(crate) fn call_generically(&mut self, call: &Invocation, row: Row, result: Option<NodeId>) {
         let callee = &self.program[call.callee];
         let signature = Arc::clone(self.signatures.0.entry(call.callee).or_insert_with(|| {
@@ -51,7 +51,7 @@ impl Analysis<'_> {
             self.give(&mut variables, operand, ty);
         }
         if let Some(result) = result {
-            // Nothing that the call was given explains such a result.
+            // The result cannot have come from any operand, so it may be anything.
             let is_free = matches!(signature.result, GenericType::Variable(name)
                 if declared.contains(&name) && variables.nodes.iter().all(|(given, _)| *given != name));
             let taken = if is_free { Value::ANYTHING.into() } else { self.take(&mut variables, &signature.result) };
@@ -193,7 +193,7 @@ impl Analysis<'_> {
 }
 
 impl Variables<'_> {
-    /// Whether what the method is given as a plain `Object` stays where it is.
+    /// Whether the method is known not to store an argument that it takes as a plain `Object`.
     fn ignores_objects(&self) -> bool {
         let is_harmless = self.row.has(Action::Inert) || self.row.has(Action::Shows) || self.row.has(Action::Same);
         is_harmless || self.receiver != Source::Nothing

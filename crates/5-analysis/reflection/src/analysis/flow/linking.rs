@@ -23,7 +23,7 @@ pub(crate) struct Links {
     overrides: FxHashSet<(MethodId, MethodId)>,
     open: FxHashSet<Item>,
     pub(super) watched: FxHashSet<(NodeId, u32)>,
-    /// The set of the JDK's classes whose instances reflect.
+    /// The JDK's classes that do reflection, such as `Class` and `Method`.
     pub(super) reflecting: Option<SetId>,
 }
 
@@ -107,7 +107,7 @@ impl Analysis<'_> {
         }
     }
 
-    /// A source that is unknown if it comes from another method.
+    /// A source whose values count as unknown if it comes from another method.
     fn local_source(&mut self, frame: Frame, operand: Operand) -> Source {
         let source = self.source(frame, operand);
         match (operand, source) {
@@ -164,7 +164,7 @@ impl Analysis<'_> {
         self.links.fields[field].expand()
     }
 
-    /// The followed parameters of a method, each with its index and its type.
+    /// The parameters of a method that the analysis tracks, each with its index and its type.
     fn parameters(&mut self, method: MethodId) -> Vec<(usize, Type, NodeId)> {
         let params = self.program[method].proto().params().iter().enumerate();
         params.filter_map(|(index, &ty)| Some((index, ty, self.parameter(method, index)?))).collect()
@@ -251,7 +251,7 @@ impl Analysis<'_> {
         }
     }
 
-    /// Code that we do not follow calls a method, or reads and writes a field.
+    /// Records that untracked code calls a method, or reads and writes a field.
     pub(crate) fn open(&mut self, member: Item) {
         if self.trusts_rules || !self.links.open.insert(member) {
             return;
@@ -278,7 +278,7 @@ impl Analysis<'_> {
         data.is_static() && data.flags.contains(jarpress_classfile::Flags::FINAL)
     }
 
-    /// Code that we do not follow is the body of a method.
+    /// Records that a method's body is not analyzed.
     pub(crate) fn implement_unseen(&mut self, method: MethodId) {
         self.parameters(method).into_iter().for_each(|(_, _, node)| self.send(node.into(), Rule::Escape));
         let result = self.unknown(self.program[method].proto().result());

@@ -1,4 +1,4 @@
-//! Which values each variable may hold: a graph of inclusions, solved without regard to order or calling context.
+//! Which values each variable may hold: a flow-insensitive and context-insensitive points-to graph.
 //!
 //! Two things keep it near linear. A node is filled only once a rule wants its values, so most strings never move. And a
 //! node holds only so many values: further ones *escape* to the heap, and it then holds whatever the heap does
@@ -26,7 +26,7 @@ const MAX_VALUES: usize = 48;
 const MAX_SEPARATE_SETS: usize = 12;
 /// With more than this, they escape.
 const MAX_SETS: usize = 32;
-/// They also do with more than this of the large sets that stand in for a lost flow.
+/// Likewise with more than this many of the large sets that stand for untracked values.
 const MAX_LARGE_SETS: usize = 2;
 
 /// What a node is to get once it is wanted.
@@ -197,7 +197,7 @@ impl Analysis<'_> {
         }
     }
 
-    /// What is left of a value in a variable of some type.
+    /// What remains of a value once it is assigned to a variable of some type.
     fn cast(&mut self, value: Value, ty: Type, sort: Sort) -> Option<Value> {
         match (sort, value) {
             (Sort::Any | Sort::Plain, _) => Some(value),
@@ -220,7 +220,7 @@ impl Analysis<'_> {
         }
     }
 
-    /// A value that includes this one, and that the node has room for.
+    /// A more general value that includes this one, for a node that is full.
     fn saturate(&mut self, id: NodeId, value: Value) -> Value {
         let node = &self.graph.nodes[id];
         let lost =

@@ -112,7 +112,7 @@ impl Analysis<'_> {
         }
     }
 
-    /// The text of a class or a member has names in it, and so has that of most objects.
+    /// `toString` of a class or a member contains names, and so does that of most objects.
     fn show(&mut self, value: Value, site: MethodId) {
         match value {
             Value::Mirror(set) => self.affect(set, Effect::Show, Some(site)),
@@ -144,7 +144,7 @@ impl Analysis<'_> {
         }
     }
 
-    /// What a value whose flow is lost may be, or hold, of the classes and members that have escaped.
+    /// The escaped classes and members that an untracked value may be, or contain.
     fn escaped_kinds(&mut self, value: Value) -> Kinds {
         let Value::Instance(ty) = value else { return Kinds::empty() };
         match Sort::of(self.program, ty.element()) {

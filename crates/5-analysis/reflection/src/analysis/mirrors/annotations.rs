@@ -11,7 +11,7 @@ use crate::terms::{NodeId, SetId, Value};
 #[derive(Default)]
 pub(crate) struct Annotations<'a> {
     read: FxHashSet<(Item, Type)>,
-    /// The values of the elements that nothing has asked for yet.
+    /// The annotation values whose elements have not been called yet.
     unasked: FxHashMap<MethodId, Vec<&'a ElementValue>>,
     asked: FxHashSet<MethodId>,
 }

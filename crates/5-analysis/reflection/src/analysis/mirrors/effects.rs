@@ -10,7 +10,7 @@ use crate::Analysis;
 use crate::terms::{Effect, Origin, Relation, Rule, SetId, Use};
 use crate::text::Style;
 
-/// All that can be seen of an item without using it.
+/// All that reflection can read about an item without invoking it.
 const DECLARATION: Seen =
     Seen::FOUND.union(Seen::HELD).union(Seen::NAME).union(Seen::MODIFIERS).union(Seen::NESTING).union(Seen::SIGNATURE);
 
@@ -49,7 +49,8 @@ impl Analysis<'_> {
         let program = self.program;
         let is_lost = self.sets.origin(set) == Origin::Lost;
         match effect {
-            // Trusted rules keep the classes that reflection tells apart, and no rule can mean an anonymous one.
+            // Trusted rules are taken to keep the classes that reflection distinguishes. But no rule can name an
+            // anonymous class.
             Effect::TellApart { stays_local } => {
                 let is_left_to_rules = self.trusts_rules && is_lost && (stays_local || is_anonymous(program, class));
                 if !is_left_to_rules {
@@ -90,7 +91,7 @@ impl Analysis<'_> {
         }
     }
 
-    /// The text of a member has the names of its class, of its types and of the exceptions that it declares.
+    /// A member's `toString` has the names of its class, of its types and of the exceptions that it declares.
     fn show_item(&mut self, item: Item, site: Option<MethodId>) {
         if let Item::Class(class) = item {
             return self.see(class, Seen::NAME, site);
@@ -104,7 +105,7 @@ impl Analysis<'_> {
     }
 
     /// `toString` gives the name of an exception's class, and those of a record and of its components. That of `Object`
-    /// gives a name and a hash. Of a lost object, that counts only if the hash is the same in each run.
+    /// gives a name and a hash. For an untracked object, that counts only if the hash is the same in each run.
     fn show_instances(&mut self, class: ClassId, is_lost: bool, site: Option<MethodId>) {
         let program = self.program;
         let overrides = |name: &str, result: Type| {
@@ -146,7 +147,7 @@ impl Analysis<'_> {
                     Item::Method(method) => &program[method].attributes.common,
                     Item::Class(_) => continue,
                 };
-                // One that the program cannot name does not bring a member to its notice.
+                // An annotation that the program cannot name is no reason for it to pick a member.
                 if attributes.annotations.invisible.iter().any(|it| self.is_known_annotation(it.ty)) {
                     self.see(member, Seen::FOUND | Seen::FILE, site);
                 }
@@ -208,7 +209,7 @@ impl Analysis<'_> {
         blamed.into_iter().for_each(|site| self.send(value, Rule::Surrender(site)));
     }
 
-    /// The set of what is to be used whole on behalf of a site.
+    /// The set of the classes that a reflective site may use in any way.
     fn whole(&mut self, site: Option<MethodId>) -> SetId {
         let set = *self.whole.entry(site).or_insert_with(|| self.sets.root(Origin::Bounded));
         self.affect(set, Effect::Use(Use::Whole), site);

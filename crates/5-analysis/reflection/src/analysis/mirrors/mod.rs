@@ -1,8 +1,8 @@
 //! Sets of classes and members, which grow as the analysis goes on, and the operations that reflection applies to them.
 //!
-//! A variable holds a few sets and not their items, so `Object.getClass()` costs the graph no more than a class literal.
-//! Each set is a *root*, or is derived from one. A root has one derived set for each relation, however many steps lead
-//! there, which is why a recursive walk over types comes to an end.
+//! A variable holds a few sets, not their items, so `Object.getClass()` costs the graph no more than a class literal.
+//! Each set is a *root*, or is derived from one by a relation such as "the supertypes of". A root has one derived set
+//! for each relation, however many steps lead there. That is why a recursive walk over types terminates.
 
 mod annotations;
 mod effects;
@@ -53,7 +53,7 @@ pub(crate) struct Sets {
     members: MemberIndex,
     outside_sites: FxHashMap<SetId, MethodId>,
     has_escaped_outside: bool,
-    /// For a root, the types that its classes are used as.
+    /// For a root, the types that its classes are cast to or tested for.
     bounds: FxHashMap<SetId, SetId>,
 }
 
@@ -196,7 +196,7 @@ impl Analysis<'_> {
         })
     }
 
-    /// Has an effect on each item that a set has, or will have.
+    /// Applies an effect to each item that is in a set, now or later.
     pub(crate) fn affect(&mut self, set: SetId, effect: Effect, site: Option<MethodId>) {
         if self.sets.affected.insert((set, effect)) {
             self.sets.all[set].effects.push((effect, site));
@@ -213,7 +213,7 @@ impl Analysis<'_> {
         };
         let Set { root, origin, kinds, .. } = self.sets.all[set];
         let kinds = relation.kinds(kinds, |index| self.sets.selectors[index as usize].kind);
-        // What has escaped is one root, whatever its kind.
+        // All escaped items share one root, whatever their kind.
         let root = if root.as_u32() < SetId::INSTANTIATED.as_u32() { SetId::ESCAPED } else { root };
         let derived = *self.sets.derived.entry((root, relation, kinds)).or_insert_with(|| {
             let items = IndexSet::default();
@@ -238,14 +238,15 @@ impl Analysis<'_> {
         }
         self.affect(part, Effect::AddTo(whole), None);
         if matches!(self.sets.origin(part), Origin::Outside | Origin::Union) {
-            // All names from outside whose classes escape have the same bounds, and so share one set.
+            // If the class of an external name escapes, it has the same bounds as all others that do. So they share one
+            // set.
             let from = self.bounds_of(whole);
             let to = if whole == SetId::ESCAPED { self.escaped_outside(part) } else { Some(self.bounds_of(part)) };
             to.into_iter().for_each(|to| self.affect(from, Effect::AddTo(to), None));
         }
     }
 
-    /// Where the bounds of what has escaped go, if a set that escapes may have come from outside.
+    /// The set that collects the bounds of escaped classes, if one of them may have been loaded by an external name.
     fn escaped_outside(&mut self, part: SetId) -> Option<SetId> {
         let Some(&site) = self.sets.outside_sites.get(&self.sets.all[part].root) else {
             return Some(self.bounds_of(part));
@@ -260,7 +261,7 @@ impl Analysis<'_> {
         Some(self.bounds_of(shared))
     }
 
-    /// A union that grows too large gives way to the set of all that has escaped.
+    /// A union that grows too large is replaced by the set of all escaped items.
     fn add_to(&mut self, set: SetId, item: Item) {
         match self.sets.all[set].origin {
             Origin::Union if self.sets.all[set].items.len() >= MAX_UNION && !self.sets.contains(set, item) => {
@@ -271,8 +272,8 @@ impl Analysis<'_> {
         }
     }
 
-    /// An empty set that stands for a name from outside. The operation is applied to the subtypes of each type that its
-    /// classes are used as.
+    /// An empty set that stands for the class of an external name, such as a command-line argument. The operation is
+    /// applied to the subtypes of each type that this class's instances are cast to.
     pub(crate) fn outside(&mut self, operation: Operation) -> SetId {
         let set = self.sets.root(Origin::Outside);
         let (bounds, id) = (self.bounds_of(set), self.sets.operations.push(operation));
@@ -294,7 +295,8 @@ impl Analysis<'_> {
         matches!(self.sets.origin(set), Origin::Outside | Origin::Union) || self.sets.all[set].root == SetId::ESCAPED
     }
 
-    /// An instance of a class in a set is used as this type (Livshits et al., "Reflection Analysis for Java", 2005).
+    /// Records that an instance of a class in a set is cast to this type (Livshits et al., "Reflection Analysis for
+    /// Java", 2005).
     pub(crate) fn use_as(&mut self, set: SetId, ty: Type) {
         if let Some(class) = self.program.class(ty).filter(|_| self.may_be_from_outside(set)) {
             let bounds = self.bounds_of(set);
@@ -302,7 +304,7 @@ impl Analysis<'_> {
         }
     }
 
-    /// The classes in `value`, or those of the objects in it, are used as the classes in `types`.
+    /// Records that the classes in `value`, or those of the objects in it, are used as the classes in `types`.
     pub(crate) fn bound(&mut self, site: MethodId, value: Source, types: Source, is_cast: bool) {
         if !self.is_trusted(Some(site)) {
             let (collected, unused) = (self.sets.root(Origin::Bounded), self.node(Type::CLASS));
@@ -359,7 +361,7 @@ impl Analysis<'_> {
                 self.flow(Value::Made(self.sets.all[set].root), to)
             }
             Yield::Products => {}
-            // That a class which has escaped is tested for a type says little of the few that came from outside.
+            // A type test on an escaped class says little about the few that were loaded by an external name.
             Yield::BoundBy { types, is_cast } => {
                 if self.may_be_from_outside(set) && (is_cast || self.sets.origin(set) != Origin::Lost) {
                     let bounds = self.bounds_of(set);
@@ -369,7 +371,7 @@ impl Analysis<'_> {
         }
     }
 
-    /// Where the rules are trusted, reflection counts only on a constant class or, by a constant name, on an object's.
+    /// With trusted rules, reflection counts only on a constant class, or by a constant name on an object's class.
     fn holds_under_trust(&self, operation: &Operation, set: SetId) -> bool {
         let lists =
             matches!(operation.relation, Some(Relation::Select(it)) if !self.sets.selectors[it as usize].is_by_name());

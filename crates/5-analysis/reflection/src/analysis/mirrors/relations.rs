@@ -1,4 +1,4 @@
-//! How reflection gets from a class or a member to others. What it gets to this way must stay.
+//! How reflection gets from a class or a member to others, as by `getSuperclass`. What it reaches must stay.
 
 use jarpress_classfile::{Flags, generic};
 use jarpress_names::{Proto, Signature, Symbol, Type};
@@ -28,11 +28,12 @@ impl Analysis<'_> {
                 let named = self.class_named(&pattern.with_name(style.spell(program[class].ty())));
                 named.into_iter().for_each(|class| self.sets.add(to, class));
             }
-            // Only its own methods lead from a library's class back to the program.
+            // From a library's class, only its methods can lead back to the program.
             _ if program.is_library(item) => {}
             _ => {
                 let (of_item, of_related) = relation.shows(item);
-                // Trusted rules say which classes keep their attributes. We only see to it that those stay whole.
+                // Trusted rules decide which classes keep their attributes. We only keep what those attributes refer
+                // to.
                 if !self.trusts_rules || self.sets.origin(to) != Origin::Lost {
                     self.see(item, of_item, site);
                 }
@@ -75,7 +76,7 @@ impl Relation {
         }
     }
 
-    /// What the relation shows of an item, and of those that it leads to.
+    /// What following the relation reveals about an item, and about those that it leads to.
     fn shows(self, item: Item) -> (Seen, Seen) {
         match (self, item) {
             (Self::Generics, _) => (Seen::SIGNATURE, Seen::empty()),

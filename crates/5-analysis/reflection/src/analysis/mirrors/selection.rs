@@ -73,7 +73,7 @@ impl MemberIndex {
 }
 
 impl Analysis<'_> {
-    /// If an effect picks members by their names, the few items in a part of a large set that it can find any in.
+    /// For an effect that selects members by name: the few items in a slice of a large set that can have such a member.
     pub(super) fn candidates(&mut self, effect: Effect, set: SetId, part: &Range<usize>) -> Option<Vec<Item>> {
         let Effect::Derive(Relation::Select(index), _) = effect else { return None };
         let (program, &Selector { name, scope, .. }) = (self.program, &self.sets.selectors[index as usize]);
@@ -94,7 +94,7 @@ impl Analysis<'_> {
         Some(candidates)
     }
 
-    /// Adds the members that an item declares, or the item itself if it is at hand already, to the set `to`.
+    /// Adds to the set `to` the members that an item declares, or the item itself if it is a member already.
     pub(super) fn select(&mut self, index: usize, item: Item, to: SetId, site: Option<MethodId>) {
         let (program, selector) = (self.program, &self.sets.selectors[index]);
         let Selector { kind, scope, has_lost_name, is_list, .. } = *selector;
@@ -105,7 +105,7 @@ impl Analysis<'_> {
             _ => return,
         };
         if let (Item::Class(class), false) = (item, program.is_library(item) || scope == Scope::Given) {
-            // A member that moved down from a supertype would be found where it was not.
+            // If merging moved a member down from a supertype, the look-up would find what it did not find before.
             let moves = |ancestor: ClassId| is_list || !declared(program, selector, ancestor).is_empty();
             let ancestors = program.ancestors(class).skip(1).filter(|&it| !program[it].is_library());
             let is_exact = scope == Scope::Declared && !is_lost && kind != Kinds::CONSTRUCTOR;

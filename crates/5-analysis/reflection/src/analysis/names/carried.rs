@@ -1,6 +1,6 @@
-//! The classes and members whose names the program carries: in the constants of code that runs, in the annotations that
-//! it reads, and in its resources. A string whose flow is lost may be any of these, or be put together from them
-//! (Smaragdakis et al., "More Sound Static Handling of Java Reflection", 2015).
+//! The classes and members whose names occur in the program: in the constants of live code, in the annotations that it
+//! reads, and in its resources. We say that it *carries* those names. An untracked string may be any of them, or be put
+//! together from them (Smaragdakis et al., "More Sound Static Handling of Java Reflection", 2015).
 
 use jarpress_names::Symbol;
 use jarpress_program::{ClassId, Item, Seen};
@@ -16,7 +16,7 @@ const MIN_AFFIX: usize = 2;
 
 #[derive(Default)]
 pub(crate) struct Carried {
-    /// Strings are split into words only once some look-up has lost its name.
+    /// Strings are split into words only once some look-up has an untracked name.
     unread: Vec<Symbol>,
     is_in_use: bool,
     strings: FxHashSet<Symbol>,
@@ -26,7 +26,7 @@ pub(crate) struct Carried {
     /// Whether there are new words or affixes since names were last put together.
     has_grown: bool,
     unnamed_classes: FxHashMap<Word, SmallVec<[ClassId; 1]>>,
-    /// Each member with the set that it joins once its name is carried, in the order of their arrival.
+    /// Each member, with the set that it joins once its name turns up, in order of discovery.
     unnamed_members: Vec<(Item, SetId)>,
     /// The strings that end like the name of a class file, without that ending.
     pub(crate) class_files: Vec<&'static [u8]>,
@@ -39,7 +39,7 @@ impl Analysis<'_> {
         }
         self.carried.unread.push(text);
         self.carried.class_files.extend(text.as_bytes().strip_suffix(b".class"));
-        // The file of a service is named after it, and is written only while that is there.
+        // A service file is named after its interface, and is written only if the interface stays.
         let path = text.as_bytes().strip_prefix(b"/").unwrap_or(text.as_bytes());
         let service = path.strip_prefix(b"META-INF/services/").map(|name| super::Pattern::new(name).for_class());
         if let Some(service) = service.and_then(|name| self.class_named(name.bytes())) {
@@ -103,7 +103,8 @@ impl Analysis<'_> {
         true
     }
 
-    /// Finds the names that can be put together. It looks at all that are left, so it waits until nothing else is to do.
+    /// Finds the names that can be put together from words. It looks at all remaining classes, so it runs only when
+    /// nothing else is left to do.
     pub(crate) fn combine_carried_strings(&mut self) -> bool {
         if !self.carried.is_in_use || !std::mem::take(&mut self.carried.has_grown) {
             return false;
@@ -164,8 +165,8 @@ impl Analysis<'_> {
         self.is_carried(Word::simple(name)) || self.is_affixed(name)
     }
 
-    /// Whether a simple name is one or two words that each stand alone. Code that we do not follow may join them, as a format
-    /// or a writer does.
+    /// Whether a simple name is one or two words that each occur by themselves. Untracked code, such as a formatter,
+    /// may join them.
     fn is_joined(&self, name: &[u8]) -> bool {
         let stands_alone = |word: &[u8]| word.is_empty() || self.is_carried(Word::alone(word));
         let is_start = |&split: &usize| !name[split].is_ascii_lowercase() && !name[split].is_ascii_digit();

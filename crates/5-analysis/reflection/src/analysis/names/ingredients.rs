@@ -14,7 +14,7 @@ use crate::text::{HOLE, Pattern, Word};
 
 /// A piece is at least this long, unless it is a whole word, or a hump of one in camel case. Shorter ones would spell any name.
 const PIECE: usize = 4;
-/// With more strings than this, or longer ones, the name counts as lost.
+/// With more strings than this, or longer ones, the name counts as untracked.
 const MAX_STRINGS: usize = 64;
 const MAX_LENGTH: usize = 256;
 
@@ -24,7 +24,8 @@ struct Ingredients {
     pieces: FxHashSet<SmallVec<[u8; PIECE]>>,
     has_known: bool,
     has_unknown: bool,
-    /// Whether one is the name of a class that could be any. Then a single constant may be all that we know of the result.
+    /// Whether one ingredient is the name of an unknown class. Then a single constant may be all that we know of the
+    /// result.
     has_any_name: bool,
     constants: Vec<Pattern>,
 }
@@ -33,7 +34,7 @@ struct Ingredients {
 struct Vague {
     ingredients: Ingredients,
     found: SetId,
-    /// The classes whose names lack just one stretch, which a word may yet fill.
+    /// The classes whose names are covered but for one gap, which a word that turns up later may fill.
     lacking: Vec<(ClassId, Range<usize>)>,
 }
 
@@ -136,7 +137,7 @@ impl Analysis<'_> {
         self.lookups.mixing.is_stale = true;
     }
 
-    /// It looks at all classes, so it waits until nothing else is to do. Returns whether there was anything to do.
+    /// It looks at all classes, so it runs only when nothing else is left to do. Returns whether it found anything.
     pub(crate) fn mix_ingredients(&mut self) -> bool {
         if !std::mem::take(&mut self.lookups.mixing.is_stale) || self.lookups.mixing.lookups.is_empty() {
             return false;
@@ -165,7 +166,7 @@ impl Analysis<'_> {
             } else if ingredients.covers(name, 0)
                 || (ingredients.has_unknown && ingredients.covers(name, name.len() - 1))
             {
-                // A name that is unknown at both ends is one that the program carries whole, or not at all.
+                // A name that is unknown at both ends matches only if the program contains the whole of it.
                 match ingredients.gap_in(name) {
                     None => self.sets.add(*found, class),
                     Some(gap) => lacking.extend(ingredients.has_unknown.then_some((class, gap))),

@@ -14,7 +14,7 @@ use crate::Analysis;
 use crate::terms::{Effect, Filter, Goal, LookupId, Operation, Origin, Relation, Rule, Selector, SetId, Source, Value};
 use crate::text::{HOLE, NAME, Pattern, Style};
 
-/// A string that has more ways to be built than this has a hole in the place of the part that would exceed it.
+/// If a string can be built in more ways than this, the part that exceeds the limit becomes a wildcard.
 const MAX_SPELLINGS: usize = 256;
 /// Likewise for one that is longer than any name, is built in more steps, or takes longer to work out.
 const MAX_LENGTH: usize = 1024;
@@ -31,7 +31,7 @@ struct Lookup {
     is_awake: bool,
 }
 
-/// The classes whose names stand at the mark in a pattern.
+/// The classes whose names can fill the placeholder in a pattern.
 type Named = Option<(SetId, Style)>;
 
 #[derive(Clone, Default, PartialEq)]
@@ -153,7 +153,7 @@ impl Analysis<'_> {
             Goal::Resource { relative_to } => self.find_resource(id, pattern, named, relative_to),
             Goal::Members { classes, selector, is_prefix } => {
                 let name = if is_prefix { Pattern::new(&[pattern.bytes(), &[HOLE]].concat()) } else { pattern };
-                // The name of a member that the program has read is one that it carries.
+                // A member's name that the program has read by reflection counts like a string constant.
                 let has_lost_name = !is_prefix && (is_lost || pattern.bytes() == [NAME]);
                 if !is_trusted || pattern.is_exact() {
                     let select = self.sets.select(Selector { name: name.without_name(), has_lost_name, ..selector });

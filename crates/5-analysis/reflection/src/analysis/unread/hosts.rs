@@ -21,7 +21,7 @@ impl Analysis<'_> {
         call.result.into_iter().for_each(|to| self.flow(self.unknown(call.proto.result()), to));
     }
 
-    /// A plugin need not have an entry point, nor call its host: it is enough that it builds on it.
+    /// A plugin needs no entry point, and need not call its host. Extending one of the host's types is enough.
     pub(crate) fn look_for_host(&mut self) {
         let program = self.program;
         let builds_on_host = |&class: &ClassId| {
@@ -59,7 +59,7 @@ impl Analysis<'_> {
         }
     }
 
-    /// A library's class knows the subclasses that extend it, by `getClass` or from the stack.
+    /// A library's class can get at the subclasses that extend it, by `getClass` or from the stack.
     pub(crate) fn meet_subclass(&mut self, class: ClassId) {
         let program = self.program;
         for superclass in program.superclasses(class).map(|it| &program[it]).filter(|it| it.is_library()) {

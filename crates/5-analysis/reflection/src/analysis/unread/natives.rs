@@ -68,7 +68,7 @@ impl Analysis<'_> {
         }
     }
 
-    /// Of a library that the program does not carry, we know only which packages it works with.
+    /// If a native library is not among the inputs, we know only the packages of the methods that it implements.
     fn use_package(&mut self, package: &'static [u8], site: Option<MethodId>) {
         let program = self.program;
         if self.natives.insert(Some(package)) {

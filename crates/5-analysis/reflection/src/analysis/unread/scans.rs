@@ -1,6 +1,6 @@
-//! Programs that scan their own jars. One that lists files, asks where its own are, and knows what the name of a class
-//! file ends with may come upon any class. It then picks by a package, an ending, an annotation or a supertype; the last
-//! is the bound of a name from outside.
+//! Programs that scan their own jars. One that lists files, asks where its own code is, and contains the string
+//! `.class` may find any class. It then selects by package, name suffix, annotation or supertype. A supertype is
+//! handled like the cast after loading an external name.
 
 use jarpress_names::Type;
 use jarpress_program::{Asks, ClassId, Item, MethodId, Seen};
@@ -18,7 +18,8 @@ pub(crate) struct Scans {
 }
 
 impl Analysis<'_> {
-    /// Returns whether a scan finds anything new. It looks at all classes, so it waits until nothing else is to do.
+    /// Returns whether a scan finds anything new. It looks at all classes, so it runs only when nothing else is left to
+    /// do.
     pub(crate) fn scan(&mut self) -> bool {
         let (program, site) = (self.program, self.scans.site);
         let is_located = self.asks.contains(Asks::LOCATES_ITSELF) || self.carries("java.class.path");

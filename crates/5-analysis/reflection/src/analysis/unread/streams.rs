@@ -14,7 +14,7 @@ use crate::terms::Effect;
 pub(crate) struct Streams {
     /// Each call of `readObject`, with the type that its result is used as. It counts once the program opens a stream.
     reads: Vec<(MethodId, Type)>,
-    /// Those in the hook of a class count once a stream can hold that class.
+    /// A call in a class's own `readObject` counts once a stream can contain that class.
     in_hooks: FxHashMap<ClassId, Vec<(MethodId, Type)>>,
     held: FxHashSet<ClassId>,
 }
@@ -42,7 +42,7 @@ impl Analysis<'_> {
         has_work
     }
 
-    /// A stream holds an object of this type, whose type arguments are unknown.
+    /// Records that a stream can contain an object of this type, with unknown type arguments.
     fn admit(&mut self, ty: Type, site: Option<MethodId>) {
         let is_open = matches!(Sort::of(self.program, ty.element()), Sort::Any | Sort::Container);
         self.admit_subtypes(if is_open { Type::SERIALIZABLE } else { ty }, site);

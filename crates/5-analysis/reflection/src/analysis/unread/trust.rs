@@ -1,5 +1,5 @@
-//! What is assumed where the rules are trusted. They are taken to cover all reflection whose flow is lost, but rules that
-//! were written for other shrinkers leave some of that to luck, and it costs little to make it certain.
+//! What is still kept under `--trust-rules`. The rules are taken to cover all reflection by computed names. But rules
+//! that were written for other shrinkers often work only by luck, and keeping what they usually miss is cheap.
 
 use jarpress_classfile::Flags;
 use jarpress_names::Signature;
@@ -14,14 +14,14 @@ impl Analysis<'_> {
         self.trusts_rules || site.is_some_and(|site| self.trusted.contains(&site))
     }
 
-    /// A class that a constant names may go anywhere, since its flow is not followed.
+    /// A class literal may end up anywhere, since it is not tracked in this mode.
     pub(crate) fn expose_under_trust(&mut self, classes: SetId) {
         if self.trusts_rules {
             self.include(classes, SetId::CONSTANTS);
         }
     }
 
-    /// What becomes of an operation whose classes are unknown.
+    /// What is kept for an operation on unknown classes.
     pub(crate) fn fall_back(&mut self, operation: &Operation) {
         let site = Some(operation.site);
         match (operation.relation, operation.effect) {
@@ -39,7 +39,7 @@ impl Analysis<'_> {
         }
     }
 
-    /// These relations hold in few classes, and break without a word if only some of their parts stay.
+    /// Few classes have these attributes, and they break silently if only some of the classes in them stay.
     fn relate_all(&mut self, relation: Relation, site: Option<MethodId>) {
         match relation {
             Relation::Components => self.affect(SetId::LIVE, Effect::KeepComponents, site),
@@ -50,7 +50,7 @@ impl Analysis<'_> {
         }
     }
 
-    /// Code that we do not see gets the program's objects and class literals, and may do what is usual with them.
+    /// Outside code gets the program's objects and class literals, and may use the common kinds of reflection on them.
     pub(crate) fn assume_clients(&mut self) {
         self.asks |= Asks::SERIALIZES | Asks::DESERIALIZES;
         self.affect(SetId::CONSTANTS, Effect::Use(Use::Proxy), None);

@@ -1,4 +1,5 @@
-//! Holds the table against real JDKs. Whatever a scan finds must have a row, or a verdict in `tests/jdk`.
+//! Checks the table against real JDKs. Each use of reflection that a scan finds must have a row in the table, or an
+//! entry in `tests/jdk` that says why it needs none.
 
 mod image;
 mod verdicts;
@@ -20,7 +21,7 @@ use crate::terms::{Relation, Selection, Use};
 
 static IMAGES: LazyLock<[Image; 2]> = LazyLock::new(|| Jdk::VERSIONS.map(Image::open));
 
-/// What the table names for the sake of other versions than those of the tests.
+/// What the table lists for JDK versions other than those that the tests use.
 const OF_OTHER_JDKS: [&str; 4] = [
     "jdk/internal/misc/Unsafe#defineAnonymousClass",
     "sun/misc/Unsafe#defineAnonymousClass",
