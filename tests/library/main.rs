@@ -5,7 +5,7 @@ use std::sync::Mutex;
 
 use jarpress_driver::{Error, Event, Options, Phase, Schedule, Step, Summary, run_with};
 use jarpress_ir::{Function, Op};
-use jarpress_names::{MethodRef, InvokeKind};
+use jarpress_names::{InvokeKind, MethodRef};
 use jarpress_pass::{Context, FunctionPass, ProgramContext, ProgramPass};
 use jarpress_program::{Bodies, Program};
 use jarpress_testkit::{Files, Jdk, TempDir, stdout_of};
@@ -141,7 +141,8 @@ impl FunctionPass for Unverifiable {
             Op::Invoke(InvokeKind::Virtual, method) => Some((value, method)),
             _ => None,
         });
-        call.inspect(|&(value, it)| function.as_prim_mut(value).unwrap().op = Op::Invoke(InvokeKind::Special, it)).is_some()
+        call.inspect(|&(value, it)| function.as_prim_mut(value).unwrap().op = Op::Invoke(InvokeKind::Special, it))
+            .is_some()
     }
 }
 

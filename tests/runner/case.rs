@@ -1,4 +1,4 @@
-//! The `.case` format, which `docs/testing.md` describes.
+//! The `.case` format, which `docs/contributing/testing.md` describes.
 
 const RULE_FILE: &str = "rules.pro";
 const HEADER_KEYS: &[&str] = &[

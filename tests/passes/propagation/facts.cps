@@ -37,3 +37,20 @@
   (LetPrim length (ArrayLength words))
   (LetCont (Join absent () (InvokeContinuation return -1)) (Join present () (InvokeContinuation return length)))
   (Branch Eq words null absent present))
+
+;; Expected
+(Function unwritten_field_is_false () int
+  (InvokeContinuation return 2))
+; written_field_is_unknown is unchanged
+(Function result_is_known () int
+  (InvokeContinuation return 7))
+(Function test_is_decided_by_an_earlier_one ((v0 int)) int
+  (LetCont
+    (Join k0 ()
+      (InvokeContinuation return v0))
+    (Join k1 ()
+      (InvokeContinuation return 0)))
+  (Branch Gt v0 10 k0 k1))
+(Function checked_value_is_not_null ((v0 [Ljava/lang/String;)) int
+  (LetPrim v1 (ArrayLength v0))
+  (InvokeContinuation return v1))

@@ -32,3 +32,15 @@
   (LetPrim b2 (InvokeVirtual java/lang/StringBuilder append "(Ljava/lang/String;)Ljava/lang/StringBuilder;" b1 "b"))
   (LetPrim text (InvokeVirtual java/lang/StringBuilder toString "()Ljava/lang/String;" b2))
   (InvokeContinuation return text))
+
+;; Expected
+(Function literals_join ((v0 int)) java/lang/String
+  (LetPrim v1 (New java/lang/StringBuilder))
+  (LetPrim v2 (Construct java/lang/StringBuilder <init> "(Ljava/lang/String;)V" v1 "a1"))
+  (LetPrim v3 (InvokeVirtual java/lang/StringBuilder append "(I)Ljava/lang/StringBuilder;" v2 v0))
+  (LetPrim v4 (InvokeVirtual java/lang/StringBuilder toString "()Ljava/lang/String;" v3))
+  (InvokeContinuation return v4))
+(Function unread_builder_goes ((v0 int)) void
+  (InvokeContinuation return))
+; floats_stay is unchanged
+; shared_builder_stays is unchanged

@@ -3,13 +3,13 @@
 use std::fs;
 use std::path::Path;
 
-use jarpress_propagation::{Facts, Propagation};
-use jarpress_pass::Subject;
-use jarpress_ir::Function;
-use jarpress_fixtures::{lifted, method_named};
 use jarpress_analysis::Analyses;
 use jarpress_diagnostics::Source;
+use jarpress_fixtures::{lifted, method_named};
+use jarpress_ir::Function;
+use jarpress_pass::Subject;
 use jarpress_printers::sexpr::{self, Printer};
+use jarpress_propagation::{Facts, Propagation};
 use jarpress_testkit::{Files, workspace_root};
 use libtest_mimic::{Failed, Trial};
 use similar::TextDiff;

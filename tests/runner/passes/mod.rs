@@ -34,7 +34,12 @@ fn text_of(function: &Function) -> String {
 }
 
 /// Runs passes with the integrity and idempotency checks on. Returns whether they report a change.
-fn run_checked(passes: &[&dyn FunctionPass], subject: Subject<'_>, function: &mut Function, fuel: Option<u64>) -> Result<bool, Failed> {
+fn run_checked(
+    passes: &[&dyn FunctionPass],
+    subject: Subject<'_>,
+    function: &mut Function,
+    fuel: Option<u64>,
+) -> Result<bool, Failed> {
     let remarks = Remarks::default();
     let runner = Runner::new(&remarks).verify_each().check_idempotency(Vec::new(), text_of);
     let runner = fuel.into_iter().fold(runner, Runner::with_fuel);

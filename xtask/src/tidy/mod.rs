@@ -1,4 +1,4 @@
-//! The rules of the workspace that the compiler does not know. `docs/architecture.md` gives their reasons.
+//! The rules of the workspace that the compiler does not know. `docs/contributing/architecture.md` gives their reasons.
 
 mod imports;
 mod layers;

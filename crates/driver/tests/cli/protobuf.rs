@@ -149,7 +149,10 @@ fn hand_written_registrations_are_pruned_only_where_that_is_safe() {
 fn what_a_method_that_keeps_its_bytecode_registers_stays() {
     let project = shop(REGISTER_ALL).with("keep.pro", "-keepcode class shop.Shop { void registerAllExtensions(...); }");
     let remarks = project.press_protos("--prune-protos --rules keep.pro");
-    assert_remarks(&remarks, &["shop.Shop#registerAllExtensions(com.google.protobuf.ExtensionRegistryLite)=UNEDITABLE_CODE"]);
+    assert_remarks(
+        &remarks,
+        &["shop.Shop#registerAllExtensions(com.google.protobuf.ExtensionRegistryLite)=UNEDITABLE_CODE"],
+    );
     assert!(!remarks.iter().any(|it| it == "shop.Shop#unused=EXTENSION_PRUNED"), "{remarks:?}");
 }
 

@@ -1,6 +1,6 @@
 //! Differential testing: generates a program, presses it, and compares what both forms print on a real JVM.
 //!
-//! `cargo xtask fuzz` runs it, and `docs/testing.md` describes that. Like the test kit, it panics if a tool fails.
+//! `cargo xtask fuzz` runs it, and `docs/contributing/testing.md` describes that. Like the test kit, it panics if a tool fails.
 //!
 //! ```
 //! use jarpress_fuzz::{Judge, Sample, Verdict};

@@ -1,4 +1,4 @@
-//! A small assembler, for bytecode that javac never writes. `docs/testing.md` describes its language.
+//! A small assembler, for bytecode that javac never writes. `docs/contributing/testing.md` describes its language.
 
 use std::collections::BTreeMap;
 

@@ -1,4 +1,4 @@
-//! The IR as S-expressions, which parse back. `docs/ir.md` has the grammar.
+//! The IR as S-expressions, which parse back. `docs/contributing/ir.md` has the grammar.
 //!
 //! Nodes are numbered in the order in which they are printed, so functions of the same shape give the same text.
 
