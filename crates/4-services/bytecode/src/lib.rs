@@ -31,5 +31,6 @@ mod whole_program;
 pub use bailout::Bailout;
 pub use lift::{lift, lift_code};
 pub use lower::{Lowered, lower};
+pub use opcodes::operations;
 pub use verify::{VerifyError, verify};
 pub use whole_program::{Bailouts, UnreadableCode, lift_program, lower_class};

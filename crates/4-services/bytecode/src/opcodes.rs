@@ -3,8 +3,20 @@
 use std::sync::LazyLock;
 
 use jarpress_classfile::Instruction;
-use jarpress_ir::Op;
+use jarpress_ir::{Function, Op};
 use jarpress_names::{Constant, InvokeKind, MethodRef, Symbol};
+use jarpress_program::Body;
+
+/// The operations of a body, whichever form it is in. Bytecode that cannot be decoded has none.
+pub fn operations(body: Body<'_>) -> impl Iterator<Item = Op> {
+    let (function, code) = match body {
+        Body::Absent => (None, None),
+        Body::Bytecode(code) => (None, code.decode_instructions().ok()),
+        Body::Lifted(function) => (Some(function), None),
+    };
+    let of_code: Vec<Op> = code.iter().flat_map(|code| &code.instructions).filter_map(op_of).collect();
+    function.into_iter().flat_map(Function::prims).map(|(_, prim)| prim.op).chain(of_code)
+}
 
 /// The primitive that an instruction is, if it computes something from the top of the stack.
 pub(crate) fn op_of(instruction: &Instruction) -> Option<Op> {

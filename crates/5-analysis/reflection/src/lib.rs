@@ -17,19 +17,13 @@
 //!
 //! ```
 //! use jarpress_names::Type;
-//! use jarpress_program::{Bodies, InputClass, Origin, Program};
+//! use jarpress_program::Bodies;
 //! use jarpress_reflection::Observable;
 //!
-//! # let jdk = jarpress_testkit::Jdk::get(17);
 //! let source = "class Main { public static void main(String[] args) { count(Cart.class); new Till(); }
 //!                            static int count(Class<?> type) { return type.getDeclaredFields().length; } }
 //!               class Cart { int items; } class Till { int cash; }";
-//! # let files = jdk.compile(&[("Main.java", source)]);
-//! # let parse = |bytes: &[u8]| jarpress_classfile::ClassFile::parse(bytes.to_vec()).unwrap();
-//! # let classes = files.classes().map(|(_, bytes)| InputClass { file: parse(bytes), origin: Origin::default() }).collect();
-//! # let libraries = jarpress_archive::ClassPath::open(&[jdk.home().into()])?;
-//! let mut program = Program::new(classes, libraries)?;
-//! jarpress_reachability::pin_entry_point(&mut program, Type::class("Main"));
+//! let mut program = jarpress_fixtures::compiled(source);
 //! jarpress_reachability::trace(&mut program, &Bodies::default(), &mut [])?;
 //!
 //! let is_listed = |name| Observable::of(&program).members(program.class(Type::class(name)).unwrap());

@@ -12,7 +12,8 @@
 use std::cell::LazyCell;
 
 use jarpress_analysis::Linker;
-use jarpress_classfile::{Flags, Instruction, Visibility};
+use jarpress_bytecode::operations;
+use jarpress_classfile::{Flags, Visibility};
 use jarpress_ir::{Def, Effects, Function, Op, Prim, Value, ValueType};
 use jarpress_names::{Constant, FieldAccess, FieldRef, HandleData, InvokeKind, MethodRef, Symbol, Type};
 use jarpress_program::{Balance, Bodies, Cause, ClassId, Item, MethodId, Pin, Program};
@@ -84,29 +85,17 @@ impl Failures<'_> {
         if let Some(function) = bodies.get(method) {
             self.impostors(method, function);
             function.chains().iter().filter_map(|&chain| function[chain].catch).for_each(|ty| self.ty(ty));
-            for (_, prim) in function.prims() {
-                match prim.op {
-                    Op::Field(access, field) => self.field(access, field),
-                    Op::Invoke(kind, called) => self.call(kind, called),
-                    Op::Construct(called) => self.call(InvokeKind::Special, called),
-                    Op::InvokeDynamic(site) => site.args.iter().for_each(|&argument| self.constant(argument)),
-                    Op::ConstMethodHandle(handle) => self.constant(Constant::MethodHandle(handle)),
-                    Op::New(ty) | Op::NewArray { ty, .. } | Op::CheckCast(ty) | Op::InstanceOf(ty) => self.ty(ty),
-                    Op::ConstClass(ty) => self.ty(ty),
-                    _ => {}
-                }
-            }
-        } else if let Some(code) = program[method].code.as_ref().and_then(|code| code.decode_instructions().ok()) {
-            for instruction in &code.instructions {
-                match *instruction {
-                    Instruction::Field(access, field) => self.field(access, field),
-                    Instruction::Invoke(kind, called) => self.call(kind, called),
-                    Instruction::InvokeDynamic(site) => site.args.iter().for_each(|&argument| self.constant(argument)),
-                    Instruction::Push(constant) => self.constant(constant),
-                    Instruction::New(ty) | Instruction::NewArray { ty, .. } => self.ty(ty),
-                    Instruction::CheckCast(ty) | Instruction::InstanceOf(ty) => self.ty(ty),
-                    _ => {}
-                }
+        }
+        for op in operations(bodies.of(program, method)) {
+            match op {
+                Op::Field(access, field) => self.field(access, field),
+                Op::Invoke(kind, called) => self.call(kind, called),
+                Op::Construct(called) => self.call(InvokeKind::Special, called),
+                Op::InvokeDynamic(site) => site.args.iter().for_each(|&argument| self.constant(argument)),
+                Op::ConstMethodHandle(handle) => self.constant(Constant::MethodHandle(handle)),
+                Op::New(ty) | Op::NewArray { ty, .. } | Op::CheckCast(ty) | Op::InstanceOf(ty) => self.ty(ty),
+                Op::ConstClass(ty) => self.ty(ty),
+                _ => {}
             }
         }
         if self.pins.len() > before {

@@ -5,9 +5,10 @@
 //! elements' class, a proxy by its interfaces, and a `Class` as itself. The types of fields are there too, but nothing
 //! compares them.
 
-use jarpress_classfile::{Flags, Instruction};
+use jarpress_bytecode::operations;
+use jarpress_classfile::Flags;
 use jarpress_ir::Op;
-use jarpress_names::{Constant, Proto, Signature, Type};
+use jarpress_names::{Proto, Signature, Type};
 use jarpress_program::{Balance, Bodies, Cause, ClassId, Item, MethodId, Pin, Program};
 use jarpress_reflection::Observable;
 use rayon::prelude::*;
@@ -44,15 +45,9 @@ fn named_for(program: &Program, bodies: &Bodies, class: ClassId) -> Vec<Item> {
 }
 
 fn arrays_made_by(program: &Program, bodies: &Bodies, method: MethodId) -> Vec<Type> {
-    let lifted = bodies.get(method).into_iter().flat_map(|function| function.prims());
-    let lifted = lifted.filter_map(|(_, prim)| match prim.op {
+    let types = operations(bodies.of(program, method)).filter_map(|op| match op {
         Op::NewArray { ty, .. } | Op::ConstClass(ty) => Some(ty),
         _ => None,
     });
-    let code = program[method].code.as_ref().and_then(|code| code.decode_instructions().ok());
-    let frozen = code.iter().flat_map(|code| &code.instructions).filter_map(|instruction| match *instruction {
-        Instruction::NewArray { ty, .. } | Instruction::Push(Constant::Class(ty)) => Some(ty),
-        _ => None,
-    });
-    lifted.chain(frozen).filter(|ty| ty.is_array()).collect()
+    types.filter(|ty| ty.is_array()).collect()
 }

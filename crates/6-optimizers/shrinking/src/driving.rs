@@ -4,7 +4,6 @@ use crate::graph::{Graph, Source, User};
 use crate::lists::List;
 use crate::rules::Redex;
 use crate::worklist::{EdgeId, Task, Worklist};
-use jarpress_ir::entity::EntityRef;
 use jarpress_ir::{Cont, Tail};
 use jarpress_pass::Context;
 

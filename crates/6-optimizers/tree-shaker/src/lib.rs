@@ -14,17 +14,10 @@
 //!
 //! ```
 //! use jarpress_diagnostics::Remarks;
-//! use jarpress_names::Type;
-//! use jarpress_program::{Bodies, InputClass, Origin, Program};
+//! use jarpress_program::Bodies;
 //!
-//! # let jdk = jarpress_testkit::Jdk::get(17);
 //! let source = "class Main { public static void main(String[] args) {} static void unused() {} } class Unused {}";
-//! # let files = jdk.compile(&[("Main.java", source)]);
-//! # let parse = |bytes: &[u8]| jarpress_classfile::ClassFile::parse(bytes.to_vec()).unwrap();
-//! # let classes = files.classes().map(|(_, bytes)| InputClass { file: parse(bytes), origin: Origin::default() }).collect();
-//! # let libraries = jarpress_archive::ClassPath::open(&[jdk.home().into()])?;
-//! let (mut program, mut bodies) = (Program::new(classes, libraries)?, Bodies::default());
-//! jarpress_reachability::pin_entry_point(&mut program, Type::class("Main"));
+//! let (mut program, mut bodies) = (jarpress_fixtures::compiled(source), Bodies::default());
 //! let reachability = jarpress_reachability::trace(&mut program, &bodies, &mut [])?;
 //!
 //! jarpress_tree_shaker::shake(&mut program, &mut bodies, &reachability, &Remarks::default());

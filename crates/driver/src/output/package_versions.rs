@@ -6,7 +6,7 @@
 use std::sync::LazyLock;
 
 use jarpress_archive::{Manifest, Resources};
-use jarpress_classfile::Instruction;
+use jarpress_bytecode::operations;
 use jarpress_ir::Op;
 use jarpress_names::{Constant, MethodRef, Type};
 use jarpress_program::{Bodies, ClassId, Program};
@@ -77,19 +77,12 @@ fn questions_about_jars(program: &Program, bodies: &Bodies) -> Vec<MethodRef> {
     let holders = ["java/lang/Package", "java/util/jar/Manifest"].map(Type::class);
     let methods: Vec<_> = program.methods().collect();
     let calls = methods.into_par_iter().flat_map_iter(|method| {
-        let lifted = bodies.get(method).into_iter().flat_map(|function| function.prims());
-        let lifted = lifted.filter_map(|(_, prim)| match prim.op {
+        let calls = operations(bodies.of(program, method)).filter_map(|op| match op {
             Op::Invoke(_, called) => Some(called),
             Op::InvokeDynamic(site) => site.args.iter().find_map(referenced),
             _ => None,
         });
-        let code = program[method].code.as_ref().and_then(|code| code.decode_instructions().ok());
-        let frozen = code.iter().flat_map(|code| &code.instructions).filter_map(|instruction| match *instruction {
-            Instruction::Invoke(_, called) => Some(called),
-            Instruction::InvokeDynamic(site) => site.args.iter().find_map(referenced),
-            _ => None,
-        });
-        lifted.chain(frozen).filter(|called| holders.contains(&called.holder)).collect::<Vec<_>>()
+        calls.filter(|called| holders.contains(&called.holder))
     });
     calls.collect()
 }
