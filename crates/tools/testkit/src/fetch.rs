@@ -110,7 +110,7 @@ pub fn debian_packages(name: &str, packages: &[&str]) -> PathBuf {
 }
 
 /// The folder `name` in `cache`. Only the first call has `fetch` fill it; other threads and processes wait for that.
-fn once(cache: &Path, name: &str, fetch: impl FnOnce(&Path)) -> PathBuf {
+pub(crate) fn once(cache: &Path, name: &str, fetch: impl FnOnce(&Path)) -> PathBuf {
     let lock = File::create(cache.join(format!("{name}.lock"))).unwrap();
     lock.lock().unwrap();
     let (root, finished) = (cache.join(name), cache.join(format!("{name}.done")));
@@ -127,7 +127,7 @@ fn announce(root: &Path) {
     eprintln!("fetching {}", root.display());
 }
 
-fn from_conda_forge(arguments: &[&str], root: &Path) -> Result<(), String> {
+pub(crate) fn from_conda_forge(arguments: &[&str], root: &Path) -> Result<(), String> {
     clear(root);
     let mut micromamba = Command::new("micromamba");
     micromamba.args(["create", "--yes", "--quiet", "--override-channels", "--channel", "conda-forge", "--prefix"]);
