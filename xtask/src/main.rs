@@ -6,6 +6,7 @@ mod demo;
 mod dist;
 mod example;
 mod launcher;
+mod libraries;
 mod tidy;
 
 use clap::Parser;
@@ -41,6 +42,14 @@ enum Task {
     },
     /// Build the jar through which Maven, Compose Desktop and Gradle Shadow can start jarpress
     Launcher,
+    /// Press Guava, Commons Lang and OkHttp as libraries, and check their APIs, their tests and a client
+    Libraries {
+        /// The binary to check [default: a new build with the profile `quick`]
+        #[arg(long)]
+        jarpress: Option<std::path::PathBuf>,
+        /// Only those of `guava`, `commons-lang`, `commons-lang-tests` and `okhttp` that are named
+        checks: Vec<String>,
+    },
     /// Run all tests
     Test {
         /// Passed on to `cargo test`, such as a part of a test's name
@@ -69,6 +78,7 @@ fn main() -> anyhow::Result<()> {
             Ok(cmd!(shell, "cargo run --profile quick -p jarpress-fuzz -- {arguments...}").run()?)
         }
         Task::Launcher => launcher::build(&workspace_root().join("target")).map(|jar| println!("{}", jar.display())),
+        Task::Libraries { jarpress, checks } => libraries::run(&shell, jarpress, &checks),
         Task::Test { arguments } => test(&shell, &arguments),
         Task::Bench { arguments } => bench(&shell, &arguments),
         Task::Tidy => tidy::run(&shell),

@@ -73,7 +73,9 @@ impl Error {
             Self::MissingClasses => {
                 "add them with `-libraryjars` or `--lib`; if they are optional, write `-dontwarn` or `-ignorewarnings`"
             }
-            Self::NothingKept => "give the input's manifest a `Main-Class`, or name what to keep in rules",
+            Self::NothingKept => {
+                "pass a library with `--api`; give an application's manifest a `Main-Class`; or name what to keep in rules"
+            }
             _ => return Diagnostic::error(self.to_string()),
         };
         Diagnostic::error(self.to_string()).with_help(help)

@@ -13,6 +13,13 @@ use crate::Format;
 pub struct Options {
     /// Jars, wars, aars, jmods, folders and class files. Those of `-injars` follow them. Of two classes with one name, the first wins.
     pub inputs: Vec<PathBuf>,
+    /// Inputs that hold a library's own code, whose API stays as it is. They come before `inputs`, which are then the
+    /// library's dependencies.
+    pub api_inputs: Vec<PathBuf>,
+    /// Packages to move, each with its new name. The packages below one move along.
+    pub relocations: Vec<(String, String)>,
+    /// A package to move the classes of all dependencies below, but for those that show in the API.
+    pub dependency_prefix: Option<String>,
     /// The jar to write or, if it is a folder or ends with a separator, where to write one jar for each input. It takes
     /// all inputs, whatever `-outjars` says. If it is empty, `-outjars` names the outputs.
     pub output: PathBuf,
@@ -73,6 +80,9 @@ impl Options {
     pub fn new(inputs: impl IntoIterator<Item: Into<PathBuf>>, output: impl Into<PathBuf>) -> Self {
         Self {
             inputs: inputs.into_iter().map(Into::into).collect(),
+            api_inputs: Vec::new(),
+            relocations: Vec::new(),
+            dependency_prefix: None,
             output: output.into(),
             unpack: false,
             classes_only: false,

@@ -99,6 +99,11 @@ impl<'a> Resources<'a> {
         self.manifest.as_mut()
     }
 
+    /// The manifest, to edit. If there is none, an empty one is added.
+    pub fn manifest_or_default(&mut self) -> &mut Manifest {
+        self.manifest.get_or_insert_default()
+    }
+
     /// Every resource but the manifest.
     pub fn iter(&self) -> impl Iterator<Item = &Resource<'a>> {
         self.by_name.values()

@@ -1,7 +1,7 @@
 //! Why metadata cannot be read.
 
 /// The major and minor number of the newest version of the format that this crate knows.
-pub const NEWEST_VERSION: [i32; 2] = [2, 3];
+pub const NEWEST_VERSION: [i32; 2] = [2, 4];
 
 /// Why metadata cannot be read.
 #[derive(Clone, Copy, PartialEq, Eq, Debug, thiserror::Error)]

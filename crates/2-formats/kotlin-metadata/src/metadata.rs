@@ -12,6 +12,9 @@ use crate::schema::{Shape, field};
 use crate::strings::{TableBuilder, read_table};
 use crate::wire::{read_delimited, write_delimited};
 
+/// The parts of the flags of a class that are read here.
+const CLASS_KIND: u64 = 7 << 6;
+const COMPANION_OBJECT: u64 = 6 << 6;
 const IS_VALUE_CLASS: u64 = 1 << 13;
 
 /// What a class file was compiled from.
@@ -161,6 +164,16 @@ impl Metadata {
     fn class_flags(&self) -> u64 {
         let class = self.rest.as_ref().filter(|_| self.kind == Kind::Class);
         class.and_then(|class| class.number(field::CLASS_FLAGS)).unwrap_or(DEFAULT_FLAGS)
+    }
+
+    /// The name of a class. The other kinds have none.
+    pub fn name(&self) -> Option<ClassName> {
+        self.rest.as_ref().filter(|_| self.kind == Kind::Class)?.names(field::CLASS_NAME).next()
+    }
+
+    /// Whether this is the companion object of the class around it.
+    pub fn is_companion(&self) -> bool {
+        self.class_flags() & CLASS_KIND == COMPANION_OBJECT
     }
 
     /// Who may use a class. The other kinds count as public.

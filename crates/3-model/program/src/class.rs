@@ -84,6 +84,7 @@ pub struct Class {
     pub(crate) is_also_in_library: bool,
     pub(crate) is_in_jdk: bool,
     pub(crate) is_removed: bool,
+    pub(crate) merged_into: Option<ClassId>,
     pub(crate) fields: Members<(Symbol, Type), FieldId>,
     pub(crate) methods: Members<Signature, MethodId>,
     /// The class file's version.
@@ -125,6 +126,7 @@ impl Class {
             is_also_in_library: false,
             is_in_jdk: false,
             is_removed: false,
+            merged_into: None,
             fields,
             methods,
             version,
@@ -163,6 +165,11 @@ impl Class {
     /// Whether the class has been taken out of the program.
     pub fn is_removed(&self) -> bool {
         self.is_removed
+    }
+
+    /// The class that has taken this one's place, if this one was merged away. It may have been merged in turn.
+    pub fn merged_into(&self) -> Option<ClassId> {
+        self.merged_into
     }
 
     /// The other input classes of this name, as for other Java releases. Only the first class of a name, which is

@@ -4,7 +4,7 @@ use jarpress_classfile::{FieldInfo, MethodInfo};
 use jarpress_names::{FieldRef, Signature, Symbol, Type};
 
 use crate::memo::Epoch;
-use crate::{ClassId, Field, FieldId, Method, MethodId, Program};
+use crate::{Class, ClassId, Field, FieldId, InputClass, Method, MethodId, Program};
 
 impl Program {
     /// Removes the input classes for which `keep` is false. A class's variants go with it.
@@ -58,6 +58,16 @@ impl Program {
     pub fn has_method(&self, method: MethodId) -> bool {
         let holder = &self[self[method].holder];
         !holder.is_removed && holder.method(self[method].signature()) == Some(method)
+    }
+
+    /// Adds a class, which is written last. No other class may have its name.
+    pub fn add_class(&mut self, InputClass { file, origin }: InputClass) -> ClassId {
+        let (store_field, store_method) = (|field| self.fields.push(field), |method| self.methods.push(method));
+        let class = self.classes.push_with(|id| Class::new(id, file, Some(origin), store_field, store_method));
+        self.by_type.set(self[class].ty, Some(Some(class)));
+        self.defined.push(class);
+        self.epoch = Epoch::new();
+        class
     }
 
     /// Declares a field.

@@ -9,7 +9,7 @@ use jarpress_classfile::{
 };
 use jarpress_names::{CallSite, Constant, FieldAccess, FieldRef, InvokeKind, MethodRef, Signature, Symbol, Type};
 use rayon::prelude::*;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::rewrite::remap_variables;
 use crate::{Balance, Bodies, ClassId, FieldId, Item, MethodId, Program, remap_function};
@@ -21,6 +21,7 @@ pub struct Lens {
     merges: FxHashMap<ClassId, ClassId>,
     fields: FxHashMap<FieldId, Symbol>,
     methods: FxHashMap<MethodId, Symbol>,
+    libraries: FxHashSet<ClassId>,
 }
 
 impl Lens {
@@ -33,6 +34,11 @@ impl Lens {
     /// merged, but not in a cycle. The caller sets the supertypes and the attributes that the result is to have.
     pub fn merge_class(&mut self, source: ClassId, target: ClassId) {
         self.merges.insert(source, target);
+    }
+
+    /// Has the lens rewrite the declarations of a library's class too, so that the class and its members may be renamed.
+    pub fn include_library(&mut self, class: ClassId) {
+        self.libraries.insert(class);
     }
 
     /// Renames a field.
@@ -83,7 +89,8 @@ impl Lens {
         is_affected: impl Fn(ClassId) -> bool + Sync,
     ) -> Result<(), ReadError> {
         let view = View { lens: self, program };
-        let rewritten = program.classes().par_iter().balanced().map(|&class| view.rewrite(class));
+        let classes: Vec<ClassId> = program.classes().iter().chain(&self.libraries).copied().collect();
+        let rewritten = classes.par_iter().balanced().map(|&class| view.rewrite(class));
         let changed = rewritten.filter(|class| !class.as_ref().is_ok_and(|class| class.is_as_before(program)));
         let rewritten: Vec<Rewritten> = changed.collect::<Result<_, _>>()?;
         bodies.par_iter_mut_lazily().for_each(|(method, function)| {
@@ -99,12 +106,15 @@ impl Lens {
         }
         program.services = services;
         program.retain_classes(|class| !self.merges.contains_key(&class));
+        self.merges.iter().for_each(|(&source, &target)| program[source].merged_into = Some(target));
         self.install(program, rewritten);
         Ok(())
     }
 
     fn install(&self, program: &mut Program, mut rewritten: Vec<Rewritten>) {
-        let is_found = |class: &Rewritten| program.input_class(program[class.id].ty) == Some(class.id);
+        let is_found = |class: &Rewritten| {
+            program.input_class(program[class.id].ty) == Some(class.id) || self.libraries.contains(&class.id)
+        };
         let renamed = rewritten.iter().filter(|class| is_found(class) && class.ty != program[class.id].ty);
         let renamed: Vec<(ClassId, Type, Type)> =
             renamed.map(|class| (class.id, program[class.id].ty, class.ty)).collect();
@@ -168,6 +178,13 @@ struct View<'a> {
 }
 
 impl View<'_> {
+    /// The class of this name, if it is one that the lens rewrites.
+    fn rewritten_class(self, ty: Type) -> Option<ClassId> {
+        let libraries = &self.lens.libraries;
+        let of_library = || self.program.class(ty).filter(|class| libraries.contains(class));
+        self.program.input_class(ty).or_else(|| if libraries.is_empty() { None } else { of_library() })
+    }
+
     fn rewrite(mut self, id: ClassId) -> Result<Rewritten, ReadError> {
         let (program, lens) = (self.program, self.lens);
         let class = &program[id];
@@ -216,7 +233,7 @@ impl View<'_> {
 
 impl Remap for View<'_> {
     fn class(&mut self, class: Type) -> Type {
-        let Some(home) = self.program.input_class(class).map(|id| self.lens.home(id)) else { return class };
+        let Some(home) = self.rewritten_class(class).map(|id| self.lens.home(id)) else { return class };
         self.lens.names.get(&home).copied().unwrap_or(self.program[home].ty)
     }
 
@@ -249,7 +266,7 @@ impl Remap for View<'_> {
 
     /// What follows the last `$` or `/` of the new name, without the digits of a local class.
     fn simple_name(&mut self, row: &InnerClass) -> Option<Symbol> {
-        let is_renamed = self.program.input_class(row.inner).is_some_and(|id| self.lens.names.contains_key(&id));
+        let is_renamed = self.rewritten_class(row.inner).is_some_and(|id| self.lens.names.contains_key(&id));
         if !is_renamed {
             return row.simple_name;
         }
@@ -261,7 +278,7 @@ impl Remap for View<'_> {
     fn element_name(&mut self, annotation: Type, name: Symbol) -> Symbol {
         let program = self.program;
         let is_element = |&id: &MethodId| program[id].name() == name && program[id].proto().params().is_empty();
-        let element = program.input_class(annotation).and_then(|class| program[class].methods().find(is_element));
+        let element = self.rewritten_class(annotation).and_then(|class| program[class].methods().find(is_element));
         element.and_then(|id| self.lens.methods.get(&id)).copied().unwrap_or(name)
     }
 }

@@ -44,6 +44,10 @@ bitflags::bitflags! {
         const CALLERS = 1 << 15;
         /// The file of a class is read, with the annotations that the JVM hides.
         const FILE = 1 << 16;
+        /// Code that we do not read, such as the JDK's or a framework's, may look a class up by its name.
+        const SOUGHT_ELSEWHERE = 1 << 17;
+        /// Native code may look a class up by its name.
+        const SOUGHT_NATIVELY = 1 << 18;
     }
 }
 

@@ -31,6 +31,9 @@ impl Pin {
     pub const TRUSTED: Self = Self(1 << 9);
     /// The method asks which class has called it, so calls of it must stay in their classes.
     pub const ASKS_FOR_CALLER: Self = Self(1 << 10);
+    /// Other code is compiled against the item, so it keeps all its attributes. Together with `KEEP_CODE`, that goes for
+    /// the debug tables of a method's code too.
+    pub const KEEP_ATTRIBUTES: Self = Self(1 << 11);
 
     /// What a `-keep` rule without modifiers asks for.
     pub const KEEP: Self =

@@ -145,6 +145,8 @@ impl Pins {
         is_trusted: TRUSTED,
         /// Whether a method asks which class has called it.
         asks_for_caller: ASKS_FOR_CALLER,
+        /// Whether other code is compiled against an item, which must therefore keep all its attributes.
+        keeps_attributes: KEEP_ATTRIBUTES,
     }
 
     /// Makes `pin` apply to an item.

@@ -7,9 +7,9 @@ use std::ops::{Index, IndexMut};
 use std::sync::{Mutex, PoisonError};
 
 use jarpress_archive::ClassPath;
-use jarpress_classfile::{ClassFile, FieldInfo, Flags, MethodCode, MethodInfo};
+use jarpress_classfile::{ClassFile, CommonAttributes, FieldInfo, Flags, MethodCode, MethodInfo};
 use jarpress_ir::entity::EntityRef;
-use jarpress_names::Type;
+use jarpress_names::{Symbol, Type};
 use rustc_hash::FxHashSet;
 
 use self::boundaries::Boundaries;
@@ -192,6 +192,31 @@ impl Program {
             Item::Field(field) => self[field].flags,
             Item::Method(method) => self[method].flags,
         }
+    }
+
+    /// The current name of a member, or the binary name of a class.
+    pub fn name_of(&self, item: impl Into<Item>) -> Symbol {
+        match item.into() {
+            Item::Class(class) => self[class].ty.binary_name(),
+            Item::Field(field) => self[field].name(),
+            Item::Method(method) => self[method].name(),
+        }
+    }
+
+    /// The generic signature and the annotations of an item.
+    pub fn attributes_of(&self, item: impl Into<Item>) -> &CommonAttributes {
+        match item.into() {
+            Item::Class(class) => &self[class].attributes.common,
+            Item::Field(field) => &self[field].attributes.common,
+            Item::Method(method) => &self[method].attributes.common,
+        }
+    }
+
+    /// The input class that a nested, local or anonymous class is declared in.
+    pub fn outer_class(&self, class: ClassId) -> Option<ClassId> {
+        let (ty, attributes) = (self[class].ty, &self[class].attributes);
+        let declaring = attributes.inner_classes.iter().find(|row| row.inner == ty).and_then(|row| row.outer);
+        self.input_class(declaring.or(attributes.enclosing_method.map(|enclosing| enclosing.class))?)
     }
 
     /// Whether an item belongs to a library.

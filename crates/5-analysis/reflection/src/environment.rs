@@ -16,6 +16,8 @@ pub struct Environment {
     pub trusts_rules: bool,
     /// Whether the program runs in a container that is not among its libraries, as a war does.
     pub is_hosted: bool,
+    /// Whether the program is a library whatever its pins suggest, so that code which we do not see uses it.
+    pub has_api: bool,
     pub(crate) words: Words,
     pub(crate) native_words: Words,
     folders: FxHashSet<Word>,

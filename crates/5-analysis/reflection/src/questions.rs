@@ -35,6 +35,31 @@ impl<'a> Observable<'a> {
         self.0.of(item).intersects(Seen::ANNOTATIONS | Seen::FILE)
     }
 
+    /// Whether the class file of an item may be read as data, which shows the annotations that the JVM hides.
+    pub fn class_file(self, item: impl Into<Item>) -> bool {
+        self.0.of(item).contains(Seen::FILE)
+    }
+
+    /// Whether the name of a class may be read, or be looked up.
+    pub fn name(self, class: ClassId) -> bool {
+        self.0.of(class).contains(Seen::NAME)
+    }
+
+    /// Whether a class may be asked for its package, or for a resource by a path relative to it.
+    pub fn package(self, class: ClassId) -> bool {
+        self.0.of(class).contains(Seen::PACKAGE)
+    }
+
+    /// Whether the JDK, a library or a class that is defined at run time may look a class up by its name.
+    pub fn lookup_elsewhere(self, class: ClassId) -> bool {
+        self.0.of(class).contains(Seen::SOUGHT_ELSEWHERE)
+    }
+
+    /// Whether native code may look a class up by its name.
+    pub fn native_lookup(self, class: ClassId) -> bool {
+        self.0.of(class).contains(Seen::SOUGHT_NATIVELY)
+    }
+
     /// Whether an item's generic signature may be read.
     pub fn signature(self, item: impl Into<Item>) -> bool {
         self.0.of(item).contains(Seen::SIGNATURE)

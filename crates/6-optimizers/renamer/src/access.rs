@@ -50,6 +50,7 @@ impl Needs {
         {
             match program.input_class(ty) {
                 Some(named) => needs.add(program, class, named.into()),
+                None if program.class(ty).is_some_and(|it| program[it].flags.contains(Flags::PUBLIC)) => {}
                 None => needs.stuck.push(class),
             }
         }

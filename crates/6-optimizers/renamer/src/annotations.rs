@@ -1,7 +1,8 @@
 //! Drops the annotations that nothing reads.
 //!
 //! One stays if `-keepattributes` asks for its kind and its item is singled out. One that is visible at run time also
-//! stays if reflection reads its item's annotations, or if the program names its type and reads any.
+//! stays if reflection reads its item's annotations, or if the program names its type and reads any. All stay on an item
+//! that other code is compiled against, or whose class file the program reads.
 
 use jarpress_classfile::{Annotation, ByRetention, CommonAttributes, ElementValue, Flags};
 use jarpress_names::Type;
@@ -10,23 +11,44 @@ use jarpress_reflection::Observable;
 use rustc_hash::FxHashSet;
 
 use crate::survey::Survey;
-use crate::{Renamer, is_singled_out, kotlin};
+use crate::{Renamer, is_singled_out};
 
 /// The annotations that decide how the JDK reads others.
 const META: [&[u8]; 3] =
     [b"java/lang/annotation/Retention", b"java/lang/annotation/Inherited", b"java/lang/annotation/Repeatable"];
 
+/// Which Kotlin metadata stays has been decided already.
+const KOTLIN_METADATA: &[u8] = b"kotlin/Metadata";
+/// Kotlin's copy of the attribute `SourceDebugExtension`, which says where the lines of inlined code come from.
+const KOTLIN_SOURCE_MAP: &[u8] = b"kotlin/jvm/internal/SourceDebugExtension";
+
 pub(crate) fn strip(renamer: Renamer<'_>, program: &mut Program, survey: &Survey) {
     let policy = Policy::new(renamer, program, survey);
+    let keeps_source_maps = policy.plain.invisible || renamer.keeps_attribute("SourceDebugExtension");
     for class in program.classes().to_vec() {
-        let is_read = |item: &Item| Observable::of(program).annotations(*item);
-        let has_read_components = program[class].fields().any(|field| is_read(&field.into()));
-        for item in program[class].members().chain([class.into()]).filter(|it| !is_read(it)).collect::<Vec<Item>>() {
-            policy.strip(program, item);
+        // Like the other debug tables, it goes even from a class file that the program reads.
+        if !keeps_source_maps && !program.pins.keeps_attributes(class) {
+            program[class]
+                .attributes
+                .common
+                .annotations
+                .invisible
+                .retain(|it| it.ty.internal_name() != KOTLIN_SOURCE_MAP);
+        }
+        let observable = Observable::of(program);
+        let has_read_components =
+            program.pins.keeps_attributes(class) || program[class].fields().any(|field| observable.annotations(field));
+        let keeps_all = |item: Item| {
+            program.pins.keeps_attributes(item)
+                || (observable.annotations(item) && (observable.class_file(item) || observable.class_file(class)))
+        };
+        let items = program[class].members().chain([class.into()]).filter(|&item| !keeps_all(item));
+        for (item, is_read) in items.map(|item| (item, observable.annotations(item))).collect::<Vec<(Item, bool)>>() {
+            policy.strip(program, item, is_read);
         }
         let is_singled_out = policy.is_wide || is_singled_out(program, class);
         for component in program[class].attributes.record.iter_mut().flatten().filter(|_| !has_read_components) {
-            policy.strip_common(&mut component.attributes, is_singled_out);
+            policy.strip_common(&mut component.attributes, is_singled_out, false);
         }
     }
 }
@@ -53,7 +75,6 @@ struct Policy {
     is_open: bool,
     /// Whether every item counts as singled out.
     is_wide: bool,
-    keeps_kotlin_metadata: bool,
 }
 
 impl Policy {
@@ -82,20 +103,20 @@ impl Policy {
             of_jdk,
             is_open,
             is_wide,
-            keeps_kotlin_metadata: kotlin::is_wanted(program, renamer.rules),
         }
     }
 
-    fn strip(&self, program: &mut Program, item: Item) {
+    /// With `is_read`, reflection reads the item's annotations. It cannot see those that are invisible at run time.
+    fn strip(&self, program: &mut Program, item: Item, is_read: bool) {
         let is_singled_out = self.is_wide || is_singled_out(program, item);
         match item {
-            Item::Class(class) => self.strip_common(&mut program[class].attributes.common, is_singled_out),
-            Item::Field(field) => self.strip_common(&mut program[field].attributes.common, is_singled_out),
+            Item::Class(class) => self.strip_common(&mut program[class].attributes.common, is_singled_out, is_read),
+            Item::Field(field) => self.strip_common(&mut program[field].attributes.common, is_singled_out, is_read),
             Item::Method(method) => {
                 let attributes = &mut program[method].attributes;
-                self.strip_common(&mut attributes.common, is_singled_out);
+                self.strip_common(&mut attributes.common, is_singled_out, is_read);
                 let ByRetention { visible, invisible } = &mut attributes.parameter_annotations;
-                for annotations in visible.iter_mut() {
+                for annotations in visible.iter_mut().filter(|_| !is_read) {
                     annotations.retain(|it| self.is_read(it, self.on_parameters.visible, is_singled_out));
                 }
                 if visible.iter().all(Vec::is_empty) {
@@ -106,21 +127,17 @@ impl Policy {
         }
     }
 
-    fn strip_common(&self, attributes: &mut CommonAttributes, is_singled_out: bool) {
+    fn strip_common(&self, attributes: &mut CommonAttributes, is_singled_out: bool, keeps_visible: bool) {
         let CommonAttributes { annotations, type_annotations, .. } = attributes;
-        annotations.visible.retain(|it| self.is_read(it, self.plain.visible, is_singled_out));
+        annotations.visible.retain(|it| keeps_visible || self.is_read(it, self.plain.visible, is_singled_out));
         annotations.invisible.retain(|_| self.plain.invisible && is_singled_out);
         let is_read = |it: &Annotation| is_singled_out && self.is_read(it, self.on_types.visible, is_singled_out);
-        type_annotations.visible.retain(|it| is_read(&it.annotation));
+        type_annotations.visible.retain(|it| keeps_visible || is_read(&it.annotation));
         type_annotations.invisible.retain(|_| self.on_types.invisible && is_singled_out);
     }
 
     fn is_read(&self, annotation: &Annotation, is_kept_by_rule: bool, is_singled_out: bool) -> bool {
         let name = annotation.ty.internal_name();
-        // It repeats names, so it is true only where those are pinned.
-        if name == kotlin::METADATA.as_bytes() {
-            return self.keeps_kotlin_metadata && is_singled_out;
-        }
         // The JDK reads some of its own, as for JMX and beans.
         let has_unseen_readers = self.is_open
             || (self.of_jdk.contains(&annotation.ty)
@@ -128,6 +145,7 @@ impl Policy {
                 && !name.starts_with(b"javax/annotation/"));
         (is_kept_by_rule && (is_singled_out || has_unseen_readers))
             || META.contains(&name)
+            || name == KOTLIN_METADATA
             || self.is_asked_for(annotation)
     }
 

@@ -1,12 +1,12 @@
 //! The names that `-applymapping` asks for, and those of them that cannot be given.
 
-use jarpress_mapping::{Mapping, MemberMapping};
+use jarpress_mapping::Mapping;
 use jarpress_names::{Symbol, Type};
 use jarpress_program::{ClassId, Item, Program};
 use rustc_hash::FxHashMap;
 
 use crate::entries::{REMOVED_CLASS, entry_for};
-use crate::families::{Family, name_of};
+use crate::families::Family;
 
 #[derive(Default)]
 pub(crate) struct Applied {
@@ -14,7 +14,6 @@ pub(crate) struct Applied {
     class_names: Vec<Type>,
     members: FxHashMap<Item, Symbol>,
     pub(crate) conflicts: Vec<String>,
-    pub(crate) renamed_library_class: Option<Type>,
 }
 
 impl Applied {
@@ -31,13 +30,8 @@ impl Applied {
                 continue;
             }
             applied.class_names.push(name);
-            let is_renamed = |member: &MemberMapping| member.name != member.original;
-            match program.class(original) {
-                Some(class) if !program[class].is_library() => _ = applied.classes.insert(class, name),
-                Some(_) if name != original || entry.stacks().filter_map(<[_]>::last).any(is_renamed) => {
-                    applied.renamed_library_class.get_or_insert(original);
-                }
-                _ => {}
+            if let Some(class) = program.class(original).filter(|&class| !program[class].is_library()) {
+                applied.classes.insert(class, name);
             }
             for member in entry.stacks().filter_map(<[_]>::last) {
                 let holder = member.holder.as_deref().unwrap_or(&entry.original);
@@ -76,8 +70,9 @@ impl Applied {
         Some(name)
     }
 
-    pub(crate) fn check_fixed(&mut self, program: &Program, family: &Family) {
-        self.refuse_others(program, family, name_of(program, family.members[0]), "its name is kept");
+    /// `name` is the one that the family has to have.
+    pub(crate) fn check_fixed(&mut self, program: &Program, family: &Family, name: Symbol) {
+        self.refuse_others(program, family, name, "its name is kept");
     }
 
     fn refuse_others(&mut self, program: &Program, family: &Family, name: Symbol, why: &str) {

@@ -10,7 +10,6 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use crate::Renamer;
 use crate::access::Packages;
 use crate::applied::Applied;
-use crate::attributes::outer_of;
 use crate::names::Sequence;
 use crate::packages::{has_fixed_name, qualified};
 use crate::survey::Survey;
@@ -57,7 +56,7 @@ pub(crate) fn name(
     free.sort_by_cached_key(|&class| (depth(program, class), Reverse(mentions[class])));
     for class in free {
         let outer =
-            outer_of(program, class).and_then(|outer| names[outer]).filter(|it| it.package() == packages[class]);
+            program.outer_class(class).and_then(|outer| names[outer]).filter(|it| it.package() == packages[class]);
         names[class] = Some(match outer {
             Some(outer) => namer.nested(class, outer),
             None => namer.fresh(qualified(packages[class], b""), false),
@@ -73,7 +72,7 @@ pub(crate) fn name(
 
 /// How deep a class is nested. The limit ends a cycle, which the JVM tolerates.
 fn depth(program: &Program, class: ClassId) -> usize {
-    std::iter::successors(outer_of(program, class), |&it| outer_of(program, it)).take(u8::MAX.into()).count()
+    std::iter::successors(program.outer_class(class), |&it| program.outer_class(it)).take(u8::MAX.into()).count()
 }
 
 /// The names that mean something outside the program, or must go on meaning nothing. They are in lower case.

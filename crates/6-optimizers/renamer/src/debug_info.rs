@@ -9,8 +9,8 @@ use jarpress_rules::Configuration;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::entries::{ANY_LINE, REMOVED_CLASS, class_entry, entry_for, method_entries};
-use crate::is_singled_out;
 use crate::lines::{Numbering, Positions};
+use crate::{has_copied_code, is_copied, is_singled_out};
 
 /// Decides what debug information each class is written with.
 #[derive(Clone, Copy, Debug)]
@@ -84,7 +84,7 @@ impl<'a> DebugInfo<'a> {
         }
         for (method, body) in bodies {
             let mut numbered = Vec::new();
-            if let Some((code, positions)) = body {
+            if let Some((code, positions)) = body.filter(|_| !is_copied(program, method)) {
                 self.strip(program, method, code);
                 // All versions of a class share one entry of the mapping, so their lines stay.
                 if self.needs_positions() && !data.has_other_versions() {
@@ -104,7 +104,9 @@ impl<'a> DebugInfo<'a> {
                 members.extend(method_entries(program, method, numbered));
             }
         }
-        self.set_source_file(file, self.keeps_lines && (has_lines || !self.spares_lines));
+        if !has_copied_code(program, class) {
+            self.set_source_file(file, self.keeps_lines && (has_lines || !self.spares_lines));
+        }
         Ok((self.wants_mapping && program.input_class(data.ty()) == Some(class)).then(|| {
             let mut entry = class_entry(program, class, data.ty().to_string());
             entry.members = members;
@@ -118,7 +120,9 @@ impl<'a> DebugInfo<'a> {
         }
         code.type_annotations = Default::default();
         code.lines.retain(|_| self.keeps_lines);
-        let shows_parameters = self.rules.renaming.keep_parameter_names && is_singled_out(program, method);
+        let is_in_api = program.pins.keeps_attributes(method);
+        let shows_parameters =
+            is_in_api || (self.rules.renaming.keep_parameter_names && is_singled_out(program, method));
         let slots = program[method].proto().param_slots() + usize::from(!program[method].is_static());
         code.variables
             .retain(|it| self.keeps_variables || (shows_parameters && it.start == 0 && usize::from(it.slot) < slots));

@@ -4,7 +4,6 @@ use jarpress_mapping::{ClassMapping, MemberMapping};
 use jarpress_names::{MethodRef, Symbol, Type};
 use jarpress_program::{ClassId, Item, MethodId, Program};
 
-use crate::families::name_of;
 use crate::lines::Stack;
 
 /// How R8 names a class that is gone but whose code was inlined. It is listed for its source file.
@@ -77,6 +76,6 @@ pub(crate) fn entry_for(program: &Program, member: Item, listed_in: Option<Class
         }
         Item::Class(_) => {}
     }
-    entry.name = name_of(program, member).to_string();
+    entry.name = program.name_of(member).to_string();
     entry
 }

@@ -28,6 +28,14 @@ pub(crate) struct Family {
     /// Those of the input, in its order.
     pub(crate) members: SmallVec<[Item; 1]>,
     pub(crate) fixed: Option<Fixed>,
+    /// The methods of libraries that they override.
+    pub(crate) overridden: Vec<MethodId>,
+}
+
+impl Family {
+    fn of(members: SmallVec<[Item; 1]>) -> Self {
+        Self { members, fixed: None, overridden: Vec::new() }
+    }
 }
 
 pub(crate) struct Families {
@@ -87,13 +95,19 @@ impl Families {
         }
         let mut by_root: IndexMap<MethodId, Family, FxBuildHasher> = IndexMap::default();
         for method in program.methods().filter(|&it| !matches!(program[it].name(), Symbol::INIT | Symbol::CLINIT)) {
-            let family = by_root.entry(sets.find(method)).or_insert(Family { members: SmallVec::new(), fixed: None });
+            let family = by_root.entry(sets.find(method)).or_insert(Family::of(SmallVec::new()));
             family.members.push(method.into());
         }
         for (method, why) in fixed {
-            by_root.entry(sets.find(method)).and_modify(|family| _ = family.fixed.get_or_insert(why));
+            let Some(family) = by_root.get_mut(&sets.find(method)) else { continue };
+            family.fixed.get_or_insert(why);
+            if let Fixed::Library(other) = why
+                && !family.overridden.contains(&other)
+            {
+                family.overridden.push(other);
+            }
         }
-        let fields = program.fields().map(|field| Family { members: smallvec![field.into()], fixed: None });
+        let fields = program.fields().map(|field| Family::of(smallvec![field.into()]));
         self.all = fields.chain(by_root.into_values()).collect();
         let is_pinned = |&it: &Item| program.pins.keeps_name(it) || program[program.holder_of(it)].has_other_versions();
         for family in &mut self.all {
@@ -186,13 +200,5 @@ impl Links {
         links.joined.extend(implemented.iter().flat_map(|&a| implemented.iter().map(move |&b| (a, b))));
         intersections.extend((interfaces.len() > 1).then_some(interfaces));
         links
-    }
-}
-
-pub(crate) fn name_of(program: &Program, member: Item) -> Symbol {
-    match member {
-        Item::Method(method) => program[method].name(),
-        Item::Field(field) => program[field].name(),
-        Item::Class(class) => program[class].ty().binary_name(),
     }
 }

@@ -11,9 +11,9 @@
 //!
 //! | Step | When |
 //! |---|---|
-//! | [`settle_kotlin_metadata`] | Before the first trace |
 //! | [`Renamer::strip`] | After the first trace, which completes the pins, and before optimizing |
-//! | [`Renamer::rename`] | After the last trace |
+//! | [`Relocation::apply`] | After the last trace. It moves whole packages, and needs no renamer |
+//! | [`Renamer::rename`] | After that |
 //! | [`DebugInfo`] | On each lowered class. It yields the mapping |
 //!
 //! ```
@@ -49,15 +49,17 @@ mod classes;
 mod debug_info;
 mod entries;
 mod families;
-mod kotlin;
+mod library_names;
 mod lines;
 mod members;
 mod names;
 mod nests;
 mod packages;
+mod relocation;
 mod remarks;
 mod resources;
 mod shape;
+mod spellings;
 mod streams;
 mod strings;
 mod survey;
@@ -67,12 +69,12 @@ pub use debug_info::DebugInfo;
 use jarpress_classfile::ReadError;
 use jarpress_diagnostics::Remarks;
 use jarpress_mapping::Mapping;
-use jarpress_program::{Bodies, Item, Lens, Program};
+use jarpress_program::{Bodies, ClassId, Item, Lens, MethodId, Program};
 use jarpress_reflection::Observable;
 use jarpress_rules::Configuration;
-pub use kotlin::settle_kotlin_metadata;
 pub use lines::Positions;
 pub use names::Dictionary;
+pub use relocation::{MovedResource, Relocated, Relocation, RelocationError, ResourceFile};
 pub use resources::ResourceAdapter;
 pub use streams::keep_names_in_streams;
 
@@ -95,6 +97,8 @@ pub struct Surroundings {
     pub is_sealed: bool,
     /// Whether the manifest has an `Automatic-Module-Name`.
     pub is_automatic_module: bool,
+    /// The inputs that hold a library's own code, if the user has said which those are. The others are its dependencies.
+    pub api_inputs: Vec<u32>,
     /// What `-applymapping` names.
     pub mapping: Mapping,
     /// What `-obfuscationdictionary` names.
@@ -111,8 +115,6 @@ pub struct Surroundings {
 pub struct Renamed {
     /// The entries of `-applymapping` that could not be followed, each with the reason.
     pub conflicts: Vec<String>,
-    /// A library's class that `-applymapping` renames, or a member of which it does. References to it do not follow.
-    pub renamed_library_class: Option<jarpress_names::Type>,
 }
 
 /// The renaming of one program.
@@ -151,18 +153,21 @@ impl<'a> Renamer<'a> {
 
         let needs = access::Needs::find(program, &survey, &families);
         let packages = packages::assign(self, program, &needs, &mut applied);
+        packages::pin_foreign_names(self, program, &packages);
         let mut lens = Lens::default();
+        let library_names = library_names::follow(program, &self.surroundings.mapping, &survey, &families, &mut lens);
         let class_names = classes::name(self, program, &survey, &packages, &mut applied, &mut lens);
         members::name(self, program, &survey, &families, &class_names, &mut applied, &mut lens);
         remarks::explain(program, &families, &lens, remarks);
 
         needs.widen(program, &packages);
         strings::adapt(self, program, bodies, &survey, &lens)?;
+        applied.conflicts.extend(library_names.finish(program, bodies, &survey, &packages, &lens)?);
         lens.apply(program, bodies)?;
         if Observable::of(program).is_closed() || self.rules.allow_access_modification {
             shape::make_uniform(program);
         }
-        Ok(Renamed { conflicts: applied.conflicts, renamed_library_class: applied.renamed_library_class })
+        Ok(Renamed { conflicts: applied.conflicts })
     }
 
     fn keeps_attribute(self, name: &str) -> bool {
@@ -177,4 +182,14 @@ impl<'a> Renamer<'a> {
 /// Whether a rule or reflection singles an item out. Even a rule that allows nearly everything leaves one of these pins.
 fn is_singled_out(program: &Program, item: impl Into<Item> + Copy) -> bool {
     program.pins.is_kept(item) || program.pins.keeps_name(item) || program.pins.keeps_access(item)
+}
+
+/// Whether a compiler copies a method's code into other programs, as Kotlin's does with an inline function. Its debug
+/// tables are copied too.
+fn is_copied(program: &Program, method: MethodId) -> bool {
+    program.pins.keeps_bytecode(method) && program.pins.keeps_attributes(method)
+}
+
+fn has_copied_code(program: &Program, class: ClassId) -> bool {
+    program[class].methods().any(|method| is_copied(program, method))
 }

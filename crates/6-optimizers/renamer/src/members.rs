@@ -18,7 +18,7 @@ use smallvec::SmallVec;
 use crate::Renamer;
 use crate::applied::Applied;
 use crate::classes::ClassNames;
-use crate::families::{Families, Family, name_of};
+use crate::families::{Families, Family};
 use crate::names::Sequence;
 use crate::survey::Survey;
 
@@ -100,14 +100,18 @@ pub(crate) fn name(
 ) {
     let hierarchy = Hierarchy::new(program, families);
     let mut namer = Namer::new(Sequence::for_members(&renamer.surroundings.member_names));
-    namer.reserve_fixed_names(program, survey, families, &hierarchy);
+    // The lens already has the new names of a library's members, and of the methods that override them.
+    let fixed_name = |member: Item| lens.member_name(member).unwrap_or_else(|| program.name_of(member));
+    namer.reserve_fixed_names(program, survey, families, &hierarchy, fixed_name);
     if renamer.surroundings.member_names.is_empty() {
         namer.note_pools(program, survey, class_names);
     } else {
         // The words of a dictionary are wanted, however long they are.
         namer.text_sizes.fill(TEXT_HEADER_SIZE);
     }
-    families.all.iter().filter(|family| family.fixed.is_some()).for_each(|family| applied.check_fixed(program, family));
+    for family in families.all.iter().filter(|family| family.fixed.is_some()) {
+        applied.check_fixed(program, family, fixed_name(family.members[0]));
+    }
 
     let mut candidates = candidates(program, survey, families, &hierarchy);
     let mut give = |family: &Family, name: Symbol| {
@@ -229,12 +233,13 @@ impl<'a> Namer<'a> {
         survey: &Survey,
         families: &Families,
         hierarchy: &'a Hierarchy,
+        fixed_name: impl Fn(Item) -> Symbol,
     ) {
         let own = families.all.iter().filter(|family| family.fixed.is_some()).flat_map(|it| it.members.iter().copied());
         for member in own.chain(hierarchy.libraries.iter().flat_map(|&class| program[class].members())) {
             let place =
                 (&hierarchy.leaves_below[program.holder_of(member)][..], Some(Key::exact(program, member).loose()));
-            self.reserved.entry(name_of(program, member)).or_default().push(place);
+            self.reserved.entry(fixed_name(member)).or_default().push(place);
         }
         // A reference that does not resolve must not start to.
         for &(holder, name) in survey.classes.iter().flat_map(|(_, uses)| &uses.unresolved) {

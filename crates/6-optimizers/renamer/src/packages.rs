@@ -2,11 +2,14 @@
 //!
 //! Classes that are tied to each other move as a group, and a group stays if one of its classes must. The others of an
 //! application go to one package: the root package, whose name is the shortest, unless the jar may be on the module
-//! path, where that is forbidden. Those of a library keep their neighbours, since other jars may use the root package
-//! too, and Java source cannot import from it.
+//! path, where that is forbidden. Those of a library keep their neighbours. Its new packages lie below its own
+//! package, since other jars on the class path may have been renamed too.
 
+use std::cmp::Reverse;
+
+use indexmap::IndexMap;
 use jarpress_names::{Symbol, Type};
-use jarpress_program::{ClassId, Program};
+use jarpress_program::{Cause, ClassId, Pin, Program};
 use jarpress_reflection::Observable;
 use jarpress_rules::Repackaging;
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -43,8 +46,8 @@ pub(crate) fn assign(renamer: Renamer<'_>, program: &Program, needs: &Needs, app
         }
     }
 
-    let settled =
-        program.classes().iter().filter_map(|&class| Some((package_of(class), *homes.get(&groups.find(class))?)));
+    let own = program.classes().iter().filter(|&&class| !is_foreign(renamer, program, class));
+    let settled = own.filter_map(|&class| Some((package_of(class), *homes.get(&groups.find(class))?)));
     let settled: Vec<(&[u8], &[u8])> = settled.collect();
     let mut destinations = Destinations::new(renamer, program, &settled);
     let mut packages = Packages::with_default(b"");
@@ -52,6 +55,45 @@ pub(crate) fn assign(renamer: Renamer<'_>, program: &Program, needs: &Needs, app
         packages[class] = *homes.entry(groups.find(class)).or_insert_with(|| destinations.of(package_of(class)));
     }
     packages
+}
+
+/// Whether a class is in a package of a library's dependency, where other jars may have classes too.
+fn is_foreign(renamer: Renamer<'_>, program: &Program, class: ClassId) -> bool {
+    let (data, own_inputs) = (&program[class], &renamer.surroundings.api_inputs);
+    !own_inputs.is_empty()
+        && data.origin().is_some_and(|origin| !own_inputs.contains(&origin.input))
+        && data.ty().package() == data.original().package()
+}
+
+/// A class that cannot leave a dependency's package keeps its name, since a short one is likely to be in another jar.
+pub(crate) fn pin_foreign_names(renamer: Renamer<'_>, program: &mut Program, packages: &Packages) {
+    let cause = Cause::Platform("it has to stay in the package of a dependency");
+    for class in program.classes().to_vec() {
+        if packages[class] == program[class].ty().package() && is_foreign(renamer, program, class) {
+            program.pins.add(class, Pin::NO_RENAME, &cause);
+        }
+    }
+}
+
+/// The package that a library or a plugin calls its own. Of the packages with classes that the outside world knows, it is
+/// the one with the most such classes in it and below it.
+fn own_package(renamer: Renamer<'_>, program: &Program) -> &'static [u8] {
+    let is_of_host =
+        |ty: Type| program.class(ty).is_some_and(|it| program[it].is_library() && !program[it].is_in_jdk());
+    let is_known = |&&class: &&ClassId| {
+        let is_plugged_in = program.pins.keeps_name(class) && program[class].supertypes().any(is_of_host);
+        (program.pins.is_kept(class) || is_plugged_in)
+            && !is_foreign(renamer, program, class)
+            && program[class].attributes.module.is_none()
+    };
+    let packages: Vec<&[u8]> =
+        program.classes().iter().filter(is_known).map(|&it| program[it].ty().package()).collect();
+    let mut counts: IndexMap<&[u8], usize> = packages.iter().map(|&package| (package, 0)).collect();
+    for package in packages {
+        let ends = (0..package.len()).filter(|&index| package[index] == b'/').chain([package.len()]);
+        ends.for_each(|end| _ = counts.entry(&package[..end]).and_modify(|count| *count += 1));
+    }
+    counts.into_iter().min_by_key(|&(_, count)| Reverse(count)).map_or(b"", |(package, _)| package)
 }
 
 fn staying_classes<'a>(renamer: Renamer<'a>, program: &'a Program) -> impl Iterator<Item = ClassId> + use<'a> {
@@ -102,8 +144,15 @@ impl<'a> Destinations<'a> {
         };
         let leaves_neighbours =
             is_single || matches!(renamer.rules.renaming.repackaging, Some(Repackaging::Flatten(_)));
+        let has_place =
+            matches!(renamer.rules.renaming.repackaging, Some(Repackaging::Into(_) | Repackaging::Flatten(_)));
+        let is_library = !has_place && !Observable::of(program).is_closed();
         let mut destinations = Self {
-            base: Symbol::new(&base.replace('.', "/")).as_bytes(),
+            base: if is_library {
+                own_package(renamer, program)
+            } else {
+                Symbol::new(&base.replace('.', "/")).as_bytes()
+            },
             is_single,
             known: settled.iter().copied().filter(|_| !leaves_neighbours).collect(),
             taken: settled.iter().map(|(_, new)| new.to_ascii_lowercase()).collect(),

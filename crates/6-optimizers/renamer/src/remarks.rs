@@ -25,7 +25,7 @@ pub(crate) fn explain(program: &Program, families: &Families, lens: &Lens, remar
     }
     for family in &families.all {
         for &member in &family.members {
-            remarks.emit(|| match (family.fixed, member) {
+            remarks.emit(|| match (family.fixed.filter(|_| lens.member_name(member).is_none()), member) {
                 (Some(why), _) => refusal(program, member, why),
                 (None, member) => {
                     renamed(member, lens.member_name(member).map(|name| name.to_string()).unwrap_or_default())

@@ -4,6 +4,8 @@ use std::ffi::OsString;
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
 
+use jarpress_renamer::Relocation;
+
 use crate::pipeline::optimizing;
 use crate::{Debugging, Error, Format, Options};
 
@@ -56,8 +58,20 @@ pub struct Arguments {
 #[group(skip)]
 pub struct ProgramArguments {
     /// Jars, wars, aars, jmods, class folders or class files; of two classes with one name, the first wins
-    #[arg(value_name = "IN", required = true)]
+    #[arg(value_name = "IN", required_unless_present = "api")]
     inputs: Vec<PathBuf>,
+
+    /// An input that holds a library's own code: all that other code can compile against stays; repeatable
+    #[arg(long, value_name = "JAR")]
+    api: Vec<PathBuf>,
+
+    /// Move the package FROM, with the packages below it and their resources, to TO; repeatable
+    #[arg(long, value_name = "FROM=TO", value_parser = package_move)]
+    relocate: Vec<(String, String)>,
+
+    /// Move the classes of all inputs other than those of --api below PREFIX, unless the API shows them
+    #[arg(long, value_name = "PREFIX", value_parser = package_name, requires = "api")]
+    relocate_dependencies: Option<String>,
 
     /// ProGuard rules; repeatable. The manifest's entry points are kept without any
     #[arg(long, value_name = "FILE")]
@@ -229,10 +243,22 @@ fn pass_list(text: &str) -> Result<PassList, Error> {
         .map(PassList)
 }
 
+fn package_move(text: &str) -> Result<(String, String), String> {
+    let (from, to) = text.split_once('=').ok_or("write the old and the new package with `=` between them")?;
+    Ok((package_name(from)?, package_name(to)?))
+}
+
+fn package_name(text: &str) -> Result<String, String> {
+    Relocation::default().add(text, text).map(|()| text.to_owned()).map_err(|error| error.to_string())
+}
+
 impl ProgramArguments {
     /// The run that the arguments ask for, which has no output yet.
     pub fn to_options(&self) -> Options {
         Options {
+            api_inputs: self.api.clone(),
+            relocations: self.relocate.clone(),
+            dependency_prefix: self.relocate_dependencies.clone(),
             rule_files: self.rules.clone(),
             trust_rules: self.trust_rules,
             libraries: self.lib.clone(),

@@ -14,7 +14,7 @@ use crate::explaining::explainer::Explainer;
 use crate::explaining::{inlining, rule_costs};
 use crate::input::contents::Contents;
 use crate::input::packaging::Packaging;
-use crate::input::{classes, environment, layout, libraries, roots};
+use crate::input::{api, classes, environment, layout, libraries, roots};
 use crate::session::Session;
 use crate::{Error, Summary, traced};
 
@@ -51,6 +51,7 @@ fn describe_run(
     // A second copy of the input has the same ids, and nothing that is done to it can reach the output.
     let (mut original, contents) = classes::read(session, packaging, libraries::open(session, rules, packaging)?)?;
     roots::pin(session, &rules.without_rules(), &contents, &mut original);
+    api::pin(session.options, packaging, &mut original)?;
     let environment = Arc::new(environment::gather(session, &contents)?);
 
     let sizes_after: FxHashMap<ClassId, u64> =

@@ -11,7 +11,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use crate::Error;
 use crate::input::contents::Contents;
 use crate::input::packaging::Packaging;
-use crate::input::{duplicates, layout};
+use crate::input::{api, duplicates, layout};
 use crate::session::Session;
 
 /// An entry in a place where the JVM looks for classes.
@@ -105,13 +105,20 @@ fn would_wake_up(packaging: &Packaging<'_>, input: usize, name: &str) -> bool {
 /// A module descriptor no longer describes a jar that has gained the classes of other modules.
 fn drop_descriptors_of_merged_modules(session: &Session<'_>, packaging: &Packaging<'_>, classes: &mut Vec<InputClass>) {
     let suppliers: FxHashSet<usize> = classes.iter().map(|class| class.origin.input as usize).collect();
+    let absorbing = api::absorb_dependencies(session.options, packaging, classes);
     let is_joined = |class: &InputClass| {
         let bundle = &packaging.bundles[packaging.roles[class.origin.input as usize].bundle];
         bundle.inputs.iter().filter(|input| suppliers.contains(input)).count() > 1
+            && !absorbing.contains(&class.origin.input)
     };
     let inputs = &packaging.inputs;
     let descriptors = classes.extract_if(.., |class| class.file.flags.contains(Flags::MODULE) && is_joined(class));
-    let places: Vec<_> = descriptors.map(|class| layout::place_of_class(inputs, class.file.ty, class.origin)).collect();
+    let is_absorbed = |class: &InputClass| {
+        let bundle = &packaging.bundles[packaging.roles[class.origin.input as usize].bundle];
+        bundle.inputs.iter().any(|&input| absorbing.contains(&(input as u32)))
+    };
+    let lost = descriptors.filter(|class| !is_absorbed(class));
+    let places: Vec<_> = lost.map(|class| layout::place_of_class(inputs, class.file.ty, class.origin)).collect();
     let note = Diagnostic::note("the output joins several inputs, so it is no module, and these are left out:");
     session.report_group(note, &places);
 }

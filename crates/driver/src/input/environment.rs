@@ -1,6 +1,7 @@
 //! Gathers what the analysis of reflection needs beside the classes: the files in which it may find names.
 
 use jarpress_archive::{Archive, Layout, Manifest, is_jdk_home};
+use jarpress_kotlin::ModuleFiles;
 use jarpress_reachability::Environment;
 use rayon::prelude::*;
 
@@ -16,6 +17,7 @@ pub(crate) fn gather(session: &Session<'_>, contents: &Contents<'_>) -> Result<E
     let mut environment = Environment::default();
     environment.trusts_rules = session.options.trust_rules;
     environment.is_hosted = contents.packaging.roles.iter().any(|role| role.layout == Layout::War);
+    environment.has_api = !session.options.api_inputs.is_empty();
     if environment.trusts_rules && !environment.is_hosted {
         contents.iter().for_each(|resource| environment.add_path(resource.name()));
         return Ok(environment);
@@ -25,7 +27,11 @@ pub(crate) fn gather(session: &Session<'_>, contents: &Contents<'_>) -> Result<E
     }
     let resources: Vec<_> = contents.iter().collect();
     environment = environment.merge(read(&resources, |environment, resource| {
-        environment.add_resource(resource.name(), &resource.read()?);
+        let (path, bytes) = (resource.name(), resource.read()?);
+        // Such a file comes to list the classes that stay, whichever those are.
+        if !ModuleFiles::is_rewritable(path, &bytes) {
+            environment.add_resource(path, &bytes);
+        }
         Ok(())
     })?);
     for path in session.options.libraries.iter().filter(|path| path.is_dir() && !is_jdk_home(path)) {

@@ -1,5 +1,6 @@
 //! What a run reads: the inputs with their classes and resources, the libraries, and the rules.
 
+pub(crate) mod api;
 pub(crate) mod classes;
 pub(crate) mod contents;
 mod duplicates;

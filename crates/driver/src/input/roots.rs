@@ -2,16 +2,16 @@
 
 use jarpress_archive::Manifest;
 use jarpress_diagnostics::Diagnostic;
+use jarpress_kotlin::{KotlinClasses, Requests};
 use jarpress_names::{Symbol, Type};
 use jarpress_program::Program;
 use jarpress_reachability::pin_entry_point;
-use jarpress_renamer::settle_kotlin_metadata;
 use jarpress_rules::{Configuration, Matches};
 
 use crate::input::contents::Contents;
 use crate::session::Session;
 
-/// Pins what the rules, the manifests and Kotlin's metadata need. Returns what else the rules have found.
+/// Pins what the rules and the manifests keep. Returns what else the rules have found.
 pub(crate) fn pin(
     session: &Session<'_>,
     rules: &Configuration,
@@ -27,10 +27,19 @@ pub(crate) fn pin(
             session.report(Diagnostic::warning(format!("the manifest's {attribute}, {name}, is not in the input")));
         }
     }
-    // Unless the rules are trusted, only the trace can tell which metadata is read.
-    settle_kotlin_metadata(program, rules, session.options.rename && session.options.trust_rules);
     if session.is_trial {
         matches.queries.clear();
     }
     matches
+}
+
+/// Pins what the readers of Kotlin's metadata need of the classes that the rules keep.
+pub(crate) fn pin_for_kotlin(session: &Session<'_>, rules: &Configuration, program: &mut Program) -> KotlinClasses {
+    let mut requests = Requests::default();
+    requests.keeps_metadata = rules.renaming.keep_kotlin_metadata;
+    requests.keeps_annotations = rules.renaming.keep_attributes.matches("RuntimeVisibleAnnotations");
+    requests.strips_attributes = session.options.rename;
+    requests.trusts_rules = session.options.trust_rules;
+    requests.has_api = !session.options.api_inputs.is_empty();
+    KotlinClasses::pin(program, requests)
 }

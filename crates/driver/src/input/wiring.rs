@@ -75,7 +75,9 @@ pub(crate) fn groups<'a>(session: &Session<'_>, rules: &'a Configuration) -> Res
     let mut groups: Vec<Group<'a>> = of_rules.collect();
     // A rule that repeats an input of the options takes precedence, since it may have filters.
     let repeated: Vec<PathBuf> = groups.iter().flat_map(|it| &it.inputs).map(|it| real_path(&it.path)).collect();
-    let own = options.inputs.iter().filter(|path| !repeated.contains(&real_path(path)));
+    let api: Vec<PathBuf> = options.api_inputs.iter().map(|path| real_path(path)).collect();
+    let others = options.inputs.iter().filter(|path| !api.contains(&real_path(path)));
+    let own = options.api_inputs.iter().chain(others).filter(|path| !repeated.contains(&real_path(path)));
     let own: Vec<Place<'a>> = own.map(|path| Place::of_option(path)).collect();
     match groups.first_mut() {
         Some(first) => drop(first.inputs.splice(..0, own)),

@@ -14,8 +14,9 @@ use rustc_hash::FxHashMap;
 use crate::Error;
 use crate::Halt;
 use crate::input::contents::{self, Contents};
-use crate::input::layout;
 use crate::input::packaging::{Home, Packaging};
+use crate::input::{api, layout};
+use crate::output::relocated::Changes;
 use crate::output::{dates, lowering, package_versions};
 use crate::session::Session;
 use crate::traced::Traced;
@@ -34,8 +35,10 @@ pub(crate) fn write(
     Traced { program, bodies, .. }: &Traced<'_>,
     classes: Vec<JarEntry<'static>>,
     Contents { packaging, mut resources }: Contents<'_>,
+    changes: &Changes,
 ) -> Result<Written, Error> {
-    package_versions::carry_over(program, bodies, packaging, &mut resources)?;
+    package_versions::carry_over(program, bodies, packaging, &changes.relocated, &mut resources)?;
+    name_lost_modules(session, program, packaging, &mut resources)?;
     let mut entries: Vec<Vec<JarEntry<'_>>> = resources.iter().map(|_| Vec::new()).collect();
     let newer = dates::newer_classes(packaging);
     for (&class, entry) in program.classes().iter().zip(classes) {
@@ -45,7 +48,7 @@ pub(crate) fn write(
     }
     let adapter = session.options.rename.then(|| ResourceAdapter::new(program, rules));
     let bundles = entries.par_iter_mut().zip(resources).filter(|_| !session.options.classes_only);
-    let added = bundles.map(|(entries, it)| add_resources(rules, program, adapter.as_ref(), it, entries));
+    let added = bundles.map(|(entries, it)| add_resources(rules, program, adapter.as_ref(), changes, it, entries));
     added.collect::<Vec<_>>().into_iter().collect::<Result<(), _>>()?;
 
     for (bundle, data) in packaging.bundles.iter().enumerate() {
@@ -63,6 +66,27 @@ pub(crate) fn write(
         deliver(&mut session.files(), packaging, bundle, entries, &mut written)?;
     }
     Ok(written)
+}
+
+/// A library that has lost its module descriptor in a merge stays a module of that name, for those that require it.
+fn name_lost_modules(
+    session: &Session<'_>,
+    program: &Program,
+    packaging: &Packaging<'_>,
+    resources: &mut [Resources<'_>],
+) -> Result<(), Error> {
+    for input in api::own_inputs(session.options, packaging).into_iter().rev() {
+        let is_own_descriptor = |&class: &ClassId| {
+            program[class].attributes.module.is_some() && program[class].origin().is_some_and(|it| it.input == input)
+        };
+        if !program.classes().iter().any(is_own_descriptor)
+            && let Some(module) = api::descriptor(&packaging.inputs[input as usize])?
+        {
+            let manifest = resources[packaging.roles[input as usize].bundle].manifest_or_default();
+            manifest.set("Automatic-Module-Name", &module.name.text());
+        }
+    }
+    Ok(())
 }
 
 /// Gives each entry of a bundle to the first output that accepts it.
@@ -94,6 +118,7 @@ fn add_resources<'a>(
     rules: &Configuration,
     program: &Program,
     adapter: Option<&ResourceAdapter<'_>>,
+    changes: &Changes,
     mut resources: Resources<'a>,
     entries: &mut Vec<JarEntry<'a>>,
 ) -> Result<(), Error> {
@@ -102,6 +127,8 @@ fn add_resources<'a>(
     if let Some(adapter) = adapter {
         entries.extend(adapt_resources(rules, adapter, &mut resources)?);
     }
+    let moved = changes.apply(program, &mut resources, entries.iter().map(JarEntry::name))?;
+    entries.extend(moved.into_iter().map(|(path, bytes)| pack(rules, path, &bytes)));
     let kept_by_rule = resources.iter().map(Resource::name).filter(|name| is_kept_directory(rules, name));
     let kept_by_rule: Vec<_> = kept_by_rule.collect();
     resources.remove_emptied_directories(entries.iter().map(JarEntry::name).chain(kept_by_rule));

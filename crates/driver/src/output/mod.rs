@@ -6,6 +6,7 @@ pub(crate) mod jars;
 pub(crate) mod listings;
 pub(crate) mod lowering;
 mod package_versions;
+pub(crate) mod relocated;
 
 use jarpress_diagnostics::Remark;
 

@@ -1,4 +1,4 @@
-//! Preserves the titles, versions, vendors and seals of the packages of merged inputs.
+//! Preserves the titles, versions, vendors and seals of the packages of merged inputs, and of relocated packages.
 //!
 //! The JVM takes these from the package's section in the manifest of its jar, and else from the main section. In a
 //! merged jar, a package gets a section for whatever its own input said differently.
@@ -10,6 +10,7 @@ use jarpress_bytecode::operations;
 use jarpress_ir::Op;
 use jarpress_names::{Constant, MethodRef, Type};
 use jarpress_program::{Bodies, ClassId, Program};
+use jarpress_renamer::Relocated;
 use rayon::prelude::*;
 use rustc_hash::FxHashSet;
 
@@ -30,38 +31,43 @@ pub(crate) fn carry_over(
     program: &Program,
     bodies: &Bodies,
     packaging: &Packaging<'_>,
+    relocated: &Relocated,
     resources: &mut [Resources<'_>],
 ) -> Result<(), Error> {
     let questions = LazyLock::new(|| questions_about_jars(program, bodies));
     for (bundle, resources) in resources.iter_mut().enumerate() {
         let inputs = &packaging.bundles[bundle].inputs;
-        let Some(merged) = resources.manifest_mut().filter(|_| inputs.len() > 1) else { continue };
+        let Some(merged) = resources.manifest_mut().filter(|_| inputs.len() > 1 || !relocated.packages.is_empty())
+        else {
+            continue;
+        };
         let manifests = inputs.iter().map(|&input| Ok(packaging.inputs[input].manifest()?.unwrap_or_default()));
         let manifests: Vec<Manifest> = manifests.collect::<Result<_, Error>>()?;
         let mut seen = FxHashSet::default();
         let with_manifest = |&class: &ClassId| {
             let class = &program[class];
             let position = inputs.binary_search(&(class.origin()?.input as usize)).ok()?;
-            let package = class.ty().package();
-            let is_described = !package.is_empty() && package == class.original().package() && seen.insert(package);
-            is_described.then(|| (String::from_utf8_lossy(package), &manifests[position]))
+            let [old, new] = [class.original(), class.ty()].map(|ty| String::from_utf8_lossy(ty.package()));
+            let is_relocated = || relocated.packages.get(&old.replace('/', ".")) == Some(&new.replace('/', "."));
+            let is_described = !new.is_empty() && (new == old || is_relocated()) && seen.insert(class.ty().package());
+            is_described.then(|| (old, new, &manifests[position]))
         };
         let packages: Vec<_> = program.classes().iter().filter_map(with_manifest).collect();
 
         for name in DESCRIPTIONS {
             // No section can say that a package has no version, so the main section must not give it one. A program
             // that reads manifests itself may be looking for that very line, though.
-            let is_lacking = || packages.iter().any(|(package, own)| own.of_package(package, name).is_none());
+            let is_lacking = || packages.iter().any(|(old, _, own)| own.of_package(old, name).is_none());
             if merged.get(name).is_some() && is_lacking() && asks_only_packages(&questions, name) {
                 merged.remove(name);
             }
-            for (package, own) in &packages {
-                merged.set_for_package(package, name, own.of_package(package, name));
+            for (old, new, own) in &packages {
+                merged.set_for_package(new, name, own.of_package(old, name));
             }
         }
-        for (package, own) in &packages {
+        for (old, new, own) in &packages {
             let unsealed = merged.is_sealed().then_some("false");
-            merged.set_for_package(package, SEALED, own.of_package(package, SEALED).or(unsealed));
+            merged.set_for_package(new, SEALED, own.of_package(old, SEALED).or(unsealed));
         }
     }
     Ok(())

@@ -2,6 +2,7 @@
 
 mod naming;
 pub(crate) mod optimizing;
+mod relocating;
 mod stages;
 
 use std::num::NonZeroUsize;

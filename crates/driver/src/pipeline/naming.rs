@@ -12,11 +12,12 @@ use jarpress_renamer::{DebugInfo, Dictionary, Renamer, Surroundings, keep_names_
 use jarpress_rules::{Configuration, Destination, Query, QueryMatch, Repackaging};
 use rustc_hash::FxHashMap;
 
-use crate::Error;
+use crate::input::api;
 use crate::input::contents::Contents;
 use crate::input::text_files::{read_mapping, read_text};
 use crate::session::Session;
 use crate::traced::Traced;
+use crate::{Error, Options};
 
 /// The renaming stages of one attempt. Without `--rename`, only the mapping is left of them.
 pub(crate) struct Naming<'a> {
@@ -35,7 +36,7 @@ impl<'a> Naming<'a> {
     ) -> Result<Self, Error> {
         let options = session.options;
         let wants_mapping = options.mapping_file.is_some() || rules.reports.mapping.is_some();
-        let surroundings = options.rename.then(|| surroundings(rules, contents)).transpose()?;
+        let surroundings = options.rename.then(|| surroundings(options, rules, contents)).transpose()?;
         let debug_info = DebugInfo::new(rules, options.rename, wants_mapping);
         // `-printmapping` leaves the lines to `-keepattributes`, as it does with ProGuard.
         let debug_info = if options.mapping_file.is_some() { debug_info.with_exact_frames() } else { debug_info };
@@ -77,11 +78,6 @@ impl<'a> Naming<'a> {
         let remarks = if questions.is_empty() { &session.remarks } else { &answers };
         let renamed = session.stage("rename", || renamer.rename(program, bodies, remarks)).map_err(unreadable)?;
         protos.follow_renaming(program, bodies).map_err(unreadable)?;
-        if let Some(class) = renamed.renamed_library_class {
-            let error =
-                Diagnostic::error(format!("`-applymapping` cannot follow new names in a library, as for {class}"));
-            return Err(error.with_help("make the library an input too, with an output of its own").into());
-        }
         let warning = Diagnostic::warning("these entries of `-applymapping` are not followed:");
         session.report_group(warning, &renamed.conflicts);
 
@@ -112,7 +108,7 @@ fn unreadable(cause: ReadError) -> Error {
     Error::BadClass { place: "the input".to_owned(), cause }
 }
 
-fn surroundings(rules: &Configuration, contents: &Contents<'_>) -> Result<Surroundings, Error> {
+fn surroundings(options: &Options, rules: &Configuration, contents: &Contents<'_>) -> Result<Surroundings, Error> {
     let renaming = &rules.renaming;
     if let Some(Repackaging::Into(package) | Repackaging::Flatten(package)) = &renaming.repackaging
         && !package.is_empty()
@@ -131,6 +127,7 @@ fn surroundings(rules: &Configuration, contents: &Contents<'_>) -> Result<Surrou
     // A package that spanned two jars would take the version of one, and could not be on the module path.
     surroundings.is_sealed = contents.resources.len() > 1 || contents.manifests().any(Manifest::is_sealed);
     surroundings.is_automatic_module = contents.manifests().any(|it| it.get("Automatic-Module-Name").is_some());
+    surroundings.api_inputs = api::own_inputs(options, contents.packaging);
     surroundings.mapping = renaming.apply_mapping.as_deref().map(read_mapping).transpose()?.unwrap_or_default();
     surroundings.member_names = dictionary(&renaming.member_dictionary)?;
     surroundings.class_names = dictionary(&renaming.class_dictionary)?;

@@ -3,22 +3,27 @@
 use std::sync::Arc;
 
 use jarpress_archive::JarEntry;
+use jarpress_diagnostics::Diagnostic;
+use jarpress_kotlin::KotlinClasses;
 use jarpress_pass::Runner;
 use jarpress_program::{Bodies, Program};
 use jarpress_proto_shrinking::Protos;
 use jarpress_reachability::{Extension, Reachability};
+use jarpress_renamer::Relocation;
 use jarpress_rules::{Configuration, Matches};
 use jarpress_tree_shaker::explain_cuts;
 
 use super::naming::Naming;
 use super::optimizing::{self, Optimizer};
+use super::relocating;
 use crate::explaining::{Questions, Written, reporting, sites};
 use crate::halt::Exclusions;
 use crate::input::contents::Contents;
 use crate::input::packaging::Packaging;
-use crate::input::{classes, environment, libraries, loaders, roots};
+use crate::input::{api, classes, environment, libraries, loaders, roots};
 use crate::output::jars;
 use crate::output::listings::Listings;
+use crate::output::relocated::Changes;
 use crate::session::Session;
 use crate::traced::{self, Traced};
 use crate::{Error, Halt, Schedule, Size, Summary, output};
@@ -46,6 +51,8 @@ pub struct World<'a> {
     attempt: Attempt<'a>,
     contents: Contents<'a>,
     matches: Matches,
+    kotlin: KotlinClasses,
+    relocation: Relocation,
     extensions: Vec<Box<dyn Extension + 'a>>,
 }
 
@@ -54,6 +61,8 @@ pub struct Lifted<'a> {
     attempt: Attempt<'a>,
     traced: Traced<'a>,
     contents: Contents<'a>,
+    kotlin: KotlinClasses,
+    relocation: Relocation,
     naming: Naming<'a>,
     questions: Questions<'a>,
     listings: Listings,
@@ -66,8 +75,12 @@ impl<'a> World<'a> {
         let libraries = session.stage("open libraries", || libraries::open(session, rules, packaging))?;
         let (mut program, contents) = session.stage("read classes", || classes::read(session, packaging, libraries))?;
         let matches = session.stage("match rules", || roots::pin(session, rules, &contents, &mut program));
-        session.stage("match rules", || loaders::pin(packaging, &mut program))?;
-        Ok(Self { program, attempt, contents, matches, extensions: Vec::new() })
+        let kotlin = session.stage("match rules", || roots::pin_for_kotlin(session, rules, &mut program));
+        let shown = session.stage("find the API", || api::pin(session.options, packaging, &mut program))?;
+        let mut relocation = relocating::plan(session, packaging, &program, &shown)?;
+        kotlin.drop_unwanted(&mut program);
+        relocation.hold(session.stage("match rules", || loaders::pin(packaging, &mut program))?);
+        Ok(Self { program, attempt, contents, matches, kotlin, relocation, extensions: Vec::new() })
     }
 
     /// Has `extension` take part in every trace.
@@ -78,7 +91,7 @@ impl<'a> World<'a> {
 
     /// Traces the program, removes what is dead, and lifts the rest. Under `-dontoptimize` no method is lifted.
     pub fn lift(self) -> Result<Lifted<'a>, Halt> {
-        let Self { program, attempt, contents, matches, extensions } = self;
+        let Self { program, attempt, contents, matches, mut kotlin, mut relocation, extensions } = self;
         let Attempt { session, packaging, rules, runner, excluded } = attempt;
         let mut summary = Summary { before: Size::of(&program, packaging.size), ..Summary::default() };
         let environment = Arc::new(session.stage("read resources", || environment::gather(session, &contents))?);
@@ -91,6 +104,8 @@ impl<'a> World<'a> {
         traced.preserve_serial_versions(naming.renames())?;
         traced::review(rules, &traced)?;
         let listings = Listings::new(session, rules, &matches.seeds, &traced.program, &traced.reachability);
+        session.stage("Kotlin metadata", || select_metadata(session, &mut kotlin, &mut traced));
+        relocation.hold(kotlin.unmovable().iter().copied());
         traced.shake();
         questions.note_first_uses(&traced);
 
@@ -103,8 +118,17 @@ impl<'a> World<'a> {
         naming.strip(&mut traced)?;
         let inspected = runner.inspect_all(traced::LIFTING, &traced.program, &mut traced.bodies);
         inspected.map_err(|failures| Halt::passes_failed(session, &traced.program, failures))?;
-        Ok(Lifted { attempt, traced, contents, naming, questions, listings, summary })
+        Ok(Lifted { attempt, traced, contents, kotlin, relocation, naming, questions, listings, summary })
     }
+}
+
+/// Drops the Kotlin metadata that nothing can read, and reads the rest while the classes are still whole.
+fn select_metadata(session: &Session<'_>, kotlin: &mut KotlinClasses, traced: &mut Traced<'_>) {
+    let Traced { program, reachability, is_stale, .. } = traced;
+    *is_stale |= kotlin.select(program, |item| reachability.is_live(item));
+    let unreadable = kotlin.unreadable().iter().map(|(class, why)| format!("{}, since {why}", program.subject(*class)));
+    let note = Diagnostic::note("the Kotlin metadata of these classes is not rewritten:");
+    session.report_group(note, &unreadable.collect::<Vec<String>>());
 }
 
 impl Lifted<'_> {
@@ -127,10 +151,14 @@ impl Lifted<'_> {
 
     /// Renames if the options ask for that, lowers the methods, and writes the jars and the other files.
     pub fn write(self) -> Result<Summary, Halt> {
-        let Self { attempt, mut traced, contents, naming, questions, listings, mut summary } = self;
+        let Self { attempt, mut traced, contents, kotlin, relocation, naming, questions, listings, mut summary } = self;
         let Attempt { session, packaging, rules, runner, .. } = attempt;
         traced.refresh()?;
+        let relocated = relocating::relocate(session, rules, &relocation, &contents, &mut traced)?;
         naming.rename(&mut traced, &questions.queries)?;
+        let new_package = |old: &str| relocated.packages.get(old).cloned().or_else(|| relocation.package(old));
+        let kotlin_modules = session.stage("Kotlin metadata", || kotlin.rewrite(&mut traced.program, &new_package));
+        let changes = Changes { relocated, kotlin_modules };
         session.stage("explain cuts", || explain_cuts(&mut traced.program, &mut traced.bodies, &traced.reachability));
 
         let (classes, mapping) =
@@ -149,7 +177,8 @@ impl Lifted<'_> {
         listings.write(session)?;
         naming.write_mapping(&traced.program, mapping)?;
         session.stage("write remarks", || output::write_remarks(session, &remarks))?;
-        let written = session.stage("write jar", || jars::write(session, rules, &traced, classes, contents))?;
+        let written =
+            session.stage("write jar", || jars::write(session, rules, &traced, classes, contents, &changes))?;
         (summary.after, summary.outputs) = (Size::of(&traced.program, written.bytes), written.paths);
         reporting::write(session, report, &summary)?;
         if session.options.leak_memory {

@@ -13,7 +13,10 @@ mod failures;
 mod gradle;
 #[cfg(unix)]
 mod interruptions;
+mod kotlin;
 mod launcher;
+mod libraries;
+mod library_mappings;
 mod limits;
 mod manifests;
 mod messages;
@@ -29,6 +32,7 @@ mod recording;
 #[cfg(unix)]
 mod recording_on_unix;
 mod reflection;
+mod relocation;
 mod renaming;
 mod report;
 mod streams;
@@ -114,4 +118,15 @@ fn assert_contains(text: &str, part: &str) {
 
 fn names(files: &Files) -> Vec<&str> {
     files.keys().map(String::as_str).collect()
+}
+
+/// Whether the name or the content of any file has this text.
+fn has_text(files: &Files, text: &str) -> bool {
+    files.iter().any(|(name, bytes)| name.contains(text) || bytes.windows(text.len()).any(|it| it == text.as_bytes()))
+}
+
+/// The files whose names start with `prefix`.
+fn part(files: &Files, prefix: &str) -> Files {
+    let matching = files.iter().filter(|(name, _)| name.starts_with(prefix));
+    matching.fold(Files::default(), |part, (name, bytes)| part.with(name, bytes))
 }

@@ -1,6 +1,6 @@
 use jarpress_testkit::{Files, Jdk, output_of, stdout_of};
 
-use crate::{Project, assert_contains, hello, messages_of, names};
+use crate::{Project, assert_contains, has_text, hello, messages_of, names};
 
 const SHOP: &str = r#"package shop;
     public class Main {
@@ -32,10 +32,6 @@ pub(crate) fn run_shop(project: &Project, jar: &str) -> String {
 
 fn text(project: &Project, name: &str) -> String {
     String::from_utf8(project.read(name)).unwrap()
-}
-
-fn has_text(files: &Files, part: &str) -> bool {
-    files.values().any(|bytes| String::from_utf8_lossy(bytes).contains(part))
 }
 
 const PROGUARD: &str = "proguard -injars app.jar -outjars out.jar @app.pro";

@@ -2,7 +2,7 @@
 
 use jarpress_testkit::{Files, Jdk, stdout_of};
 
-use crate::{Project, assert_contains, messages_of, names};
+use crate::{Project, assert_contains, has_text, messages_of, names};
 
 const MAIN: &str = r#"package shop;
     public class Main {
@@ -53,10 +53,6 @@ fn text_of(project: &Project, name: &str) -> String {
 
 fn classes(files: &Files) -> Vec<&str> {
     names(files).into_iter().filter_map(|name| name.strip_suffix(".class")).collect()
-}
-
-fn has_text(files: &Files, text: &str) -> bool {
-    files.classes().any(|(_, bytes)| bytes.windows(text.len()).any(|window| window == text.as_bytes()))
 }
 
 /// What the input prints, and what the output prints before and after retracing.
@@ -199,16 +195,6 @@ fn a_mapping_is_applied_and_its_conflicts_are_reported() {
     let project = project.with("rules.pro", "-dontoptimize -applymapping new.txt");
     assert!(!project.press("app.jar -o out.jar --rules rules.pro --rename").contains("warning"));
     assert_eq!(project.read("out.jar"), first);
-}
-
-#[test]
-fn a_mapping_that_renames_a_library_is_refused() {
-    for old in ["java.util.ArrayList -> a:\n", "java.util.ArrayList -> java.util.ArrayList:\n    int size() -> a\n"] {
-        let project = shop("-applymapping old.txt").with("old.txt", old);
-        let outcome = project.command("app.jar -o out.jar --rules rules.pro --rename").output().unwrap();
-        assert_contains(&String::from_utf8_lossy(&outcome.stderr), "in a library, as for java.util.ArrayList");
-        assert_eq!((outcome.status.code(), project.path("out.jar").exists()), (Some(1), false));
-    }
 }
 
 #[test]

@@ -235,7 +235,7 @@ static OPTIONS: &[OptionInfo] = {
         ignored("overloadaggressively", Nothing, PERMISSION),
         ignored("useuniqueclassmembernames", Nothing, "`-applymapping` keeps names stable without it"),
         ignored("dontusemixedcaseclassnames", Nothing, "new class names never differ by case alone"),
-        ignored("dontprocesskotlinmetadata", Nothing, "Kotlin metadata is not rewritten"),
+        ignored("dontprocesskotlinmetadata", Nothing, "Kotlin metadata that stays is always rewritten"),
         ignored("identifiernamestring", Skipped::Spec, "as with ProGuard, keep the names that such strings spell"),
         // Messages and reports
         embeddable("dontwarn", ClassFilter(|c| &mut c.dont_warn)),

@@ -240,6 +240,7 @@ impl Analysis<'_> {
             Action::Names(how) => {
                 for &(name, _) in it.operands.iter().filter(|(_, ty)| *ty == Type::STRING) {
                     self.look_up(Some(name), Goal::Class, it.operation().with(Effect::Use(how)));
+                    self.look_up(Some(name), Goal::Class, it.operation().with(Effect::See(Seen::SOUGHT_ELSEWHERE)));
                 }
             }
             Action::Every(..) | Action::Loads(..) | Action::Instances(..) => self.act_on_program(action, site),

@@ -72,6 +72,7 @@ impl Sorted {
     /// The rules may name the inputs and the outputs, so the arguments need not.
     fn into_command(self) -> Result<PeerCommand, clap::Error> {
         let command = Arguments::command().arg_required_else_help(false).mut_args(|it| it.required(false));
+        let command = command.mut_arg("inputs", |it| it.required_unless_present(clap::builder::Resettable::Reset));
         let arguments = Arguments::from_arg_matches(&command.try_get_matches_from(&self.own)?)?;
         Ok(PeerCommand { arguments, words: self })
     }

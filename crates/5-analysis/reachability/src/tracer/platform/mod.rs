@@ -53,7 +53,8 @@ impl Tracer<'_> {
         };
         // Having a `main` does not show that the input is no library. Trusted rules keep methods for reflection as
         // well, and for all that a library's clients use.
-        if !kept.iter().filter(is_method).any(|item| launched.contains(item))
+        if self.environment.has_api
+            || !kept.iter().filter(is_method).any(|item| launched.contains(item))
             || (!self.environment.trusts_rules && kept.iter().filter(is_method).any(is_api))
         {
             self.open_up();

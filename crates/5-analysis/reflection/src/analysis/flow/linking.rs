@@ -9,6 +9,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::Parts;
 use crate::Analysis;
 use crate::analysis::Invocation;
+use crate::analysis::unread::is_of_kotlin;
 use crate::jdk::Row;
 use crate::sort::Sort;
 use crate::summary::{Hints, Operand, Step, Summary};
@@ -201,7 +202,7 @@ impl Analysis<'_> {
         match (program.is_library(resolved), program.is_library(selected)) {
             (true, true) => {}
             (false, true) => self.implement_unseen(resolved),
-            (true, false) => self.link_callback(selected, is_foreign),
+            (true, false) => self.link_callback(selected, is_foreign, program[resolved].reference().holder),
             (false, false) => {
                 for (index, _, parameter) in self.parameters(resolved) {
                     self.parameter(selected, index).into_iter().for_each(|to| self.flow(parameter, to));
@@ -213,8 +214,8 @@ impl Analysis<'_> {
         }
     }
 
-    /// A method that overrides one of a library.
-    fn link_callback(&mut self, method: MethodId, is_foreign: bool) {
+    /// A method that overrides one of the library class `caller`.
+    fn link_callback(&mut self, method: MethodId, is_foreign: bool, caller: Type) {
         let data = &self.program[method];
         let receiver = Value::Instance(data.reference().holder).into();
         for (_, ty, parameter) in self.parameters(method) {
@@ -229,6 +230,7 @@ impl Analysis<'_> {
         }
         let result = self.result(method).map_or(self.unknown(data.proto().result()), Source::Node);
         match Sort::of(self.program, data.proto().result()) {
+            _ if is_foreign && is_of_kotlin(caller) => self.send(result, Rule::Escape),
             _ if is_foreign => self.send(result, Rule::Surrender(method)),
             Sort::Any | Sort::Mirror => self.store(receiver, result),
             Sort::Container => {
@@ -349,6 +351,7 @@ impl Analysis<'_> {
             Some(to) => self.flow(function, to),
             None if self.program[interface].is_library()
                 && !self.program[interface].is_in_jdk()
+                && !is_of_kotlin(self.program[interface].ty())
                 && !self.trusts_rules =>
             {
                 self.apply(Rule::Surrender(site), function);

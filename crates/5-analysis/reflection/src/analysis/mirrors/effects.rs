@@ -48,6 +48,9 @@ impl Analysis<'_> {
     fn affect_class(&mut self, effect: Effect, set: SetId, class: ClassId, site: Option<MethodId>) {
         let program = self.program;
         let is_lost = self.sets.origin(set) == Origin::Lost;
+        if set == SetId::CARRIED && matches!(effect, Effect::Use(_) | Effect::Link) {
+            self.see(class, Seen::SOUGHT_ELSEWHERE, site);
+        }
         match effect {
             // Trusted rules are taken to keep the classes that reflection distinguishes. But no rule can name an
             // anonymous class.

@@ -5,6 +5,7 @@ use jarpress_classfile::Annotation;
 use jarpress_names::Type;
 use jarpress_program::{ClassId, Item, Program, Seen};
 
+use super::kotlin::is_of_kotlin;
 use crate::Analysis;
 use crate::analysis::Invocation;
 use crate::analysis::mirrors::annotations_of;
@@ -13,7 +14,7 @@ use crate::terms::{Effect, Origin, Rule, SetId, Use};
 
 impl Analysis<'_> {
     pub(crate) fn call_host(&mut self, call: &Invocation) {
-        if !self.is_trusted(Some(call.site)) {
+        if !self.call_kotlin(call) && !self.is_trusted(Some(call.site)) {
             self.meet_host();
             call.operands.iter().for_each(|&operand| self.send(operand, Rule::Surrender(call.site)));
         }
@@ -63,6 +64,11 @@ impl Analysis<'_> {
     pub(crate) fn meet_subclass(&mut self, class: ClassId) {
         let program = self.program;
         for superclass in program.superclasses(class).map(|it| &program[it]).filter(|it| it.is_library()) {
+            if is_of_kotlin(superclass.ty()) {
+                // The text of a Kotlin lambda is its generic interface.
+                self.see(class, Seen::IDENTITY | Seen::SIGNATURE, None);
+                continue;
+            }
             let foreign: &[Action] = &[Action::Objects(Use::Whole)];
             let actions = if superclass.is_in_jdk() { actions_on_subclasses(superclass.ty()) } else { foreign };
             for &action in actions {
@@ -86,5 +92,6 @@ impl Analysis<'_> {
 }
 
 fn is_foreign(program: &Program, ty: Type) -> bool {
-    program.class(ty).is_some_and(|class| program[class].is_library() && !program[class].is_in_jdk())
+    !is_of_kotlin(ty)
+        && program.class(ty).is_some_and(|class| program[class].is_library() && !program[class].is_in_jdk())
 }

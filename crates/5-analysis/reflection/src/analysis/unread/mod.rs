@@ -2,10 +2,12 @@
 
 mod defined;
 mod hosts;
+mod kotlin;
 mod natives;
 mod scans;
 mod streams;
 mod trust;
 
+pub(crate) use self::kotlin::is_of_kotlin;
 pub(crate) use self::scans::Scans;
 pub(crate) use self::streams::Streams;

@@ -50,6 +50,7 @@ impl Analysis<'_> {
         let program = self.program;
         if is_named {
             self.see(class, Seen::FOUND | Seen::HELD | Seen::NAME | Seen::USED | Seen::INSTANTIATED, site);
+            self.see(class, Seen::SOUGHT_NATIVELY, site);
             self.construct_by_name(class, site);
         }
         for member in
@@ -63,7 +64,7 @@ impl Analysis<'_> {
             if self.is_native_word(name.as_bytes()) {
                 self.see(member, Seen::FOUND | Seen::USED, site);
                 let named = types.into_iter().filter_map(|ty| program.input_class(ty.element()));
-                named.for_each(|class| self.see(class, Seen::NAME, site));
+                named.for_each(|class| self.see(class, Seen::NAME | Seen::SOUGHT_NATIVELY, site));
             }
         }
     }
@@ -73,9 +74,10 @@ impl Analysis<'_> {
         let program = self.program;
         if self.natives.insert(Some(package)) {
             let classes = program.classes().iter().filter(|&&class| program[class].ty().package() == package);
-            classes
-                .filter(|&&it| program[it].attributes.module.is_none())
-                .for_each(|&it| self.use_all_members(it, site));
+            for &class in classes.filter(|&&it| program[it].attributes.module.is_none()) {
+                self.see(class, Seen::SOUGHT_NATIVELY, site);
+                self.use_all_members(class, site);
+            }
         }
     }
 }

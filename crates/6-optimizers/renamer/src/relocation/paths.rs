@@ -1,0 +1,82 @@
+//! Where the resources of moved packages go.
+
+use indexmap::IndexMap;
+use jarpress_names::Type;
+use jarpress_program::{ClassId, Program};
+use jarpress_reflection::Observable;
+use rustc_hash::FxHashSet;
+
+use super::moves::{Relocation, RelocationError, split_release};
+
+/// A file or a directory of the inputs that is no class.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct ResourceFile {
+    /// Its path in the jar. That of a directory ends with a slash.
+    pub path: String,
+    /// The [number](jarpress_program::Origin::input) of its input.
+    pub input: u32,
+    /// Its content. Leave this empty if the names in it follow their classes anyway, as those in a service file do.
+    pub content: Vec<u8>,
+}
+
+impl ResourceFile {
+    /// A resource with these fields.
+    pub fn new(path: impl Into<String>, input: u32, content: Vec<u8>) -> Self {
+        Self { path: path.into(), input, content }
+    }
+}
+
+/// Where a resource goes.
+#[derive(Clone, PartialEq, Eq, Debug)]
+#[non_exhaustive]
+pub struct MovedResource {
+    /// Its new path.
+    pub path: String,
+    /// Whether it also stays in its old place, where a class that has not moved may look for it.
+    pub is_copied: bool,
+}
+
+pub(super) fn plan(
+    relocation: &Relocation,
+    program: &Program,
+    moving: &IndexMap<ClassId, Type>,
+    resources: &[ResourceFile],
+) -> Result<IndexMap<String, MovedResource>, RelocationError> {
+    let top = |path: &'_ [u8]| path.split(|&byte| byte == b'/').next().unwrap_or_default().to_vec();
+    let package_of = |class: &ClassId| program[*class].ty().package();
+    // Of a dependency, the folders move that hold its packages. Files at the top, or under `META-INF`, are found by others.
+    let moving_tops: FxHashSet<Vec<u8>> = moving.keys().map(package_of).map(top).collect();
+    let looks_around = |class: &&ClassId| !moving.contains_key(*class) && Observable::of(program).package(**class);
+    let anchored: FxHashSet<&[u8]> = program.classes().iter().filter(looks_around).map(package_of).collect();
+    let old_paths: FxHashSet<&str> = resources.iter().map(|resource| resource.path.as_str()).collect();
+
+    let mut moved = IndexMap::new();
+    for ResourceFile { path, input, .. } in resources {
+        let (release, inner) = split_release(path);
+        let Some((folder, file)) = inner.rsplit_once('/') else { continue };
+        // A folder with a dot in its name is no package, but it may lie in one.
+        let package_end = folder.find('.').map_or(folder.len(), |dot| folder[..dot].rfind('/').unwrap_or(0));
+        let (package, below) = (folder[..package_end].replace('/', "."), &folder[package_end..]);
+        let prefixed = || {
+            let prefix = relocation.prefix_for(*input).filter(|_| moving_tops.contains(&top(folder.as_bytes())))?;
+            Some(format!("{prefix}.{package}"))
+        };
+        let Some(new_package) = relocation.package(&package).or_else(prefixed).filter(|it| *it != package) else {
+            continue;
+        };
+        let mut enclosing = inner.match_indices('/').map(|(slash, _)| &inner.as_bytes()[..slash]);
+        let is_copied = enclosing.any(|folder| anchored.contains(folder));
+        let new_path = format!("{release}{}{below}/{file}", new_package.replace('.', "/"));
+        moved.insert(path.clone(), MovedResource { path: new_path, is_copied });
+    }
+
+    let is_left = |path: &str| moved.get(path).is_some_and(|it: &MovedResource| !it.is_copied);
+    let mut given = FxHashSet::default();
+    for (old, MovedResource { path, .. }) in moved.iter().filter(|(old, _)| !old.ends_with('/')) {
+        if !given.insert(path) || (old_paths.contains(path.as_str()) && !is_left(path)) {
+            return Err(RelocationError::Clash { old: old.clone(), new: path.clone() });
+        }
+    }
+    Ok(moved)
+}

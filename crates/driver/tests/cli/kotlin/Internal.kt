@@ -1,0 +1,3 @@
+package shop.text
+
+internal fun internalFile() = "internal file"
