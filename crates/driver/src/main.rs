@@ -32,26 +32,31 @@ fn main() -> ExitCode {
     if words.get(1).is_some_and(|first| first.as_encoded_bytes().starts_with(b"@")) {
         words.insert(1, "proguard".into());
     }
+    if let Some(command) = PeerCommand::after_tool(words.get(1..).unwrap_or_default()) {
+        #[cfg(unix)]
+        signals::install();
+        return conclude(press_as_peer(command));
+    }
     let arguments = Arguments::parse_from(words);
     #[cfg(unix)]
     if !matches!(arguments.command, Some(Command::Record { .. })) {
         signals::install();
     }
     let outcome = match arguments.command {
-        None => press(arguments.to_options(), arguments.timings),
+        None | Some(Command::Why { .. } | Command::Bisect { .. }) => {
+            press_or_examine(&arguments, arguments.to_options())
+        }
         Some(Command::Proguard { words }) => press_as_peer(PeerCommand::proguard(words)),
         Some(Command::R8 { words }) => press_as_peer(PeerCommand::r8(words)),
         Some(Command::Opt { file, passes, print, debugging }) => {
             jarpress_driver::run_on_text(&file, passes.unwrap_or_default().0, print, debugging.to_debugging(), show)
         }
-        Some(Command::Why { name, program }) => jarpress_driver::why(&name, &program.to_options(), show),
         Some(Command::Record { output, command }) => {
             return record(&output, &command).unwrap_or_else(|error| {
                 print(Diagnostic::error(error.to_string()).styled());
                 ExitCode::FAILURE
             });
         }
-        Some(Command::Bisect { test, program }) => jarpress_driver::bisect(&program.to_options(), &test, show),
         Some(Command::Completions { shell }) => {
             let mut script = Vec::new();
             clap_complete::generate(
@@ -65,6 +70,10 @@ fn main() -> ExitCode {
         }
         Some(Command::Retrace { mapping, trace }) => jarpress_driver::retrace(&mapping, trace.as_deref(), show),
     };
+    conclude(outcome)
+}
+
+fn conclude(outcome: Result<(), Error>) -> ExitCode {
     let Err(error) = outcome else { return ExitCode::SUCCESS };
     print(error.to_diagnostic().styled());
     if matches!(error, Error::UnknownPass(_) | Error::NotAFunctionPass(_)) {
@@ -76,14 +85,23 @@ fn main() -> ExitCode {
 
 fn press_as_peer(command: Result<PeerCommand, clap::Error>) -> Result<(), Error> {
     let command = command.unwrap_or_else(|error| error.exit());
-    press(command.to_options(|note| print(note.styled()))?, command.arguments.timings)
+    press_or_examine(&command.arguments, command.to_options(|note| print(note.styled()))?)
 }
 
-fn press(mut options: Options, shows_timings: bool) -> Result<(), Error> {
+fn press_or_examine(arguments: &Arguments, options: Options) -> Result<(), Error> {
+    arguments.unused_options().iter().for_each(|note| print(note.styled()));
+    match &arguments.command {
+        Some(Command::Why { name, .. }) => jarpress_driver::why(name, &options, show),
+        Some(Command::Bisect { test, .. }) => jarpress_driver::bisect(&options, test, show),
+        _ => press(options),
+    }
+}
+
+fn press(mut options: Options) -> Result<(), Error> {
     let start = Instant::now();
     options.leak_memory = true;
     let summary = run_with_progress(&options)?;
-    if shows_timings {
+    if options.debugging.time_passes {
         let milliseconds = |time: Duration| time.as_secs_f64() * 1000.0;
         for &(stage, time) in &summary.timings {
             print(format_args!("{stage:24} {:8.1} ms", milliseconds(time)));

@@ -4,6 +4,7 @@ use std::ffi::OsString;
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
 
+use jarpress_diagnostics::Diagnostic;
 use jarpress_renamer::Relocation;
 
 use crate::pipeline::optimizing;
@@ -18,6 +19,14 @@ pub struct Arguments {
     #[command(subcommand)]
     pub command: Option<Command>,
 
+    #[command(flatten)]
+    run: RunArguments,
+}
+
+// All arguments of the main command. `why` and `bisect` take them too.
+#[derive(clap::Args, Debug)]
+#[group(skip)]
+pub struct RunArguments {
     #[command(flatten)]
     program: ProgramArguments,
 
@@ -43,7 +52,7 @@ pub struct Arguments {
 
     /// Print the time that each stage and each pass took
     #[arg(long)]
-    pub timings: bool,
+    timings: bool,
 
     /// List every case of a grouped warning, and say which options of the rules are ignored
     #[arg(short, long)]
@@ -106,6 +115,8 @@ pub struct ProgramArguments {
     threads: Option<NonZeroUsize>,
 }
 
+const PEER_FORMS: &str = "In the place of the inputs you can also write `@FILE`, `proguard ARGS...` or `r8 ARGS...`.";
+
 /// The tools besides shrinking.
 #[derive(clap::Subcommand, Debug)]
 pub enum Command {
@@ -123,6 +134,7 @@ pub enum Command {
         words: Vec<OsString>,
     },
     /// Say why a class or a member is kept, and what was done or refused for it
+    #[command(mut_arg("output", |output| output.required(false)), after_help = PEER_FORMS)]
     Why {
         /// As in `a.B`, `a.B#count`, `a.B#run` or `a.B#run(int)`; `*` stands for any text
         #[arg(value_name = "NAME")]
@@ -130,7 +142,7 @@ pub enum Command {
 
         /// The run to explain
         #[command(flatten)]
-        program: ProgramArguments,
+        run: RunArguments,
     },
     /// Run a command, and write rules for the reflection that its JVMs use
     Record {
@@ -143,6 +155,7 @@ pub enum Command {
         command: Vec<OsString>,
     },
     /// Find the narrowest rules that make a failing test pass
+    #[command(mut_arg("output", |output| output.required(false)), after_help = PEER_FORMS)]
     Bisect {
         /// A shell command that succeeds if the jar at `{}` works
         #[arg(long, value_name = "COMMAND")]
@@ -150,7 +163,7 @@ pub enum Command {
 
         /// The run whose output fails
         #[command(flatten)]
-        program: ProgramArguments,
+        run: RunArguments,
     },
     /// Restore the names, lines and inlined frames of stack traces
     Retrace {
@@ -273,12 +286,41 @@ impl ProgramArguments {
 }
 
 impl Arguments {
-    pub(crate) fn has_output(&self) -> bool {
-        self.output.is_some()
+    pub(crate) fn lacks_output(&self) -> bool {
+        self.command.is_none() && self.run.output.is_none()
     }
 
-    /// The run that the arguments ask for.
+    /// The run that the arguments ask for, or that `why` or `bisect` is to examine.
     pub fn to_options(&self) -> Options {
+        match &self.command {
+            Some(Command::Why { run, .. } | Command::Bisect { run, .. }) => run.to_options(),
+            _ => self.run.to_options(),
+        }
+    }
+
+    /// A note on the options that `why` or `bisect` accepts but does not carry out, if there are any.
+    pub fn unused_options(&self) -> Option<Diagnostic> {
+        let (tool, run) = match &self.command {
+            Some(Command::Why { run, .. }) => ("why", run),
+            Some(Command::Bisect { run, .. }) => ("bisect", run),
+            _ => return None,
+        };
+        let options = [
+            ("`--output`", run.output.is_some()),
+            ("`--mapping`", run.mapping.is_some()),
+            ("`--remarks`", run.remarks.is_some()),
+            ("`--report`", run.report.is_some()),
+            ("`--list-rule-inputs`", run.list_rule_inputs.is_some()),
+            ("`--timings`", run.timings),
+            ("`--trace`", run.debugging.trace.is_some() && tool == "bisect"),
+        ];
+        let given: Vec<&str> = options.into_iter().filter_map(|(name, is_given)| is_given.then_some(name)).collect();
+        (!given.is_empty()).then(|| Diagnostic::note(format!("`{tool}` writes nothing for {}", given.join(", "))))
+    }
+}
+
+impl RunArguments {
+    fn to_options(&self) -> Options {
         Options {
             mapping_file: self.mapping.clone(),
             debugging: Debugging { time_passes: self.timings, ..self.debugging.to_debugging() },

@@ -201,7 +201,6 @@ fn the_peers_trust_the_rules_and_our_own_command_line_only_when_told() {
         let options = match arguments.command {
             Some(Command::Proguard { words }) => PeerCommand::proguard(words).unwrap().to_options(drop).unwrap(),
             Some(Command::R8 { words }) => PeerCommand::r8(words).unwrap().to_options(drop).unwrap(),
-            Some(Command::Why { program, .. } | Command::Bisect { program, .. }) => program.to_options(),
             _ => arguments.to_options(),
         };
         options.trust_rules

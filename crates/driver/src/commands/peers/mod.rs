@@ -6,6 +6,7 @@ mod r8;
 
 use std::ffi::OsString;
 
+use clap::builder::Resettable;
 use clap::{CommandFactory, FromArgMatches};
 use jarpress_diagnostics::Diagnostic;
 use jarpress_rules::Peer;
@@ -37,10 +38,11 @@ struct Sorted {
 }
 
 impl Sorted {
-    fn new(peer: Peer) -> Self {
+    /// `tool` is the start of the command line, as in `why NAME`. It is empty for a run that writes its output.
+    fn new(peer: Peer, tool: &[OsString]) -> Self {
         Self {
             peer,
-            own: vec!["jarpress".into()],
+            own: [&["jarpress".into()], tool].concat(),
             properties: Vec::new(),
             rules: Vec::new(),
             configuration_file: None,
@@ -62,7 +64,8 @@ impl Sorted {
         let name = word.to_str().and_then(|it| it.strip_prefix("--"));
         let has_value = name.is_some_and(|name| {
             let command = Arguments::command();
-            let option = command.get_arguments().find(|it| it.get_long() == Some(name));
+            let tool = self.own.get(1).and_then(|tool| command.find_subcommand(tool));
+            let option = tool.unwrap_or(&command).get_arguments().find(|it| it.get_long() == Some(name));
             option.is_some_and(|it| it.get_action().takes_values() && !it.is_require_equals_set())
         });
         self.own.push(word);
@@ -72,16 +75,46 @@ impl Sorted {
     /// The rules may name the inputs and the outputs, so the arguments need not.
     fn into_command(self) -> Result<PeerCommand, clap::Error> {
         let command = Arguments::command().arg_required_else_help(false).mut_args(|it| it.required(false));
-        let command = command.mut_arg("inputs", |it| it.required_unless_present(clap::builder::Resettable::Reset));
+        let command = without_inputs(command).mut_subcommand("why", without_inputs);
+        let command = command.mut_subcommand("bisect", without_inputs);
         let arguments = Arguments::from_arg_matches(&command.try_get_matches_from(&self.own)?)?;
         Ok(PeerCommand { arguments, words: self })
     }
 }
 
+/// Lets `command` do without inputs.
+fn without_inputs(command: clap::Command) -> clap::Command {
+    let optional = |inputs: clap::Arg| inputs.required(false).required_unless_present(Resettable::Reset);
+    // `mut_arg` would move the argument, and so change the order of the positional ones.
+    command.mut_args(|argument| if argument.get_id() == "inputs" { optional(argument) } else { argument })
+}
+
 impl PeerCommand {
     /// `jarpress proguard`: each word is a line of rules.
     pub fn proguard(words: Vec<OsString>) -> Result<Self, clap::Error> {
-        let (mut sorted, mut lines) = (Sorted::new(Peer::ProGuard), String::new());
+        Self::parse_proguard(&[], words)
+    }
+
+    /// `why NAME` or `bisect`, followed by `@FILE`, `proguard` or `r8`. Any other command line gives `None`.
+    pub fn after_tool(words: &[OsString]) -> Option<Result<Self, clap::Error>> {
+        let text = |position: usize| words.get(position).map(|word| word.to_string_lossy());
+        let length = match (&*text(0)?, &*text(1)?) {
+            ("why", name) if !name.starts_with('-') => 2,
+            ("bisect", "--test") => 3,
+            ("bisect", option) if option.starts_with("--test=") => 2,
+            ("bisect", _) => 1,
+            _ => return None,
+        };
+        let (tool, rest) = words.split_at_checked(length)?;
+        match &*text(length)? {
+            "proguard" => Some(Self::parse_proguard(tool, rest[1..].to_vec())),
+            "r8" => Some(r8::parse(tool, rest[1..].to_vec())),
+            file => file.starts_with('@').then(|| Self::parse_proguard(tool, rest.to_vec())),
+        }
+    }
+
+    fn parse_proguard(tool: &[OsString], words: Vec<OsString>) -> Result<Self, clap::Error> {
+        let (mut sorted, mut lines) = (Sorted::new(Peer::ProGuard, tool), String::new());
         let mut words = words.into_iter();
         while let Some(word) = words.next() {
             let text = word.to_string_lossy();
@@ -97,7 +130,7 @@ impl PeerCommand {
 
     /// `jarpress r8`
     pub fn r8(words: Vec<OsString>) -> Result<Self, clap::Error> {
-        r8::parse(words)
+        r8::parse(&[], words)
     }
 
     /// Reads the rules, and sets the peer's defaults. `report` gets the notes on what is ignored.

@@ -100,8 +100,8 @@ pub(crate) fn help() -> String {
     format!("These options of R8 work, and so do those that `jarpress --help` lists:{names}")
 }
 
-pub(super) fn parse(words: Vec<OsString>) -> Result<PeerCommand, clap::Error> {
-    let (mut sorted, mut inputs, mut writes_class_files) = (Sorted::new(Peer::R8), Vec::new(), false);
+pub(super) fn parse(tool: &[OsString], words: Vec<OsString>) -> Result<PeerCommand, clap::Error> {
+    let (mut sorted, mut inputs, mut writes_class_files) = (Sorted::new(Peer::R8, tool), Vec::new(), false);
     let mut words = with_argument_files(words)?.into_iter();
     while let Some(word) = words.next() {
         let text = word.to_string_lossy();
@@ -138,7 +138,7 @@ pub(super) fn parse(words: Vec<OsString>) -> Result<PeerCommand, clap::Error> {
     if !writes_class_files {
         return Err(bad_usage(DEX));
     }
-    if !command.arguments.has_output() {
+    if command.arguments.lacks_output() {
         return Err(bad_usage("`--output` is missing"));
     }
     Ok(command)
