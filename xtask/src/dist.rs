@@ -59,7 +59,7 @@ pub(crate) fn package(shell: &Shell, arguments: &[String]) -> anyhow::Result<()>
 }
 
 /// Returns the binary, wherever Cargo is set to put it.
-fn build(shell: &Shell, profile: &str) -> anyhow::Result<PathBuf> {
+pub(crate) fn build(shell: &Shell, profile: &str) -> anyhow::Result<PathBuf> {
     let messages = cmd!(shell, "cargo build --locked --profile {profile} --package jarpress-driver --bin jarpress");
     let messages = messages.arg("--message-format=json-render-diagnostics").read()?;
     let executable = |line| Some(serde_json::from_str::<Value>(line).ok()?["executable"].as_str()?.into());

@@ -2,6 +2,7 @@
 
 #![allow(clippy::print_stdout, reason = "this is a program, not a library")]
 
+mod builds;
 mod demo;
 mod dist;
 mod example;
@@ -9,8 +10,12 @@ mod launcher;
 mod libraries;
 mod tidy;
 
+use std::path::PathBuf;
+
 use clap::Parser;
-use jarpress_testkit::{Jdk, Protobuf, chromium, gradle, graphviz, workspace_root};
+use jarpress_testkit::{
+    Jdk, Protobuf, chromium, gradle, graphviz, maven, recording_agent, recording_agent_jar, workspace_root,
+};
 use xshell::{Shell, cmd};
 
 /// Builds, tries and checks jarpress. The tools that the tests need are fetched into target/.
@@ -50,15 +55,34 @@ enum Task {
         /// Only those of `guava`, `commons-lang`, `commons-lang-tests` and `okhttp` that are named
         checks: Vec<String>,
     },
+    /// Publish the Maven plugin, the Gradle plugin and this platform's binary into a folder repository
+    Repository {
+        /// The folder to create or add to
+        #[arg(value_name = "DIR")]
+        folder: PathBuf,
+        /// Publish this binary [default: a release build]
+        #[arg(long, value_name = "FILE")]
+        binary: Option<PathBuf>,
+    },
+    /// Run every recipe of docs/builds.md in real Maven and Gradle builds, also those too slow for `test`
+    Builds {
+        /// Test this binary [default: a build with the profile `quick`]
+        #[arg(long, value_name = "FILE")]
+        binary: Option<PathBuf>,
+        /// Run only the tests whose names contain one of these
+        filters: Vec<String>,
+    },
+    /// Compile the Java agent of `jarpress record` into the jar that is checked in
+    Agent,
     /// Run all tests
     Test {
         /// Passed on to `cargo test`, such as a part of a test's name
         #[arg(allow_hyphen_values = true)]
         arguments: Vec<String>,
     },
-    /// Run a release build, and any peer, on real applications; `cargo xtask bench -- --help` lists the options
+    /// Run a release build beside ProGuard on real applications; `cargo xtask bench -- --help` lists the options
     Bench {
-        /// Applications, `--r8 CLASS_PATH` and `--proguard CLASS_PATH`
+        /// Applications, and options such as `--r8 CLASS_PATH`
         #[arg(allow_hyphen_values = true)]
         arguments: Vec<String>,
     },
@@ -79,6 +103,9 @@ fn main() -> anyhow::Result<()> {
         }
         Task::Launcher => launcher::build(&workspace_root().join("target")).map(|jar| println!("{}", jar.display())),
         Task::Libraries { jarpress, checks } => libraries::run(&shell, jarpress, &checks),
+        Task::Repository { folder, binary } => builds::publish(&shell, &folder, binary),
+        Task::Builds { binary, filters } => builds::test(&shell, binary, &filters),
+        Task::Agent => Ok(shell.write_file(recording_agent_jar(), recording_agent().to_jar())?),
         Task::Test { arguments } => test(&shell, &arguments),
         Task::Bench { arguments } => bench(&shell, &arguments),
         Task::Tidy => tidy::run(&shell),
@@ -90,7 +117,8 @@ fn test(shell: &Shell, arguments: &[String]) -> anyhow::Result<()> {
     for version in Jdk::VERSIONS {
         println!("JDK {version}: {}", Jdk::get(version).home().display());
     }
-    println!("Gradle: {}", gradle().display());
+    println!("Gradle: {}", gradle(workspace_root()).get_program().display());
+    println!("Maven: {}", maven(workspace_root()).get_program().display());
     println!("Graphviz: {}", graphviz().display());
     println!("Chromium: {}", chromium().get_program().display());
     println!("protobuf: {}", Protobuf::get().runtime().display());

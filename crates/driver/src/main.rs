@@ -51,8 +51,14 @@ fn main() -> ExitCode {
         Some(Command::Opt { file, passes, print, debugging }) => {
             jarpress_driver::run_on_text(&file, passes.unwrap_or_default().0, print, debugging.to_debugging(), show)
         }
-        Some(Command::Record { output, command }) => {
-            return record(&output, &command).unwrap_or_else(|error| {
+        Some(Command::Record { output, start, finish, command }) => {
+            let rules = output.unwrap_or_default();
+            let outcome = match (start, finish) {
+                (Some(folder), _) => start_recording(&folder),
+                (_, Some(folder)) => finish_recording(&folder, &rules),
+                (None, None) => record(&rules, &command),
+            };
+            return outcome.unwrap_or_else(|error| {
                 print(Diagnostic::error(error.to_string()).styled());
                 ExitCode::FAILURE
             });
@@ -125,19 +131,37 @@ fn record(rules: &Path, words: &[OsString]) -> Result<ExitCode, Box<dyn std::err
     // Ctrl-C reaches the command too. We outlive it, to write what it did until then.
     signal_hook::flag::register(signal_hook::consts::SIGINT, Default::default())?;
     let mut command = std::process::Command::new(&words[0]);
-    let recording = jarpress_record::record(&jarpress_archive::find_jdk()?, command.args(&words[1..]), rules)?;
-    for failure in &recording.failures {
-        print(Diagnostic::warning(format!("a use of reflection is not recorded: {failure}")).styled());
-    }
+    let (status, recording) = jarpress_record::record(command.args(&words[1..]), rules)?;
     if recording.jvms == 0 {
         let help = "a JVM must inherit JAVA_TOOL_OPTIONS, so turn off the daemon of a build tool";
         print(Diagnostic::warning("the command started no JVM that could be recorded").with_help(help).styled());
     }
-    print(format_args!("New rules in {}: {}.", rules.display(), recording.new_rules));
-    let code = recording.status.code();
+    show_recording(&recording, rules);
+    let code = status.code();
     #[cfg(unix)]
-    let code = code.or(std::os::unix::process::ExitStatusExt::signal(&recording.status).map(|signal| 128 + signal));
+    let code = code.or(std::os::unix::process::ExitStatusExt::signal(&status).map(|signal| 128 + signal));
     Ok(code.and_then(|code| u8::try_from(code).ok()).map_or(ExitCode::FAILURE, ExitCode::from))
+}
+
+fn start_recording(folder: &Path) -> Result<ExitCode, Box<dyn std::error::Error>> {
+    show(Event::Output(format!("{}\n", jarpress_record::start(folder)?.display())));
+    Ok(ExitCode::SUCCESS)
+}
+
+fn finish_recording(folder: &Path, rules: &Path) -> Result<ExitCode, Box<dyn std::error::Error>> {
+    let recording = jarpress_record::finish(folder, rules)?;
+    if recording.jvms == 0 {
+        return Err(format!("no JVM has run with the agent in {}", folder.display()).into());
+    }
+    show_recording(&recording, rules);
+    Ok(ExitCode::SUCCESS)
+}
+
+fn show_recording(recording: &jarpress_record::Recording, rules: &Path) {
+    for failure in &recording.failures {
+        print(Diagnostic::warning(format!("a use of reflection is not recorded: {failure}")).styled());
+    }
+    print(format_args!("New rules in {}: {}.", rules.display(), recording.new_rules));
 }
 
 fn run_with_progress(options: &Options) -> Result<Summary, Error> {

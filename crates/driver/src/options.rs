@@ -3,6 +3,7 @@
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
 
+use jarpress_archive::Timestamp;
 use jarpress_rules::Configuration;
 
 use crate::Format;
@@ -27,6 +28,8 @@ pub struct Options {
     pub unpack: bool,
     /// Whether to leave out the resources and the manifest.
     pub classes_only: bool,
+    /// The date of the entries in the jars that are written; 1 February 1980 if `None`.
+    pub timestamp: Option<Timestamp>,
     /// Rules that are read already. Those of `rule_files` are added to them.
     pub rules: Configuration,
     /// Files of ProGuard rules. The rules that the inputs ship are read as well.
@@ -37,6 +40,9 @@ pub struct Options {
     /// JDK homes, jars, jmods and folders that are referred to but not written. If no JDK is among them, that of
     /// `JAVA_HOME` or `PATH` is added.
     pub libraries: Vec<PathBuf>,
+    /// Jars and class folders that are not written, but will run against the output as they are, as tests do. What
+    /// their classes refer to is kept.
+    pub callers: Vec<PathBuf>,
     /// Whether a missing class is an error, unless the rules have `-dontwarn` for it, or `-ignorewarnings`.
     pub refuse_missing_classes: bool,
     /// Whether to shorten names, and to drop the attributes that no rule keeps and nothing reads.
@@ -86,10 +92,12 @@ impl Options {
             output: output.into(),
             unpack: false,
             classes_only: false,
+            timestamp: None,
             rules: Configuration::default(),
             rule_files: Vec::new(),
             trust_rules: false,
             libraries: Vec::new(),
+            callers: Vec::new(),
             refuse_missing_classes: false,
             rename: false,
             prune_protos: false,

@@ -36,4 +36,4 @@ pub use manifest::Manifest;
 pub use nesting::{Layout, Part};
 pub use resources::{Resource, Resources};
 pub use services::ServiceFile;
-pub use writer::{JarEntry, write_jar};
+pub use writer::{JarEntry, Timestamp, write_jar};

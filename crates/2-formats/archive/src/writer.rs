@@ -9,6 +9,7 @@ use std::io::{self, Write};
 use std::path::Path;
 
 use libdeflater::{CompressionLvl, Compressor};
+use rawzip::time::{DosDateTime, UtcDateTime};
 
 use crate::archive::DECOMPRESSOR;
 use crate::{Archive, ArchiveError, Batch, Entry, MAX_ENTRY_SIZE, Manifest, Problem};
@@ -36,6 +37,18 @@ thread_local! {
 enum Method {
     Stored = 0,
     Deflated = 8,
+}
+
+/// The date and time of a jar's entries, in UTC. A jar stores it to two seconds.
+#[derive(Clone, Copy, PartialEq, Eq, Debug)]
+pub struct Timestamp(i64);
+
+impl Timestamp {
+    /// The time that is `seconds` after the start of 1970. A jar can hold only the years 1980 to 2107.
+    pub fn from_unix(seconds: i64) -> Option<Self> {
+        // From 1980-01-01T00:00:00Z to 2107-12-31T00:00:00Z, which leaves room for entries that are dated later.
+        (315_532_800..=4_354_732_800).contains(&seconds).then_some(Self(seconds))
+    }
 }
 
 /// A named, compressed file. Making these is the costly part of writing a jar, so do it on many threads.
@@ -99,6 +112,13 @@ impl<'a> JarEntry<'a> {
     pub fn moved_into(mut self, directory: &str) -> Self {
         self.name.insert_str(0, directory);
         self
+    }
+
+    /// Dates the file `timestamp`, or a minute after that if it is [dated later](Self::dated_later). Call it only once.
+    pub fn set_timestamp(&mut self, timestamp: Timestamp) {
+        let delay = if self.time == LATER_DOS_TIME { 60 } else { 0 };
+        let time = DosDateTime::from(&UtcDateTime::from_unix(timestamp.0 + delay));
+        self.time = u32::from(time.packed_date()) << 16 | u32::from(time.packed_time());
     }
 
     /// The unpacked content.

@@ -1,7 +1,8 @@
 //! Turns what a running JVM program does by reflection into keep rules.
 //!
-//! [`record`] compiles the Java agent in `agent/`, whose source is part of this crate, and hands it to every JVM that a
-//! command starts. The agent hooks the JDK's entry points to reflection and the look-ups of JNI, and logs a rule for each use.
+//! [`record`] runs a command, and hands a Java agent to every JVM that the command starts. The agent hooks the JDK's
+//! entry points to reflection and the look-ups of JNI, and logs a rule for each use. If something else starts the JVMs,
+//! as a build tool does, call [`start`] before they run and [`finish`] afterwards.
 //!
 //! ```
 //! # use jarpress_testkit::{Jdk, TempDir};
@@ -13,8 +14,8 @@
 //! # jdk.compile(&[("Main.java", source)]).with_main_class("Main").write_jar(&app_jar);
 //! let mut command = jdk.java();
 //! command.arg("-jar").arg(app_jar).arg("Plugin");
-//! let recording = jarpress_record::record(jdk.home(), &mut command, &rules)?;
-//! assert!(recording.status.success());
+//! let (status, recording) = jarpress_record::record(&mut command, &rules)?;
+//! assert!(status.success() && recording.jvms == 1);
 //! assert!(std::fs::read_to_string(rules)?.contains("-keep class Plugin\n"));
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
@@ -23,6 +24,7 @@ mod agent;
 mod rule_file;
 
 use std::collections::BTreeSet;
+use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use std::process::{Command, ExitStatus};
 use std::{env, fs, io};
@@ -37,8 +39,6 @@ const JVM_OPTIONS: &str = "JAVA_TOOL_OPTIONS";
 #[derive(Debug)]
 #[non_exhaustive]
 pub struct Recording {
-    /// How the command ended. The rules are written even if it failed.
-    pub status: ExitStatus,
     /// The number of JVMs that ran the agent.
     pub jvms: usize,
     /// The number of rules that the file did not have before.
@@ -58,11 +58,8 @@ pub enum RecordError {
     /// A file cannot be written.
     #[error(transparent)]
     Archive(#[from] ArchiveError),
-    /// `javac` refuses the agent.
-    #[error("cannot compile the recording agent, which needs JDK 17 or later: {0}")]
-    Javac(String),
-    /// The JVM's options have no way to spell the folder for temporary files.
-    #[error("a JVM cannot load an agent from {}: set TMPDIR, or TMP on Windows, to a folder without `=` or `\"` in its name", .0.display())]
+    /// The JVM's options have no way to spell the folder that holds the agent.
+    #[error("a JVM cannot load an agent from {}, since the path has `=` or `\"`; for a temporary folder, set TMPDIR, or TMP on Windows", .0.display())]
     TemporaryFolder(PathBuf),
 }
 
@@ -70,24 +67,33 @@ fn failed_to(action: &'static str, path: impl Into<PathBuf>) -> impl FnOnce(io::
     move |cause| RecordError::Io { action, path: path.into(), cause }
 }
 
-/// Runs `command`, and adds rules for what its JVMs did to the file `rules`. The agent is compiled by the JDK at `jdk`.
-pub fn record(jdk: &Path, command: &mut Command, rules: &Path) -> Result<Recording, RecordError> {
+/// Runs `command`, and adds rules for what its JVMs did to the file `rules`, even if the command fails.
+pub fn record(command: &mut Command, rules: &Path) -> Result<(ExitStatus, Recording), RecordError> {
     // A run may be long, so a file that is of no use is refused before it.
     RuleFile::read(rules)?;
     let parent = rules.parent().filter(|parent| !parent.as_os_str().is_empty()).unwrap_or(Path::new("."));
     tempfile::tempfile_in(parent).map_err(failed_to("write", rules))?;
 
     let folder = tempfile::tempdir().map_err(failed_to("write to", env::temp_dir()))?;
-    let logs = folder.path().join(agent::LOGS);
-    let mut options = agent::build(jdk, folder.path())?;
+    let mut options = start(folder.path())?;
     let own_options = command.get_envs().find(|(name, _)| *name == JVM_OPTIONS).map(|(_, value)| value.map(Into::into));
     if let Some(others) = own_options.unwrap_or_else(|| env::var_os(JVM_OPTIONS)) {
         options.extend([" ".as_ref(), others.as_os_str()]);
     }
     let status = command.env(JVM_OPTIONS, options).status().map_err(failed_to("run", command.get_program()))?;
+    Ok((status, finish(folder.path(), rules)?))
+}
 
+/// Writes the agent into `folder`, and returns the value for `JAVA_TOOL_OPTIONS` that makes a JVM log there.
+pub fn start(folder: &Path) -> Result<OsString, RecordError> {
+    agent::unpack(folder)
+}
+
+/// Adds rules for all that JVMs have logged in `folder` to the file `rules`. [`start`] must have prepared the folder.
+pub fn finish(folder: &Path, rules: &Path) -> Result<Recording, RecordError> {
+    let logs = folder.join(agent::LOGS);
     let mut file = RuleFile::read(rules)?;
-    let mut recording = Recording { status, jvms: 0, new_rules: 0, failures: BTreeSet::new() };
+    let mut recording = Recording { jvms: 0, new_rules: 0, failures: BTreeSet::new() };
     for log in fs::read_dir(&logs).map_err(failed_to("read", &logs))? {
         let text = log.and_then(|log| fs::read_to_string(log.path())).map_err(failed_to("read", &logs))?;
         recording.jvms += 1;

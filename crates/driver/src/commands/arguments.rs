@@ -4,6 +4,7 @@ use std::ffi::OsString;
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
 
+use jarpress_archive::Timestamp;
 use jarpress_diagnostics::Diagnostic;
 use jarpress_renamer::Relocation;
 
@@ -38,6 +39,10 @@ pub struct RunArguments {
     #[arg(long, value_name = "FILE")]
     mapping: Option<PathBuf>,
 
+    /// Date the entries of the output SECONDS after the start of 1970, as in SOURCE_DATE_EPOCH [default: 1 February 1980]
+    #[arg(long, value_name = "SECONDS", value_parser = timestamp)]
+    timestamp: Option<Timestamp>,
+
     /// Write each decision to FILE, as JSON Lines
     #[arg(long, value_name = "FILE")]
     remarks: Option<PathBuf>,
@@ -65,7 +70,7 @@ pub struct RunArguments {
 // The arguments that decide what becomes of the program. A doc comment would end up in the help.
 #[derive(clap::Args, Debug)]
 #[group(skip)]
-pub struct ProgramArguments {
+struct ProgramArguments {
     /// Jars, wars, aars, jmods, class folders or class files; of two classes with one name, the first wins
     #[arg(value_name = "IN", required_unless_present = "api")]
     inputs: Vec<PathBuf>,
@@ -93,6 +98,10 @@ pub struct ProgramArguments {
     /// A JDK home, jar or folder that is referenced but not written; repeatable [default JDK: JAVA_HOME, else java on PATH]
     #[arg(long, value_name = "PATH")]
     lib: Vec<PathBuf>,
+
+    /// A jar or class folder that will run against the output, such as tests; what it refers to is kept. Repeatable
+    #[arg(long, value_name = "PATH")]
+    caller: Vec<PathBuf>,
 
     /// Also shorten names, and drop the attributes that no rule keeps and nothing reads
     #[arg(long)]
@@ -147,11 +156,19 @@ pub enum Command {
     /// Run a command, and write rules for the reflection that its JVMs use
     Record {
         /// The rule file to create or add to
-        #[arg(short, long, value_name = "RULES")]
-        output: PathBuf,
+        #[arg(short, long, value_name = "RULES", required_unless_present = "start")]
+        output: Option<PathBuf>,
+
+        /// Run nothing; put the agent into DIR, and print the JAVA_TOOL_OPTIONS that make a JVM record there
+        #[arg(long, value_name = "DIR", conflicts_with_all = ["output", "finish", "command"])]
+        start: Option<PathBuf>,
+
+        /// Run nothing; write the rules for what was recorded in DIR after `--start DIR`
+        #[arg(long, value_name = "DIR", conflicts_with = "command")]
+        finish: Option<PathBuf>,
 
         /// The application, its tests, or a script that starts them
-        #[arg(value_name = "COMMAND", required = true, trailing_var_arg = true)]
+        #[arg(value_name = "COMMAND", required_unless_present_any = ["start", "finish"], trailing_var_arg = true)]
         command: Vec<OsString>,
     },
     /// Find the narrowest rules that make a failing test pass
@@ -265,9 +282,14 @@ fn package_name(text: &str) -> Result<String, String> {
     Relocation::default().add(text, text).map(|()| text.to_owned()).map_err(|error| error.to_string())
 }
 
+fn timestamp(text: &str) -> Result<Timestamp, &'static str> {
+    let seconds = text.parse().map_err(|_| "expected a number of seconds")?;
+    Timestamp::from_unix(seconds).ok_or("a jar can hold only the years 1980 to 2107")
+}
+
 impl ProgramArguments {
     /// The run that the arguments ask for, which has no output yet.
-    pub fn to_options(&self) -> Options {
+    fn to_options(&self) -> Options {
         Options {
             api_inputs: self.api.clone(),
             relocations: self.relocate.clone(),
@@ -275,6 +297,7 @@ impl ProgramArguments {
             rule_files: self.rules.clone(),
             trust_rules: self.trust_rules,
             libraries: self.lib.clone(),
+            callers: self.caller.clone(),
             rename: self.rename,
             prune_protos: self.prune_protos,
             passes: self.passes.clone().map(|list| list.0),
@@ -323,6 +346,7 @@ impl RunArguments {
     fn to_options(&self) -> Options {
         Options {
             mapping_file: self.mapping.clone(),
+            timestamp: self.timestamp,
             debugging: Debugging { time_passes: self.timings, ..self.debugging.to_debugging() },
             rule_inputs_file: self.list_rule_inputs.clone(),
             remarks_file: self.remarks.clone(),

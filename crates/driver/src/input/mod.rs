@@ -1,6 +1,7 @@
 //! What a run reads: the inputs with their classes and resources, the libraries, and the rules.
 
 pub(crate) mod api;
+pub(crate) mod callers;
 pub(crate) mod classes;
 pub(crate) mod contents;
 mod duplicates;

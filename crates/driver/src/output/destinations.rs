@@ -20,7 +20,7 @@ pub(crate) fn check(
 ) -> Result<Vec<PathBuf>, Error> {
     let jars = (rules.jar_groups.iter().flat_map(|group| &group.inputs).chain(&rules.libraries)).map(|it| &*it.path);
     let mut taken: Vec<&Path> = jars.chain(packaging.inputs.iter().map(Archive::path)).collect();
-    taken.extend(options.inputs.iter().chain(&options.libraries).map(PathBuf::as_path));
+    taken.extend(options.inputs.iter().chain(&options.libraries).chain(&options.callers).map(PathBuf::as_path));
     let mut taken: Vec<(&Path, PathBuf)> = taken.into_iter().map(|path| (path, real_path(path))).collect();
     let overwrite = |output: &Path, other: &Path| Error::Overwrite { output: output.into(), other: other.into() };
 

@@ -50,6 +50,8 @@ pub(crate) fn write(
     let bundles = entries.par_iter_mut().zip(resources).filter(|_| !session.options.classes_only);
     let added = bundles.map(|(entries, it)| add_resources(rules, program, adapter.as_ref(), changes, it, entries));
     added.collect::<Vec<_>>().into_iter().collect::<Result<(), _>>()?;
+    let date = |entry: &mut JarEntry<'_>| session.options.timestamp.into_iter().for_each(|it| entry.set_timestamp(it));
+    entries.iter_mut().flatten().for_each(date);
 
     for (bundle, data) in packaging.bundles.iter().enumerate() {
         let Home::Nested { parent, name, is_stored, comment } = &data.home else { continue };
@@ -57,7 +59,8 @@ pub(crate) fn write(
         if name.ends_with('/') {
             entries[*parent].extend(inner.into_iter().map(|entry| entry.moved_into(name)));
         } else {
-            let jar = JarEntry::nest(name, *is_stored || rules.dont_compress.matches(name), &inner)?;
+            let mut jar = JarEntry::nest(name, *is_stored || rules.dont_compress.matches(name), &inner)?;
+            date(&mut jar);
             entries[*parent].push(jar.with_comment(comment));
         }
     }

@@ -20,7 +20,7 @@ use crate::explaining::{Questions, Written, reporting, sites};
 use crate::halt::Exclusions;
 use crate::input::contents::Contents;
 use crate::input::packaging::Packaging;
-use crate::input::{api, classes, environment, libraries, loaders, roots};
+use crate::input::{api, callers, classes, environment, libraries, loaders, roots};
 use crate::output::jars;
 use crate::output::listings::Listings;
 use crate::output::relocated::Changes;
@@ -75,6 +75,7 @@ impl<'a> World<'a> {
         let libraries = session.stage("open libraries", || libraries::open(session, rules, packaging))?;
         let (mut program, contents) = session.stage("read classes", || classes::read(session, packaging, libraries))?;
         let matches = session.stage("match rules", || roots::pin(session, rules, &contents, &mut program));
+        session.stage("match rules", || callers::pin(session, &mut program))?;
         let kotlin = session.stage("match rules", || roots::pin_for_kotlin(session, rules, &mut program));
         let shown = session.stage("find the API", || api::pin(session.options, packaging, &mut program))?;
         let mut relocation = relocating::plan(session, packaging, &program, &shown)?;

@@ -24,4 +24,19 @@ fn a_class_that_was_newer_than_its_source_still_is() {
     jarpress_testkit::stdout_of(jar.current_dir(project.path("")).args(["cfe", "app.jar", "Main", "-C", "files", "."]));
     project.press("app.jar -o out.jar --rules app.pro --trust-rules");
     assert_eq!([jdk.run_jar(&project.path("app.jar")), project.run_output()], ["truefalse"; 2]);
+    project.press("app.jar -o out.jar --rules app.pro --trust-rules --timestamp 1609459170");
+    assert_eq!(project.run_output(), "truefalse");
+}
+
+#[test]
+fn a_timestamp_dates_every_entry() {
+    let project = Project::new(&hello().with("a.txt", "a"));
+    project.press("app.jar -o out.jar --timestamp 1577934246");
+    let mut jar = Jdk::get(17).tool("jar");
+    let listing = jarpress_testkit::stdout_of(jar.arg("-J-Duser.timezone=UTC").arg("tvf").arg(project.path("out.jar")));
+    assert!(
+        listing.lines().count() > 2 && listing.lines().all(|it| it.contains("Jan 02 03:04:06 UTC 2020")),
+        "{listing}"
+    );
+    assert_contains(&messages_of(&mut project.command("app.jar -o out.jar --timestamp 0"), 2), "the years 1980 to");
 }

@@ -2,6 +2,7 @@
 
 mod bisecting;
 mod boundaries;
+mod callers;
 #[cfg(unix)]
 mod completions;
 mod cuts;
@@ -10,7 +11,6 @@ mod debugging;
 mod duplicates;
 mod explanations;
 mod failures;
-mod gradle;
 #[cfg(unix)]
 mod interruptions;
 mod kotlin;

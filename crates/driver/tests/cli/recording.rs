@@ -223,3 +223,33 @@ fn a_command_that_cannot_start_is_an_error() {
     assert_contains(&messages_of(&mut project.command("record -o app.pro -- ./absent"), 1), "cannot run ./absent");
     assert!(!project.path("app.pro").exists());
 }
+
+const LOADS_PLUGIN: &str = "
+    class Main { public static void main(String[] args) throws Exception { Class.forName(args[0]); } }
+    class Plugin {}
+";
+
+#[test]
+fn a_runtime_without_a_compiler_can_be_recorded() {
+    let jdk = Jdk::get(17);
+    let project = Project::new(&jdk.compile(&[("Main.java", LOADS_PLUGIN)]).with_main_class("Main"));
+    let mut jlink = jdk.tool("jlink");
+    jarpress_testkit::stdout_of(jlink.args(["--add-modules", "java.instrument", "--output"]).arg(project.path("jre")));
+    let mut command = project.command("record -o app.pro -- java -jar app.jar Plugin");
+    messages_of(command.env("JAVA_HOME", project.path("jre")).env("PATH", project.path("jre/bin")), 0);
+    assert_contains(&String::from_utf8(project.read("app.pro")).unwrap(), "-keep class Plugin\n");
+}
+
+#[test]
+fn a_jvm_that_something_else_starts_can_be_recorded() {
+    let jdk = Jdk::get(17);
+    let project = Project::new(&jdk.compile(&[("Main.java", LOADS_PLUGIN)]).with_main_class("Main"));
+    let options = jarpress_testkit::stdout_of(project.command("record --start").arg("a folder"));
+    let finish = |status| messages_of(project.command("record -o app.pro --finish").arg("a folder"), status);
+    assert_contains(&finish(1), "no JVM has run with the agent");
+    let mut java = jdk.java();
+    java.env("JAVA_TOOL_OPTIONS", options.trim_end()).arg("-jar").arg(project.path("app.jar")).arg("Plugin");
+    jarpress_testkit::stdout_of(&mut java);
+    finish(0);
+    assert_contains(&String::from_utf8(project.read("app.pro")).unwrap(), "-keep class Plugin\n");
+}

@@ -64,12 +64,23 @@ pub fn chromium() -> Command {
 }
 
 /// The path of the `gradle` that is fetched into `target/`. It comes without a JDK, and so needs `JAVA_HOME`.
-pub fn gradle() -> PathBuf {
+pub(crate) fn gradle() -> PathBuf {
     let fetch = |root: &Path| {
         let fetched = from_conda_forge(&["--no-deps", "gradle=9.3.1"], root);
         fetched.unwrap_or_else(|error| panic!("cannot fetch Gradle\n{error}"));
     };
     once(&cache_folder("tools"), "gradle", fetch).join("bin/gradle")
+}
+
+/// The path of the `mvn` on `PATH`, or else of one that is fetched into `target/`.
+pub(crate) fn maven() -> PathBuf {
+    let path = std::env::var_os("PATH").unwrap_or_default();
+    let name = if cfg!(windows) { "mvn.cmd" } else { "mvn" };
+    let installed = std::env::split_paths(&path).map(|folder| folder.join(name)).find(|file| file.is_file());
+    let fetch = |root: &Path| {
+        from_conda_forge(&["--no-deps", "maven"], root).unwrap_or_else(|error| panic!("cannot fetch Maven\n{error}"));
+    };
+    installed.unwrap_or_else(|| once(&cache_folder("tools"), "maven", fetch).join("bin/mvn"))
 }
 
 /// The folder into which Debian's `protoc` and Java runtime are unpacked.
@@ -81,14 +92,6 @@ pub(crate) fn protobuf() -> PathBuf {
 
 /// The folder under `target/`, called `name`, that has these artifacts of Maven Central, without versions in their names.
 pub(crate) fn maven_artifacts(name: &str, artifacts: &[String]) -> PathBuf {
-    let maven = || {
-        let fetch = |root: &Path| {
-            from_conda_forge(&["--no-deps", "maven"], root)
-                .unwrap_or_else(|error| panic!("cannot fetch Maven\n{error}"));
-        };
-        let is_installed = run(Command::new("mvn").arg("--version")).is_ok();
-        if is_installed { "mvn".into() } else { once(&cache_folder("tools"), "maven", fetch).join("bin/mvn") }
-    };
     once(&cache_folder("tools"), name, |root| {
         clear(root);
         fs::create_dir_all(root).unwrap();

@@ -16,6 +16,7 @@
 
 mod assembler;
 mod browser;
+mod build_tools;
 mod fetch;
 mod files;
 mod integrations;
@@ -25,20 +26,23 @@ mod maven;
 mod process;
 mod protobuf;
 mod random;
+mod repository;
 
 use std::path::{Path, PathBuf};
 
 pub use assembler::assemble;
 pub use browser::Browser;
-pub use fetch::{chromium, debian_packages, gradle, graphviz};
+pub use build_tools::{gradle, maven, maven_class_path};
+pub use fetch::{chromium, debian_packages, graphviz};
 pub use files::Files;
-pub use integrations::{gradle_plugin, launcher};
+pub use integrations::{integration, launcher, recording_agent, recording_agent_jar};
 pub use jdk::Jdk;
 pub use kotlin::Kotlin;
 pub use maven::maven_jar;
 pub use process::{output_of, stdout_of};
 pub use protobuf::Protobuf;
 pub use random::Random;
+pub use repository::publish;
 pub use tempfile::TempDir;
 
 /// The top of the repository.
