@@ -11,10 +11,11 @@ use anyhow::ensure;
 use clap::Parser;
 use jarpress_archive::{Archive, JarEntry};
 use jarpress_benches::Application;
-use jarpress_testkit::{Files, Jdk, TempDir};
+use jarpress_testkit::{Files, Jdk, TempDir, cache_folder, maven_class_path};
 use rayon::prelude::*;
 use wait4::Wait4;
 
+const PROGUARD_VERSION: &str = "7.9.1";
 /// What every tool gets besides an application's own rules.
 const COMMON_RULES: &str = "-allowaccessmodification\n-repackageclasses\n";
 /// The fastest settings that we found for the peers on two cores.
@@ -29,9 +30,12 @@ struct Arguments {
     /// Also run the R8 on this class path
     #[arg(long, value_name = "CLASS_PATH")]
     r8: Option<PathBuf>,
-    /// Also run the ProGuard on this class path
+    /// Run the ProGuard on this class path [default: the official one, from Maven Central]
     #[arg(long, value_name = "CLASS_PATH")]
     proguard: Option<PathBuf>,
+    /// Leave ProGuard out, which takes most of the time
+    #[arg(long, conflicts_with = "proguard")]
+    no_proguard: bool,
     /// The jarpress binary
     #[arg(long, hide = true)]
     jarpress: PathBuf,
@@ -90,7 +94,9 @@ impl Tool<'_> {
 
 fn main() -> anyhow::Result<()> {
     let arguments = Arguments::parse();
-    let peers = [arguments.r8.as_deref().map(Tool::R8), arguments.proguard.as_deref().map(Tool::ProGuard)];
+    let official = || maven_class_path("com.guardsquare", "proguard-base", PROGUARD_VERSION).into();
+    let proguard = (!arguments.no_proguard).then(|| arguments.proguard.clone().unwrap_or_else(official));
+    let peers = [arguments.r8.as_deref().map(Tool::R8), proguard.as_deref().map(Tool::ProGuard)];
     let tools: Vec<Tool<'_>> =
         [Tool::Jarpress(&arguments.jarpress)].into_iter().chain(peers.into_iter().flatten()).collect();
     let names = if arguments.applications.is_empty() { Application::names()? } else { arguments.applications.clone() };
@@ -119,11 +125,13 @@ fn compare(application: &Application, tool: Tool<'_>, expected: Option<&[u8]>) -
     let (common_rules, output) = (scratch.path().join("common.pro"), scratch.path().join("output.jar"));
     std::fs::write(&common_rules, COMMON_RULES)?;
     let mut command = tool.command(application, &common_rules, &output);
+    let log = cache_folder("applications").join(format!("{}-{}.log", application.name, tool.name()));
+    let messages = std::fs::File::create(&log)?;
     let start = Instant::now();
-    let usage = command.stdout(Stdio::null()).stderr(Stdio::null()).spawn()?.wait4()?;
+    let usage = command.stdout(messages.try_clone()?).stderr(messages).spawn()?.wait4()?;
     let time = start.elapsed();
     if !usage.status.success() {
-        println!("| | {} | | | | | | no output |", tool.name());
+        println!("| | {} | | | | | | no output; see {} |", tool.name(), log.display());
         return Ok(false);
     }
     let floor = if let Tool::Jarpress(_) = tool {
