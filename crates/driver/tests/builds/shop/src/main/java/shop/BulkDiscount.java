@@ -1,0 +1,8 @@
+package shop;
+
+class BulkDiscount {
+    @Override
+    public String toString() {
+        return "90";
+    }
+}

@@ -1,0 +1,137 @@
+package jarpress.common;
+
+import java.io.File;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.SortedSet;
+import java.util.TreeSet;
+import java.util.jar.Attributes;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/** One run of jarpress. A plugin fills in the fields, and calls {@link #writeJar} or {@link #writeForTests}. */
+public final class Press {
+    /** The rule files in this folder of a project are used without being named. */
+    public static final String RULES_FOLDER = "src/main/jarpress";
+
+    private static final List<String> AGENT_ATTRIBUTES = List.of("Premain-Class", "Agent-Class");
+
+    /** The jars and class folders to shrink, in the order of the class path. The project's own come first. */
+    public final List<File> inputs = new ArrayList<>();
+    public final List<File> libraries = new ArrayList<>();
+    public final List<File> rules = new ArrayList<>();
+    public final List<String> arguments = new ArrayList<>();
+    public File jdk;
+    public boolean trustRules;
+    public boolean rename;
+    /** The {@code Main-Class} to give the output, or null. */
+    public String mainClass;
+    /** Whether the first input is the project's plain jar, whose main class is to be found if none is named. */
+    public boolean findsMainClass;
+
+    /** The options that the fields stand for, without the inputs and the outputs. */
+    public List<String> options() {
+        List<String> words = new ArrayList<>(List.of("--lib=" + jdk));
+        libraries.forEach(library -> words.add("--lib=" + library));
+        rules.forEach(file -> words.add("--rules=" + file));
+        if (trustRules) words.add("--trust-rules");
+        if (rename) words.add("--rename");
+        words.addAll(arguments);
+        return words;
+    }
+
+    /** Writes the jar, and the mapping unless that is null. Returns the rule files and the files that they name. */
+    public List<File> writeJar(Binary binary, File jar, File mapping) throws IOException, JarpressException {
+        List<String> words = options();
+        words.add("--output=" + jar);
+        if (mapping != null) words.add("--mapping=" + mapping);
+        return run(binary, words, withMainClass(Jars.emptyFolder(binary.workFolder().resolve("inputs"))));
+    }
+
+    /**
+     * Writes a build that unchanged tests can run against. It also keeps what {@code tests}, which are the test classes
+     * and the test libraries, refer to. Its class path is {@code folder}, followed by the jars in that folder.
+     *
+     * @param keepsJarsApart whether to write one jar for each input jar, as they are in a Spring Boot jar or a war
+     * @return the rule files and the files that they name
+     */
+    public List<File> writeForTests(Binary binary, List<File> tests, File folder, File mapping, boolean keepsJarsApart)
+            throws IOException, JarpressException {
+        Jars.emptyFolder(folder.toPath());
+        List<String> words = options();
+        words.add("--output=" + (keepsJarsApart ? folder : new File(folder, "pressed.jar")));
+        words.add("--mapping=" + mapping);
+        tests.forEach(test -> words.add("--caller=" + test));
+        File entryPoints = Files.write(binary.workFolder().resolve("entry-points.pro"), entryPointRules()).toFile();
+        words.add("--rules=" + entryPoints);
+        List<File> ruleInputs = run(binary, words, inputs);
+        ruleInputs.remove(entryPoints);
+        return ruleInputs;
+    }
+
+    private static List<File> run(Binary binary, List<String> words, List<File> inputs)
+            throws IOException, JarpressException {
+        Path ruleInputs = binary.workFolder().resolve("rule-inputs.txt");
+        words.addAll(List.of("--list-rule-inputs=" + ruleInputs, "--"));
+        inputs.forEach(input -> words.add(input.getPath()));
+        // Rules such as `-printusage` write to standard output.
+        binary.log(binary.run(words));
+        return Files.readAllLines(ruleInputs).stream().map(File::new).collect(Collectors.toList());
+    }
+
+    /**
+     * jarpress takes the first {@code Main-Class} that any input names. So the project's jar is given one, and if the
+     * project has none, the dependencies lose theirs. The jars that need a change are copied into {@code copies}.
+     */
+    private List<File> withMainClass(Path copies) throws IOException, JarpressException {
+        List<File> changed = new ArrayList<>(inputs);
+        if (inputs.isEmpty() || mainClass == null && !findsMainClass) return changed;
+        Attributes own = Jars.manifest(inputs.get(0)).getMainAttributes();
+        if (mainClass == null && own.containsKey(Attributes.Name.MAIN_CLASS)) return changed;
+        if (own.getValue("Start-Class") != null) {
+            throw new JarpressException("Set the main class of a Spring Boot application in Spring Boot's plugin.");
+        }
+        boolean isAgent = AGENT_ATTRIBUTES.stream().anyMatch(name -> own.getValue(name) != null);
+        String name = mainClass != null || isAgent ? mainClass : onlyMainClass(inputs.get(0));
+        if (name != null) {
+            if (!inputs.get(0).isFile()) throw new JarpressException("`mainClass` needs a jar as the first input.");
+            changed.set(0, Jars.withMainClass(inputs.get(0), name, copies));
+            return changed;
+        }
+        for (int position = 1; position < inputs.size(); position++) {
+            File dependency = inputs.get(position);
+            if (Jars.manifest(dependency).getMainAttributes().containsKey(Attributes.Name.MAIN_CLASS)) {
+                changed.set(position, Jars.withMainClass(dependency, null, copies.resolve(String.valueOf(position))));
+            }
+        }
+        return changed;
+    }
+
+    /** The one class of the jar that has a main method, or null. Rules can say what to keep in its place. */
+    private String onlyMainClass(File jar) throws IOException, JarpressException {
+        SortedSet<String> candidates = MainMethods.in(jar);
+        if (candidates.size() > 1 && rules.isEmpty()) {
+            throw new JarpressException("Several classes have a main method: " + String.join(", ", candidates)
+                    + ". Set `mainClass` to the one that starts the program.");
+        }
+        return candidates.size() == 1 ? candidates.first() : null;
+    }
+
+    /** The project's class folders have no manifest, so rules keep their main methods. */
+    private List<String> entryPointRules() throws IOException, JarpressException {
+        SortedSet<String> names = new TreeSet<>();
+        for (File input : inputs) {
+            if (input.isDirectory()) names.addAll(MainMethods.in(input));
+        }
+        if (mainClass != null) names.add(mainClass);
+        for (String name : names) {
+            if (Stream.of("'", "*", "?", "\n").anyMatch(name::contains)) {
+                throw new JarpressException("`" + name + "` is not the name of a main class.");
+            }
+        }
+        return names.stream().map(name -> "-keep class '" + name + "' { void main(...); }").collect(Collectors.toList());
+    }
+}
