@@ -4,6 +4,7 @@ use std::fs;
 
 use jarpress_testkit::{Files, Jdk};
 
+use crate::outputs::{CATALOG, MAPPING};
 use crate::{Build, assert_contains, assert_lacks, documented_arguments, examples, fails, passes};
 
 const OUTPUT: &str = "build/libs/shop-min.jar";
@@ -148,6 +149,31 @@ fn the_tests_find_a_missing_rule_and_record_it() {
     let log = passes(build.gradle(&format!("{record} build")));
     assert_contains(&log, "pressed: false false");
     assert_contains(&log, "pressed: true true");
+    build.assert_is_pressed_shop(OUTPUT);
+}
+
+#[test]
+#[ignore = "slow: `cargo xtask builds` runs it"]
+fn a_library_keeps_its_api_and_hides_its_dependencies() {
+    let [settings] = examples("builds.md", "Pressing a library", "groovy");
+    let script = application_script().replace("id 'application'", "id 'java-library'").replace("application {", "// ");
+    let build = Build::of("shop").with_script(&[&script, &settings, DEPENDENCIES, TESTS].concat());
+    build.write("src/main/java/shop/Catalog.java", CATALOG);
+    assert_contains(&passes(build.gradle("assemble jarpressTest")), "pressed: true true");
+    build.assert_is_pressed_library(OUTPUT, "shop/internal/joptsimple/");
+
+    build.edit("build.gradle", "relocateDependencies = 'shop.internal'", "relocate.add('joptsimple=moved')");
+    passes(build.gradle("assemble"));
+    build.assert_is_pressed_library(OUTPUT, "moved/");
+}
+
+#[test]
+#[ignore = "slow: `cargo xtask builds` runs it"]
+fn a_mapping_is_applied() {
+    let settings = "jarpress { rename = true; applyMapping = file('old.map') }";
+    let build = shop(&(application_script() + settings)).with("old.map", MAPPING);
+    passes(build.gradle("build"));
+    assert!(Files::read_jar(&build.path(OUTPUT)).contains_key("joptsimple/Chosen.class"));
     build.assert_is_pressed_shop(OUTPUT);
 }
 

@@ -4,6 +4,7 @@ use std::fs;
 
 use jarpress_testkit::{Files, Jdk, cache_folder, stdout_of};
 
+use crate::outputs::{CATALOG, MAPPING};
 use crate::{Build, assert_contains, assert_lacks, documented_arguments, examples, fails, passes};
 
 const OUTPUT: &str = "target/shop-1.0-min.jar";
@@ -175,6 +176,37 @@ fn the_tests_find_a_missing_rule_and_record_it() {
     assert_contains(&passes(build.maven(&record)), "pressed: false false");
     build.edit("pom.xml", "<goal>press</goal>", "<goal>press</goal><goal>test</goal>");
     assert_contains(&passes(build.maven("verify")), "pressed: true true");
+    build.assert_is_pressed_shop(OUTPUT);
+}
+
+#[test]
+#[ignore = "slow: `cargo xtask builds` runs it"]
+fn a_library_keeps_its_api_and_hides_its_dependencies() {
+    let [configuration] = examples("builds.md", "Pressing a library", "xml");
+    let build = Build::of("shop").with("pom.xml", pom(&dependencies(&[OPTION_PARSER, INJECT, JUNIT]), ""));
+    build.write("src/main/java/shop/Catalog.java", CATALOG);
+    build.configure_plugin(&configuration);
+    assert_contains(&passes(build.maven("package jarpress:test")), "pressed: true true");
+    build.assert_is_pressed_library(OUTPUT, "shop/internal/joptsimple/");
+
+    let prefix = "<relocateDependencies>shop.internal</relocateDependencies>";
+    build.edit("pom.xml", prefix, "<relocate><package>joptsimple=moved</package></relocate>");
+    passes(build.maven("package -DskipTests"));
+    build.assert_is_pressed_library(OUTPUT, "moved/");
+}
+
+#[test]
+#[ignore = "slow: `cargo xtask builds` runs it"]
+fn a_mapping_is_applied_and_is_an_input() {
+    let build = shop("").with("it's old.map", MAPPING);
+    build.configure_plugin(
+        "<configuration><rename>true</rename><applyMapping>it's old.map</applyMapping></configuration>",
+    );
+    passes(build.maven("package"));
+    assert!(Files::read_jar(&build.path(OUTPUT)).contains_key("joptsimple/Chosen.class"));
+    build.edit("it's old.map", "joptsimple.Chosen", "joptsimple.Other");
+    passes(build.maven("package"));
+    assert!(Files::read_jar(&build.path(OUTPUT)).contains_key("joptsimple/Other.class"));
     build.assert_is_pressed_shop(OUTPUT);
 }
 

@@ -4,7 +4,12 @@ use std::collections::BTreeSet;
 
 use jarpress_testkit::{Files, Jdk, maven_class_path, stdout_of};
 
-use crate::{Build, assert_contains};
+use crate::{Build, assert_contains, assert_lacks};
+
+/// A public class that nothing in `shop` uses.
+pub(crate) const CATALOG: &str = "package shop; public class Catalog { public int size() { return 1; } }";
+/// Gives a class of the dependency of `shop` a name that jarpress would not choose.
+pub(crate) const MAPPING: &str = "joptsimple.OptionParser -> joptsimple.Chosen:\n";
 
 impl Build {
     /// The jar of `shop` runs by itself, and has lost what is unused of the project and of its dependency.
@@ -13,6 +18,18 @@ impl Build {
         assert_eq!(stdout_of(Jdk::get(17).java().arg("-jar").arg(self.path(jar)).args(["-d", "Bulk"])), "90");
         let is_wrong = |name: &&String| ["Unused", "InetAddress", "javax/"].iter().any(|part| name.contains(part));
         assert_eq!(Files::read_jar(&self.path(jar)).keys().find(is_wrong), None);
+    }
+
+    /// The jar of `shop` has its API under the old names, and its dependency below `package`.
+    #[track_caller]
+    pub(crate) fn assert_is_pressed_library(&self, jar: &str, package: &str) {
+        let files = Files::read_jar(&self.path(jar));
+        assert!(files.contains_key("shop/Catalog.class") && !files.contains_key("shop/Unused.class"));
+        assert!(files.keys().any(|name| name.starts_with(package)), "{:?}", files.keys());
+        assert_eq!(files.classes().map(|(name, _)| name).find(|name| name.starts_with("joptsimple.")), None);
+        assert_lacks(str::from_utf8(&files["META-INF/MANIFEST.MF"]).unwrap(), "Main-Class");
+        let mut java = Jdk::get(17).java();
+        assert_eq!(stdout_of(java.arg("-cp").arg(self.path(jar)).args(["shop.Main", "-d", "Bulk"])), "90");
     }
 
     /// The war of `servlet` is smaller than its input, and answers in a real Tomcat.

@@ -5,6 +5,7 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import java.util.SortedSet;
 import java.util.TreeSet;
@@ -31,9 +32,22 @@ public final class Press {
     public String mainClass;
     /** Whether the first input is the project's plain jar, whose main class is to be found if none is named. */
     public boolean findsMainClass;
+    /** Whether the project is a library, whose API must stay as it is. */
+    public boolean api;
+    /** The packages to move, each as {@code FROM=TO}. */
+    public final List<String> relocate = new ArrayList<>();
+    /** The package below which a library's dependencies are to move, or null. */
+    public String relocateDependencies;
+    /** A mapping whose new names the output is to follow, or null. */
+    public File applyMapping;
 
-    /** The options that the fields stand for, without the inputs and the outputs. */
-    public List<String> options() {
+    /** All settings but the inputs, as a text that differs whenever one of them does. */
+    public String describe() {
+        return Arrays.asList(options(), mainClass, findsMainClass, api, relocate, relocateDependencies, applyMapping).toString();
+    }
+
+    /** The options that the jar and the build for tests have in common. */
+    private List<String> options() {
         List<String> words = new ArrayList<>(List.of("--lib=" + jdk));
         libraries.forEach(library -> words.add("--lib=" + library));
         rules.forEach(file -> words.add("--rules=" + file));
@@ -48,12 +62,27 @@ public final class Press {
         List<String> words = options();
         words.add("--output=" + jar);
         if (mapping != null) words.add("--mapping=" + mapping);
-        return run(binary, words, withMainClass(Jars.emptyFolder(binary.workFolder().resolve("inputs"))));
+        relocate.forEach(pair -> words.add("--relocate=" + pair));
+        if (relocateDependencies != null) words.add("--relocate-dependencies=" + relocateDependencies);
+        List<File> jars = withMainClass(Jars.emptyFolder(binary.workFolder().resolve("inputs")));
+        if (api) jars.stream().limit(1).forEach(own -> words.add("--api=" + own));
+        if (applyMapping == null) return run(binary, words, jars);
+
+        // The rule names a copy, so that no character of the real path can be taken for a part of the rule.
+        if (!applyMapping.isFile()) throw new JarpressException("There is no mapping at " + applyMapping + ".");
+        Path copy = Files.write(binary.workFolder().resolve("applied.map"), Files.readAllBytes(applyMapping.toPath()));
+        Path rule = Files.writeString(copy.resolveSibling("applied.pro"), "-applymapping applied.map\n");
+        words.add("--rules=" + rule);
+        List<File> ruleInputs = run(binary, words, jars);
+        ruleInputs.removeAll(List.of(copy.toFile(), rule.toFile()));
+        ruleInputs.add(applyMapping);
+        return ruleInputs;
     }
 
     /**
      * Writes a build that unchanged tests can run against. It also keeps what {@code tests}, which are the test classes
      * and the test libraries, refer to. Its class path is {@code folder}, followed by the jars in that folder.
+     * The tests know the old names, so nothing is relocated and no mapping is applied.
      *
      * @param keepsJarsApart whether to write one jar for each input jar, as they are in a Spring Boot jar or a war
      * @return the rule files and the files that they name
@@ -65,6 +94,7 @@ public final class Press {
         words.add("--output=" + (keepsJarsApart ? folder : new File(folder, "pressed.jar")));
         words.add("--mapping=" + mapping);
         tests.forEach(test -> words.add("--caller=" + test));
+        if (api) inputs.stream().filter(File::isDirectory).forEach(own -> words.add("--api=" + own));
         File entryPoints = Files.write(binary.workFolder().resolve("entry-points.pro"), entryPointRules()).toFile();
         words.add("--rules=" + entryPoints);
         List<File> ruleInputs = run(binary, words, inputs);
@@ -95,7 +125,7 @@ public final class Press {
             throw new JarpressException("Set the main class of a Spring Boot application in Spring Boot's plugin.");
         }
         boolean isAgent = AGENT_ATTRIBUTES.stream().anyMatch(name -> own.getValue(name) != null);
-        String name = mainClass != null || isAgent ? mainClass : onlyMainClass(inputs.get(0));
+        String name = mainClass != null || isAgent || api ? mainClass : onlyMainClass(inputs.get(0));
         if (name != null) {
             if (!inputs.get(0).isFile()) throw new JarpressException("`mainClass` needs a jar as the first input.");
             changed.set(0, Jars.withMainClass(inputs.get(0), name, copies));

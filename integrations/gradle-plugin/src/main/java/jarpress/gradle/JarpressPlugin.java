@@ -45,6 +45,7 @@ public class JarpressPlugin implements Plugin<Project> {
         project.getTasks().withType(PressingTask.class).configureEach(task -> {
             task.getExecutable().convention(project.getLayout().file(BinaryLocator.locate(project)));
             task.getJdk().convention(toolchains.launcherFor(java(project).getToolchain()));
+            task.getApi().convention(false);
             task.getTrustRules().convention(false);
             task.getRename().convention(false);
             task.mustRunAfter(project.getTasks().withType(RecordTask.class));
@@ -86,6 +87,7 @@ public class JarpressPlugin implements Plugin<Project> {
             task.getExecutable().convention(press.getExecutable());
             task.getJdk().convention(press.getJdk());
             task.getMainClass().convention(press.getMainClass());
+            task.getApi().convention(press.getApi());
             task.getRules().from(press.getRules());
             task.getRuleInputs().from(press.getRuleInputs());
             task.getTrustRules().convention(press.getTrustRules());

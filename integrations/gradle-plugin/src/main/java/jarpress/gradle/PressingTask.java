@@ -49,6 +49,10 @@ public abstract class PressingTask extends DefaultTask {
     @Optional
     public abstract Property<String> getMainClass();
 
+    /** Whether the first jar is a library, whose API must stay as it is. */
+    @Input
+    public abstract Property<Boolean> getApi();
+
     /** Files of ProGuard rules. */
     @InputFiles
     @PathSensitive(PathSensitivity.NONE)
@@ -103,6 +107,7 @@ public abstract class PressingTask extends DefaultTask {
         press.trustRules = getTrustRules().get();
         press.rename = getRename().get();
         press.mainClass = getMainClass().getOrNull();
+        press.api = getApi().get();
         try {
             checkDeclared(write(press, BinaryLocator.forTask(this, getExecutable(), getLayout())));
         } catch (JarpressException failure) {

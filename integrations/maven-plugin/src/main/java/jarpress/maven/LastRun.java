@@ -44,7 +44,7 @@ final class LastRun {
         List<File> files = new ArrayList<>(List.of(binary.file(), new File(press.jdk, "release")));
         files.addAll(press.inputs);
         files.addAll(press.libraries);
-        digestOfInputs = digest(press.options() + " " + press.mainClass + " " + press.findsMainClass, files);
+        digestOfInputs = digest(press.describe(), files);
     }
 
     boolean isUpToDate() throws IOException {

@@ -34,6 +34,18 @@ public class PressMojo extends PressingMojo {
     @Parameter
     private File input;
 
+    /** The packages to move, each as {@code FROM=TO}. */
+    @Parameter
+    private List<String> relocate = List.of();
+
+    /** With {@code api}, the package below which the dependencies are to move. */
+    @Parameter
+    private String relocateDependencies;
+
+    /** A mapping whose new names the output is to follow, as with {@code -applymapping}. */
+    @Parameter
+    private File applyMapping;
+
     /** The end of the output's name, and its classifier in a repository. */
     @Parameter(defaultValue = "min")
     private String classifier;
@@ -52,6 +64,9 @@ public class PressMojo extends PressingMojo {
         File jar = input != null ? input : packaging.jar();
         Press press = configuredPress();
         addInputs(press, packaging, jar);
+        press.relocate.addAll(relocate);
+        press.relocateDependencies = relocateDependencies;
+        press.applyMapping = applyMapping;
         // By Maven's convention, a single character turns a parent's timestamp off.
         if (outputTimestamp != null && outputTimestamp.length() > 1) press.arguments.add("--timestamp=" + seconds());
 

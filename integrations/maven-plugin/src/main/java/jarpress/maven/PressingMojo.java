@@ -15,6 +15,10 @@ public abstract class PressingMojo extends JarpressMojo {
     @Parameter(property = "jarpress.mainClass")
     private String mainClass;
 
+    /** Whether the project is a library, whose API must stay as it is. */
+    @Parameter(property = "jarpress.api", defaultValue = "false")
+    private boolean api;
+
     /** Files of ProGuard rules, besides the {@code .pro} files in {@code src/main/jarpress}. */
     @Parameter
     private List<File> rules = List.of();
@@ -51,6 +55,7 @@ public abstract class PressingMojo extends JarpressMojo {
         press.trustRules = trustRules;
         press.rename = rename;
         press.mainClass = mainClass;
+        press.api = api;
         return press;
     }
 
