@@ -5,7 +5,7 @@ use std::fs;
 use std::path::Path;
 use std::process::Command;
 
-use crate::{Jdk, cache_folder, fetch, stdout_of};
+use crate::{Jdk, cache_folder, download, fetch, stdout_of};
 
 /// A build ends too soon to gain from the optimizing compiler or a parallel collector.
 const QUICK_START: &str = "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC";
@@ -34,7 +34,7 @@ pub fn gradle(project: &Path) -> Command {
 
 /// A class path with an artifact of Maven Central and all that it needs at run time.
 pub fn maven_class_path(group: &str, artifact: &str, version: &str) -> OsString {
-    let root = fetch::once(&cache_folder("tools"), &format!("{artifact}-{version}"), |root| {
+    let root = download::once(&cache_folder("tools"), &format!("{artifact}-{version}"), |root| {
         let dependency =
             format!("<groupId>{group}</groupId><artifactId>{artifact}</artifactId><version>{version}</version>");
         let pom = format!(

@@ -7,8 +7,10 @@ use std::process::Command;
 use std::{env, fs};
 
 use tempfile::{NamedTempFile, TempDir};
+use walkdir::WalkDir;
 
-use crate::{Files, assemble, cache_folder, fetch, stdout_of};
+use crate::download::{from_conda_forge, from_debian, once};
+use crate::{Files, assemble, cache_folder, stdout_of};
 
 /// Short runs end sooner without the optimizing compiler and a parallel collector.
 const QUICK_START: [&str; 3] = ["-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC", "-XX:-UsePerfData"];
@@ -31,7 +33,7 @@ impl Jdk {
         let named = env::var_os(format!("JDK{version}")).map(PathBuf::from);
         let may_use_installed = env::var_os("JARPRESS_FETCH_JDK").is_none();
         let installed = || installed_homes().find(|home| may_use_installed && is_jdk(home, version));
-        let home = named.or_else(installed).unwrap_or_else(|| fetch::jdk(version));
+        let home = named.or_else(installed).unwrap_or_else(|| fetched_home(version));
         assert!(is_jdk(&home, version), "{} is not a JDK {version}", home.display());
         Self { home }
     }
@@ -124,11 +126,27 @@ fn installed_homes() -> impl Iterator<Item = PathBuf> {
     homes.into_iter().flat_map(|home| [home.join("Contents/Home"), home])
 }
 
+/// The home of the fetched JDK.
+fn fetched_home(version: u32) -> PathBuf {
+    let cache = cache_folder("jdk");
+    let packages = ["jre", "jdk"].map(|part| format!("openjdk-{version}-{part}-headless"));
+    let root = once(&cache, &version.to_string(), |root| {
+        if let Err(conda) = from_conda_forge(&[&format!("openjdk={version}")], root)
+            && let Err(debian) = from_debian(&packages.each_ref().map(String::as_str), root)
+        {
+            panic!("cannot fetch JDK {version}; install one and set JDK{version} to its home\n{conda}\n{debian}");
+        }
+    });
+    let folders = WalkDir::new(&root).max_depth(4).sort_by_file_name().into_iter().flatten();
+    let home = folders.map(walkdir::DirEntry::into_path).find(|folder| is_jdk(folder, version));
+    home.unwrap_or_else(|| panic!("no JDK {version} under {}; delete {}", root.display(), cache.display()))
+}
+
 fn javac_in(folder: &Path) -> PathBuf {
     folder.join("javac").with_extension(env::consts::EXE_EXTENSION)
 }
 
-pub(crate) fn is_jdk(home: &Path, version: u32) -> bool {
+fn is_jdk(home: &Path, version: u32) -> bool {
     let release = fs::read_to_string(home.join("release")).unwrap_or_default();
     let declared = release.lines().find_map(|line| line.strip_prefix("JAVA_VERSION=\""));
     let feature = declared.and_then(|text| text.split(|c: char| !c.is_ascii_digit()).next()?.parse().ok());

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use tempfile::{NamedTempFile, TempDir};
 
-use crate::{Files, Jdk, cache_folder, fetch, stdout_of};
+use crate::{Files, Jdk, cache_folder, download, stdout_of};
 
 const VERSION: &str = "2.3.20";
 
@@ -20,8 +20,8 @@ pub struct Kotlin {
 impl Kotlin {
     /// The build of conda-forge, which is fetched into `target/`.
     pub fn get() -> Self {
-        let root = fetch::once(&cache_folder("tools"), &format!("kotlin-{VERSION}"), |root| {
-            let fetched = fetch::from_conda_forge(&["--no-deps", &format!("kotlin={VERSION}")], root);
+        let root = download::once(&cache_folder("tools"), &format!("kotlin-{VERSION}"), |root| {
+            let fetched = download::from_conda_forge(&["--no-deps", &format!("kotlin={VERSION}")], root);
             fetched.unwrap_or_else(|error| panic!("cannot fetch Kotlin\n{error}"));
         });
         Self { libraries: root.join("libexec/kotlin/lib") }

@@ -17,6 +17,7 @@
 mod assembler;
 mod browser;
 mod build_tools;
+mod download;
 mod fetch;
 mod files;
 mod integrations;

@@ -7,7 +7,7 @@ use std::process::Command;
 use std::{fs, thread};
 
 use crate::build_tools::LOCAL_REPOSITORY;
-use crate::{cache_folder, fetch, gradle, integration, maven, stdout_of};
+use crate::{cache_folder, download, gradle, integration, maven, stdout_of};
 
 const GROUP: &str = "jarpress";
 const VERSION: &str = env!("CARGO_PKG_VERSION");
@@ -50,7 +50,7 @@ fn build(plugin: &str, tool: fn(&Path) -> Command, arguments: &[&str]) -> PathBu
     let sources = [plugin, "common"].map(|name| (name, integration(name)));
     let mut hasher = DefaultHasher::new();
     sources.iter().for_each(|(_, files)| (VERSION, &**files).hash(&mut hasher));
-    let root = fetch::once(&cache_folder("plugins"), &format!("{plugin}-{:016x}", hasher.finish()), |root| {
+    let root = download::once(&cache_folder("plugins"), &format!("{plugin}-{:016x}", hasher.finish()), |root| {
         sources.iter().for_each(|(name, files)| files.write_folder(&root.join(name)));
         stdout_of(tool(&root.join(plugin)).args(arguments));
     });
