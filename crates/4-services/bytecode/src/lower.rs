@@ -29,14 +29,14 @@ mod steps;
 mod trees;
 mod types;
 
-use jarpress_classfile::{Code, Label};
+use jarpress_classfile::{Code, Instruction, Label};
 use jarpress_ir::{Function, Position};
 use jarpress_program::{MethodId, Program};
 
 use self::layout::Layout;
 use self::liveness::Liveness;
 use self::locks::Locks;
-use self::slots::Slots;
+use self::slots::{Policy, Slots};
 use self::types::Types;
 use crate::Bailout;
 
@@ -52,11 +52,35 @@ pub struct Lowered {
 
 /// The bytecode for `function`, which is in normal form and is the body of `method`.
 pub fn lower(program: &Program, method: MethodId, function: &Function) -> Result<Lowered, Bailout> {
+    let mut best = lower_with(program, method, function, Policy::Packed)?;
+    for policy in [Policy::Typed, Policy::Preset] {
+        if best.full_frame_bytes >= MIN_FULL_FRAME_BYTES {
+            best = lower_with(program, method, function, policy)
+                .into_iter()
+                .find(|it| it.bytes < best.bytes)
+                .unwrap_or(best);
+        }
+    }
+    Ok(best.lowered)
+}
+
+/// With fewer bytes in full frames than this, another policy for slots seldom pays.
+const MIN_FULL_FRAME_BYTES: usize = 30;
+
+struct Attempt {
+    lowered: Lowered,
+    /// About those of the instructions and the tables.
+    bytes: usize,
+    full_frame_bytes: usize,
+}
+
+fn lower_with(program: &Program, method: MethodId, function: &Function, policy: Policy) -> Result<Attempt, Bailout> {
     let types = Types::infer(program, method, function)?;
     let mut body = steps::build(function, types);
     let liveness = Liveness::compute(function, &body);
-    let slots = Slots::allocate(function, &body, &liveness)?;
+    let mut slots = Slots::allocate(function, &body, &liveness, policy)?;
     slots.drop_idle_moves(&mut body);
+    slots.store_presets(&mut body);
     let mut layout = Layout::compute(function, &mut body);
     let locks = Locks::find(function);
     let assembly = loop {
@@ -74,9 +98,13 @@ pub fn lower(program: &Program, method: MethodId, function: &Function) -> Result
     code.max_locals = slots.count;
     code.handlers = ranges::exception_table(&context, &assembly, &frames, &locks);
     code.variables = debug::variables(&context, &assembly, &frames);
+    let at_entry = frames.at_entry.clone();
     code.frames = frames.into_stack_map(&context, &assembly);
     let positions = debug::positions(&assembly);
     code.lines = debug::lines(function, &positions);
     code.instructions = assembly.instructions;
-    Ok(Lowered { code, positions })
+    let (frame_bytes, full_frame_bytes) = frames::encoded_size(&at_entry, &code.frames);
+    let code_bytes: usize = code.instructions.iter().map(Instruction::usual_len).sum();
+    let bytes = code_bytes + frame_bytes + 8 * code.handlers.len() + 10 * code.variables.len();
+    Ok(Attempt { lowered: Lowered { code, positions }, bytes, full_frame_bytes })
 }

@@ -90,6 +90,9 @@ impl Pass<'_> {
         self.agreed.clear();
         let mut locals = self.frames.at_entry.clone();
         let mut previous = locals.clone();
+        for &var in &context.slots.preset {
+            store(&mut previous, context.slots.of(var).unwrap_or(0), assembly.type_of(context.body, var));
+        }
         for &id in &context.layout.order {
             if assembly.needs_frame[id] {
                 self.choose(id, &mut previous);
@@ -161,10 +164,7 @@ impl Frames {
     pub(super) fn into_stack_map(mut self, context: &Context<'_>, assembly: &Assembly) -> Vec<Frame> {
         let mut frames: Vec<Frame> = Vec::new();
         for &id in &context.layout.order {
-            let Some(mut locals) = self.at_block[id].take() else { continue };
-            let mut is_second_half = false;
-            locals.retain(|ty| !std::mem::replace(&mut is_second_half, ty.slots() == 2));
-            while locals.pop_if(|ty| *ty == VerificationType::Top).is_some() {}
+            let Some(locals) = self.at_block[id].take().map(compact) else { continue };
             let stack = context.body.blocks[id].arriving.map(|ty| assembly.verification_type(None, ty));
             // A handler with no instructions falls into the next block, whose frame suits it too.
             frames.pop_if(|previous| previous.at == assembly.ranges[id].start);
@@ -172,4 +172,37 @@ impl Frames {
         }
         frames
     }
+}
+
+/// About the bytes of a stack map, and those of its full frames among them.
+pub(super) fn encoded_size(at_entry: &Locals, frames: &[Frame]) -> (usize, usize) {
+    let size = |types: &[VerificationType]| -> usize {
+        let has_index =
+            |ty: &VerificationType| matches!(ty, VerificationType::Object(_) | VerificationType::Uninitialized(_));
+        types.iter().map(|ty| if has_index(ty) { 3 } else { 1 }).sum()
+    };
+    let entry = compact(at_entry.clone());
+    let (mut previous, mut all, mut full) = (&entry, 0, 0);
+    for Frame { locals, stack, .. } in frames {
+        let is_near = stack.is_empty() && locals.len().abs_diff(previous.len()) <= 3;
+        all += match locals.strip_prefix(&previous[..]) {
+            Some([]) => 1 + size(stack),
+            Some(added) if is_near => 3 + size(added),
+            None if is_near && previous.starts_with(locals) => 3,
+            _ => {
+                full += 7 + size(locals) + size(stack);
+                7 + size(locals) + size(stack)
+            }
+        };
+        previous = locals;
+    }
+    (all, full)
+}
+
+/// One entry for each value, and none for the unused slots at the end.
+fn compact(mut locals: Locals) -> Vec<VerificationType> {
+    let mut is_second_half = false;
+    locals.retain(|ty| !std::mem::replace(&mut is_second_half, ty.slots() == 2));
+    while locals.pop_if(|ty| *ty == VerificationType::Top).is_some() {}
+    locals
 }

@@ -1,25 +1,45 @@
 //! Local slot allocation: variables joined by a move are coalesced where they do not interfere, and then coloured.
 //!
 //! Slots are assigned in order of first appearance, lowest first. Like javac's nested scopes, that mostly changes only
-//! the end of the locals from one frame to the next, which is what the stack map encodes in few bytes.
+//! the end of the locals from one frame to the next, which is what the stack map encodes in few bytes. Where a slot in
+//! the middle changes its type, though, the frame must repeat all locals. The other [`Policy`]s avoid that.
 
 use jarpress_ir::entity::{EntityRef, SecondaryMap};
-use jarpress_ir::{Function, Groups};
+use jarpress_ir::{Function, Groups, Literal, ValueType};
+use jarpress_names::Kind;
 use smallvec::{SmallVec, smallvec};
 
-use super::blocks::{Body, Moves, Role, Source, Step, Var};
+use super::blocks::{BlockId, Body, Moves, Role, Source, Step, Var, VarData};
 use super::liveness::Liveness;
 use super::statements::incremented;
 use crate::Bailout;
 
+/// How variables share slots. Which is shortest depends on the method.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Policy {
+    /// Any variable takes the lowest free slot. That gives the shortest instructions.
+    Packed,
+    /// A slot that frames show holds only variables of one type.
+    Typed,
+    /// Likewise, and each such slot is set to zero or null on entry. Then all frames have the same locals.
+    Preset,
+}
+
 pub(super) struct Slots {
     slots: SecondaryMap<Var, Option<u16>>,
     pub(super) count: u16,
+    /// Under [`Policy::Preset`], a variable for each slot that frames show beyond the parameters.
+    pub(super) preset: Vec<Var>,
 }
 
 impl Slots {
-    pub(super) fn allocate(function: &Function, body: &Body, liveness: &Liveness) -> Result<Self, Bailout> {
-        let mut slots = Self { slots: SecondaryMap::with_capacity(body.vars.len()), count: 0 };
+    pub(super) fn allocate(
+        function: &Function,
+        body: &Body,
+        liveness: &Liveness,
+        policy: Policy,
+    ) -> Result<Self, Bailout> {
+        let mut slots = Self { slots: SecondaryMap::with_capacity(body.vars.len()), count: 0, preset: Vec::new() };
         let params = function.params().len();
         for var in body.vars.keys().take(params) {
             slots.assign(body, &[var], slots.count.into())?;
@@ -31,25 +51,74 @@ impl Slots {
         let mut webs = Webs::new(body.vars.len(), params, &neighbours);
         webs.coalesce(function, body);
 
+        let mut is_in_frame: SecondaryMap<Var, bool> = SecondaryMap::new();
+        if policy != Policy::Packed {
+            let live = body.blocks.keys().skip(1).flat_map(|block| liveness.live_in(block));
+            live.for_each(|var| {
+                is_in_frame[var] =
+                    matches!(body.vars[var].ty, ValueType::Ref(_)) || body.vars[var].kind() != Kind::Reference
+            });
+        }
+        // The type of each slot that is reserved for one. The second half of a `long` or a `double` has `Void`.
+        let mut reserved: Vec<ValueType> = Vec::new();
+        let reserve = |reserved: &mut Vec<ValueType>, var: Var| {
+            reserved
+                .extend([body.vars[var].ty, ValueType::Void].into_iter().take(body.vars[var].kind().slots().into()));
+        };
+        for var in body.vars.keys().take(params) {
+            slots.assign(body, webs.of(var), slots.slots[var].map_or(0, usize::from))?;
+            if policy != Policy::Packed {
+                reserve(&mut reserved, var);
+            }
+        }
         let mut is_taken: Vec<bool> = Vec::new();
-        for var in body.vars.keys() {
-            let members = &webs.members[webs.leader[var.index()].index()];
-            if var.index() < params {
-                slots.assign(body, members, slots.slots[var].map_or(0, usize::from))?;
-            } else if slots.slots[var].is_none() && !webs.is_lone_literal(body, var) {
-                is_taken.clear();
-                is_taken.resize(usize::from(slots.count) + 2, false);
-                for &other in members.iter().flat_map(|member| neighbours.get(member.as_u32())) {
-                    if let Some(slot) = slots.slots[other] {
-                        is_taken[slot.into()..][..body.vars[other].kind().slots().into()].fill(true);
-                    }
+        let (in_frames, others) = (body.vars.keys().filter(|&it| is_in_frame[it]), body.vars.keys());
+        for var in in_frames.chain(others) {
+            if slots.slots[var].is_some() || webs.is_lone_literal(body, var) {
+                continue;
+            }
+            let members = webs.of(var);
+            is_taken.clear();
+            is_taken.resize(usize::from(slots.count) + 2, false);
+            for &other in members.iter().flat_map(|member| neighbours.get(member.as_u32())) {
+                if let Some(slot) = slots.slots[other] {
+                    is_taken[slot.into()..][..body.vars[other].kind().slots().into()].fill(true);
                 }
-                let mut windows = is_taken.windows(body.vars[var].kind().slots().into());
-                let free = windows.position(|window| !window.contains(&true)).expect("the slots past the end are free");
-                slots.assign(body, members, free)?;
+            }
+            let shown = members.iter().copied().filter(|&it| is_in_frame[it]).max().unwrap_or(var);
+            let suits = |slot: usize| reserved.get(slot).is_none_or(|&ty| ty == body.vars[shown].ty);
+            let mut windows = is_taken.windows(body.vars[var].kind().slots().into()).enumerate();
+            let free = windows.position(|(slot, window)| !window.contains(&true) && suits(slot));
+            let free = free.expect("the slots past the end are free");
+            slots.assign(body, members, free)?;
+            if is_in_frame[var] && free == reserved.len() {
+                reserve(&mut reserved, shown);
+                slots.preset.extend((policy == Policy::Preset).then_some(shown));
             }
         }
         Ok(slots)
+    }
+
+    /// Stores zero or null into each preset slot that the entry block does not assign anyway.
+    pub(super) fn store_presets(&mut self, body: &mut Body) {
+        let stored = body.blocks[BlockId::default()].steps.iter().filter_map(|step| match step {
+            Step::Store(var) => self.slots[*var],
+            Step::Moves(moves) => self.slots[moves[0].0],
+            _ => None,
+        });
+        let stored: Vec<u16> = stored.collect();
+        let mut stores = Vec::new();
+        for &shown in self
+            .preset
+            .iter()
+            .filter(|&&it| self.slots[it].is_some_and(|slot| !stored.contains(&slot)))
+            .collect::<Vec<_>>()
+        {
+            let var = body.vars.push(VarData { role: Role::Value, name: None.into(), ..body.vars[shown] });
+            self.slots[var] = self.slots[shown];
+            stores.push(Step::Moves(Box::new(smallvec![(var, Source::Literal(Literal::zero(body.vars[var].kind())))])));
+        }
+        body.blocks[BlockId::default()].steps.splice(0..0, stores);
     }
 
     fn assign(&mut self, body: &Body, web: &[Var], slot: usize) -> Result<(), Bailout> {
@@ -146,7 +215,12 @@ impl<'a> Webs<'a> {
         }
     }
 
+    /// The variables that share a slot with `var`.
+    fn of(&self, var: Var) -> &[Var] {
+        &self.members[self.leader[var.index()].index()]
+    }
+
     fn is_lone_literal(&self, body: &Body, var: Var) -> bool {
-        matches!(body.vars[var].role, Role::Hoisted(_)) && self.members[self.leader[var.index()].index()].len() == 1
+        matches!(body.vars[var].role, Role::Hoisted(_)) && self.of(var).len() == 1
     }
 }
