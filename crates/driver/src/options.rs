@@ -49,6 +49,8 @@ pub struct Options {
     pub rename: bool,
     /// Whether to drop the protobuf-lite extensions and fields that nothing uses, as `-shrinkunusedprotofields` does.
     pub prune_protos: bool,
+    /// Whether to spend many times as long on compression, for jars that are a few percent smaller.
+    pub compress_most: bool,
     /// Where to write the mapping, in R8's format.
     pub mapping_file: Option<PathBuf>,
     /// Where to write what `-printconfiguration` does.
@@ -101,6 +103,7 @@ impl Options {
             refuse_missing_classes: false,
             rename: false,
             prune_protos: false,
+            compress_most: false,
             mapping_file: None,
             configuration_file: None,
             rule_inputs_file: None,

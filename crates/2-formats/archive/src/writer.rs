@@ -31,6 +31,7 @@ const LATER_DOS_TIME: u32 = DOS_TIME | 1 << 5;
 
 thread_local! {
     static COMPRESSOR: RefCell<Compressor> = RefCell::new(Compressor::new(CompressionLvl::default()));
+    static BEST_COMPRESSOR: RefCell<Compressor> = RefCell::new(Compressor::new(CompressionLvl::best()));
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -89,6 +90,16 @@ impl<'a> JarEntry<'a> {
             _ => Self::compress(name, &bytes),
         };
         Ok(copy.with_comment(entry.comment()))
+    }
+
+    /// The same file, deflated again with the most effort, if that is smaller. What is stored stays stored.
+    pub fn compressed_most(self) -> Self {
+        let Method::Deflated = self.method else { return self };
+        let mut packed = vec![0; self.packed.len()];
+        match BEST_COMPRESSOR.with_borrow_mut(|compressor| compressor.deflate_compress(&self.unpack(), &mut packed)) {
+            Ok(size) => Self { packed: packed[..size].to_vec().into(), ..self },
+            Err(_) => self,
+        }
     }
 
     /// The same file, with the comment of an entry that was read.

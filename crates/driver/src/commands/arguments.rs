@@ -111,6 +111,10 @@ struct ProgramArguments {
     #[arg(long)]
     prune_protos: bool,
 
+    /// Compress as well as can be done, for a release; this takes many times as long
+    #[arg(long)]
+    compress_most: bool,
+
     /// Run just these optimizers, in this order; with an empty list, only lift and lower
     #[arg(long, value_name = "A,B,A", value_parser = pass_list)]
     passes: Option<PassList>,
@@ -300,6 +304,7 @@ impl ProgramArguments {
             callers: self.caller.clone(),
             rename: self.rename,
             prune_protos: self.prune_protos,
+            compress_most: self.compress_most,
             passes: self.passes.clone().map(|list| list.0),
             disabled_passes: self.disable.iter().flat_map(|list| list.0.clone()).collect(),
             threads: self.threads,

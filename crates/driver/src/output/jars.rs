@@ -53,6 +53,10 @@ pub(crate) fn write(
     let date = |entry: &mut JarEntry<'_>| session.options.timestamp.into_iter().for_each(|it| entry.set_timestamp(it));
     entries.iter_mut().flatten().for_each(date);
 
+    for bundle in entries.iter_mut().filter(|_| session.options.compress_most) {
+        *bundle = std::mem::take(bundle).into_par_iter().balanced().map(JarEntry::compressed_most).collect();
+    }
+
     for (bundle, data) in packaging.bundles.iter().enumerate() {
         let Home::Nested { parent, name, is_stored, comment } = &data.home else { continue };
         let inner = std::mem::take(&mut entries[bundle]);

@@ -5,6 +5,7 @@ mod boundaries;
 mod callers;
 #[cfg(unix)]
 mod completions;
+mod compression;
 mod cuts;
 mod dates;
 mod debugging;
