@@ -86,6 +86,12 @@ enum Task {
         #[arg(allow_hyphen_values = true)]
         arguments: Vec<String>,
     },
+    /// Time a program before and after jarpress; `cargo xtask speed -- --help` lists the options
+    Speed {
+        /// The two jars, the main class and its arguments
+        #[arg(allow_hyphen_values = true)]
+        arguments: Vec<String>,
+    },
     /// Check that the crates keep to their layers, that each file says what it is for, and that packages are whole
     Tidy,
 }
@@ -108,6 +114,7 @@ fn main() -> anyhow::Result<()> {
         Task::Agent => Ok(shell.write_file(recording_agent_jar(), recording_agent().to_jar())?),
         Task::Test { arguments } => test(&shell, &arguments),
         Task::Bench { arguments } => bench(&shell, &arguments),
+        Task::Speed { arguments } => Ok(cmd!(shell, "cargo run --quiet --bin speed -- {arguments...}").run()?),
         Task::Tidy => tidy::run(&shell),
     }
 }
