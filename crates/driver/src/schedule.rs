@@ -2,15 +2,17 @@
 
 mod step;
 
+use jarpress_desugaring::{Concatenations, Lambdas};
 use jarpress_enums::{EnumUnboxing, SwitchMaps};
 use jarpress_horizontal_merger::HorizontalMerger;
 use jarpress_inliner::Inliner;
 use jarpress_local_rewrites::{ScalarReplacement, StringBuilding, TailMerging};
-use jarpress_propagation::{NullCheckPolicy, Propagation, StaticInitializers};
+use jarpress_propagation::{NullCheckPolicy, Propagation};
 use jarpress_redundant_join::{RedundantJoins, RedundantPhis};
 use jarpress_rules::KotlinNullChecks;
+use jarpress_sharing::{MethodPlacement, Outlining, StringSharing};
 use jarpress_shrinking::Reducer;
-use jarpress_signatures::Signatures;
+use jarpress_signatures::{Erasure, Signatures};
 use jarpress_vertical_merger::VerticalMerger;
 
 pub(crate) use self::step::Kind;
@@ -48,15 +50,14 @@ impl Schedule {
     pub fn usual() -> Self {
         let (shrinking, joins, phis) = (|| Step::function(Reducer), || Step::function(RedundantJoins), || Step::function(RedundantPhis));
         Self::default()
-            .with(Phase::Opening, [shrinking()])
+            .with(Phase::Opening, [Step::program(Lambdas::NAME, |it| Box::new(Lambdas::new(it.analyses))), shrinking()])
             .with(Phase::Simplifying, [propagation(), joins(), phis()])
             .with(Phase::Round, [
-                Step::program(ScalarReplacement::NAME, |it| Box::new(ScalarReplacement::new(it.analyses))),
                 Step::program(SwitchMaps::NAME, |it| Box::new(SwitchMaps::new(it.analyses))),
                 Step::program(Inliner::NAME, |it| {
                     Box::new(Inliner::new(it.analyses, it.cleanup).expecting_renaming(it.renames))
                 }).with_cleanup(),
-                Step::program(StaticInitializers::NAME, |it| Box::new(StaticInitializers::new(it.analyses))),
+                Step::program(ScalarReplacement::NAME, |it| Box::new(ScalarReplacement::new(it.analyses))),
                 Step::program(Signatures::NAME, |it| Box::new(Signatures::new(it.analyses))),
                 Step::program(EnumUnboxing::NAME, |it| Box::new(EnumUnboxing::new(it.analyses))),
             ])
@@ -66,14 +67,19 @@ impl Schedule {
             .with(Phase::AfterInlining, [shrinking(), joins(), propagation(), joins(), phis()])
             .with(Phase::Closing, [
                 Step::function(StringBuilding),
+                Step::function(Concatenations),
+                Step::program(MethodPlacement::NAME, |it| Box::new(MethodPlacement::new(it.analyses).keeping_lines(it.keeps_lines))).if_renaming(),
                 Step::program(HorizontalMerger::NAME, |it| {
                     let merger = HorizontalMerger::new(it.analyses.reachability);
                     Box::new(merger.expecting_renaming(it.renames).keeping_lines(it.keeps_lines))
                 }),
+                Step::program(Outlining::NAME, |it| Box::new(Outlining::default().keeping_lines(it.keeps_lines))).if_renaming(),
                 shrinking(),
                 Step::function(TailMerging::KEEPING_LINES).adapted(|it| {
                     Box::new(if it.keeps_lines { TailMerging::KEEPING_LINES } else { TailMerging::IGNORING_LINES })
                 }),
+                Step::program(StringSharing::NAME, |_| Box::new(StringSharing)),
+                Step::program(Erasure::NAME, |it| Box::new(Erasure::new(it.analyses))).if_renaming().if_application(),
             ])
     }
 

@@ -16,9 +16,11 @@ use super::{all_passes, run_checked, text_of};
 const SEEDS: u64 = 500;
 const RUNS_PER_FUNCTION: usize = 6;
 const STEPS: usize = 100;
+/// The generated functions have no strings. The fuzzer tests these passes on a JVM.
+const ON_STRINGS: [&str; 2] = ["string-building", "concatenations"];
 
 pub(super) fn trials() -> Vec<Trial> {
-    let alone = all_passes().map(|pass| (pass.name(), vec![pass]));
+    let alone = all_passes().filter(|pass| !ON_STRINGS.contains(&pass.name())).map(|pass| (pass.name(), vec![pass]));
     let lists = alone.chain([("all", all_passes().collect())]);
     let trial =
         |(name, passes): (&str, Vec<_>)| Trial::test(format!("properties/{name}"), move || check_passes(&passes));

@@ -85,6 +85,7 @@ pub struct Class {
     pub(crate) is_in_jdk: bool,
     pub(crate) is_removed: bool,
     pub(crate) merged_into: Option<ClassId>,
+    pub(crate) is_added: bool,
     pub(crate) fields: Members<(Symbol, Type), FieldId>,
     pub(crate) methods: Members<Signature, MethodId>,
     /// The class file's version.
@@ -127,6 +128,7 @@ impl Class {
             is_in_jdk: false,
             is_removed: false,
             merged_into: None,
+            is_added: false,
             fields,
             methods,
             version,
@@ -160,6 +162,11 @@ impl Class {
     /// Whether this is a library class that is one of the JDK's own, by where it was loaded from.
     pub fn is_in_jdk(&self) -> bool {
         self.is_in_jdk
+    }
+
+    /// Whether a pass has [added](crate::Program::synthesize_class) the class, so that no input has it.
+    pub fn is_added(&self) -> bool {
+        self.is_added
     }
 
     /// Whether the class has been taken out of the program.

@@ -1,6 +1,6 @@
 //! Adds, removes and moves declarations. The caller must update the references to them.
 
-use jarpress_classfile::{FieldInfo, MethodInfo};
+use jarpress_classfile::{ClassFile, FieldInfo, Flags, MethodInfo};
 use jarpress_names::{FieldRef, Signature, Symbol, Type};
 
 use crate::memo::Epoch;
@@ -65,6 +65,31 @@ impl Program {
         let (store_field, store_method) = (|field| self.fields.push(field), |method| self.methods.push(method));
         let class = self.classes.push_with(|id| Class::new(id, file, Some(origin), store_field, store_method));
         self.by_type.set(self[class].ty, Some(Some(class)));
+        self.defined.push(class);
+        self.epoch = Epoch::new();
+        class
+    }
+
+    /// Declares a public class or interface without members. It gets the version, the input and the package of `beside`,
+    /// and a name that no class has, which ends in `suffix` and a number.
+    pub fn synthesize_class(&mut self, beside: ClassId, suffix: &str, flags: Flags) -> ClassId {
+        let stem = self[beside].ty.internal_name();
+        let named = |number: u32| Type::from_internal_name(&[stem, format!("$${suffix}{number}").as_bytes()].concat());
+        let ty = (0..).flat_map(named).find(|&ty| self.class(ty).is_none()).expect("some number is free");
+        let file = ClassFile {
+            version: self[beside].version,
+            flags: flags | Flags::PUBLIC | Flags::SYNTHETIC,
+            ty,
+            superclass: Some(Type::OBJECT),
+            interfaces: Vec::new(),
+            fields: Vec::new(),
+            methods: Vec::new(),
+            attributes: Default::default(),
+        };
+        let origin = self[beside].origin;
+        let class = self.classes.push_with(|id| Class::new(id, file, origin, |_| unreachable!(), |_| unreachable!()));
+        self.by_type.set(ty, Some(Some(class)));
+        self[class].is_added = true;
         self.defined.push(class);
         self.epoch = Epoch::new();
         class

@@ -24,14 +24,16 @@ mod pool;
 mod purity;
 mod self_contained;
 mod size;
+mod string_builders;
 
 pub use analyses::Analyses;
 pub use census::{Access, Census, Marks, Use};
 pub use dispatch::{Dispatch, Targets};
 pub use initialization::{Initialization, Initializers, triggered_initializers};
-pub use library::{is_caller_sensitive, is_plain_value, is_pure_library_method, is_sought_by_name};
+pub use library::{is_caller_sensitive, is_named_anywhere, is_plain_value, is_pure_library_method, is_sought_by_name};
 pub use linking::Linker;
 pub use pool::{Pool, PoolEntries, PoolEntry, PoolSizes};
 pub use purity::{Purity, Scope, may_be_finalized};
 pub use self_contained::SelfContained;
 pub use size::{CodeSize, code_size, literal_size, op_size};
+pub use string_builders::{BuilderChain, builder_chains};

@@ -2,6 +2,7 @@
 
 use std::sync::LazyLock;
 
+use jarpress_classfile::Flags;
 use jarpress_names::{MethodRef, Symbol, Type};
 use jarpress_program::{ClassId, MethodId, Program};
 use rustc_hash::FxHashSet;
@@ -169,6 +170,15 @@ pub fn is_caller_sensitive(program: &Program, method: MethodId) -> bool {
     let method = &program[method];
     method.name() == *STACK_TRACE
         || method.attributes.common.annotations.visible.iter().any(|annotation| MARKERS.contains(&annotation.ty))
+}
+
+/// Whether any class can name this one: it is public, in one of the common packages of `java.base`, which all modules read.
+pub fn is_named_anywhere(program: &Program, class: ClassId) -> bool {
+    const PACKAGES: &str = "io lang lang/ref lang/reflect math net nio nio/charset text time util util/concurrent \
+                            util/concurrent/atomic util/concurrent/locks util/regex";
+    let package = program[class].ty().package().strip_prefix(b"java/");
+    program[class].flags.contains(Flags::PUBLIC)
+        && package.is_some_and(|package| PACKAGES.split(' ').any(|it| it.as_bytes() == package))
 }
 
 #[cfg(test)]

@@ -25,6 +25,17 @@ impl<'a> Observable<'a> {
         self.0.of(class).intersects(Seen::IDENTITY | Seen::HELD | Seen::FOUND | Seen::NAME)
     }
 
+    /// Whether `getClass` may be called on a lambda that is an instance of this type, and its result be used.
+    pub fn lambda_class(self, supertype: ClassId) -> bool {
+        self.0.of(supertype).contains(Seen::IDENTITY)
+    }
+
+    /// Whether a scan of the program's own files may find a class, and so would find a new one beside it.
+    pub fn neighbours(self, class: ClassId) -> bool {
+        let seen = self.0.of(class);
+        seen.contains(Seen::FILE) || (self.0.asks.contains(Asks::LISTS_FILES) && seen.contains(Seen::FOUND))
+    }
+
     /// Whether the members of a class may be listed.
     pub fn members(self, class: ClassId) -> bool {
         self.0.of(class).contains(Seen::MEMBERS)

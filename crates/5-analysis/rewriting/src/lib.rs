@@ -32,6 +32,7 @@ mod merge;
 mod narrowing;
 mod rebinding;
 mod relocation;
+mod sharing;
 mod splice;
 
 pub use free_signatures::FreeSignatures;
@@ -40,5 +41,6 @@ pub use link_failures::preserve_link_failures;
 pub use merge::{Merge, family, set_supertypes};
 pub use narrowing::{fits, narrowed};
 pub use rebinding::{ExtraArguments, Rebinding, direct_call};
-pub use relocation::{BodyRelocation, Obstacle, Relocation};
+pub use relocation::{BodyRelocation, Obstacle, Relocation, dispatch_private_calls, initializes_first};
+pub use sharing::{can_stand_beside, place_for_shared_class};
 pub use splice::splice;

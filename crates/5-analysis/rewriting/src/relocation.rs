@@ -7,7 +7,7 @@ use jarpress_classfile::Flags;
 use jarpress_program::{Item, Program, Subtypes};
 use jarpress_reachability::Reachability;
 
-pub use self::body::BodyRelocation;
+pub use self::body::{BodyRelocation, dispatch_private_calls, initializes_first};
 pub use self::class::Relocation;
 
 /// Why code cannot move to another class.

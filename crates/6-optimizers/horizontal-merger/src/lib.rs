@@ -12,7 +12,7 @@
 //!
 //! This is sound because nothing tests for, casts to or names any of the classes; because each call runs the code that
 //! it ran before; and because their static initializers do the same whenever they run. An object's class does get
-//! another name, so siblings merge only if classes are renamed anyway.
+//! another name, so siblings merge only if classes are renamed anyway, or are those of lambdas.
 //!
 //! ```
 //! use jarpress_diagnostics::Remarks;
@@ -80,14 +80,14 @@ impl ProgramPass for HorizontalMerger<'_> {
     }
 
     fn preserves(&self) -> Preserved {
-        Preserved::Liveness
+        Preserved::Nothing
     }
 
     fn run(&mut self, program: &mut Program, bodies: &mut Bodies, context: &ProgramContext<'_>) -> bool {
         // Static members go first, since `reachability` does not describe merged siblings.
         let mut census = Census::take(program, bodies);
         let changed = statics::merge(*self, program, bodies, &census, context);
-        if !self.expects_renaming {
+        if !self.expects_renaming && !program.classes().iter().any(|&class| program[class].is_added()) {
             return !changed.is_empty();
         }
         census.update(program, bodies, |class| changed.contains(&class));

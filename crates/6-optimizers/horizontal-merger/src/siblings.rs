@@ -71,7 +71,7 @@ pub(crate) fn merge(
         started: FxHashMap::default(),
     };
     let mut kinds: IndexMap<Kind, Vec<ClassId>, FxBuildHasher> = IndexMap::default();
-    for &class in program.classes() {
+    for &class in program.classes().iter().filter(|&&class| pass.expects_renaming || program[class].is_added()) {
         if reachability.instantiation(class) == Instantiation::NEW && subtypes.direct(class).is_empty() {
             match judge.kind(class) {
                 Ok(kind) => kinds.entry(kind).or_default().push(class),
@@ -82,7 +82,7 @@ pub(crate) fn merge(
     let alone = |&class: &ClassId| {
         let layout = Layout::of(program, class);
         let initializer_size = initializer_size(program, bodies, class).unwrap_or(0);
-        let pool = Pool::with_members(PoolSizes { program, expects_renaming: true }, bodies, class);
+        let pool = Pool::with_members(PoolSizes { program, expects_renaming: pass.expects_renaming }, bodies, class);
         Group { members: vec![class], pool, fewest_fields: layout.len(), layout, initializer_size }
     };
     let kinds: Vec<Vec<ClassId>> = kinds.into_values().filter(|classes| classes.len() > 1).collect();

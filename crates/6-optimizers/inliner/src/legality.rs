@@ -5,7 +5,8 @@ use jarpress_analysis::Purity;
 use jarpress_classfile::Flags;
 use jarpress_ir::{Function, Op, Prim};
 use jarpress_names::{FieldRef, Type};
-use jarpress_program::{ClassId, MethodId, Program};
+use jarpress_program::{MethodId, Program};
+use jarpress_rewriting::initializes_first;
 
 use crate::Refusal;
 
@@ -49,19 +50,4 @@ pub(crate) fn check_call(
         || callers.iter().all(|&caller| purity.can_skip_initialization(program, caller, home))
         || initializes_first(program, function, home);
     if is_initialized { Ok(()) } else { Err(Refusal::StaticInitializer) }
-}
-
-/// Whether the first thing that a body does, under no handler, triggers the initialization of `class` anyway.
-fn initializes_first(program: &Program, function: &Function, class: ClassId) -> bool {
-    let first = function.prims_of(function.entry()).find(|(_, prim)| function.effects(prim).is_observable());
-    first.filter(|(_, prim)| prim.handlers.is_none()).is_some_and(|(_, prim)| match prim.op {
-        Op::New(ty) => ty == program[class].ty(),
-        Op::Field(access, field) => {
-            access.is_static() && program.resolve_field(field).is_ok_and(|it| program[it].holder() == class)
-        }
-        Op::Invoke(kind, method) => {
-            !kind.has_receiver() && program.resolve_method(method).is_ok_and(|it| program[it].holder() == class)
-        }
-        _ => false,
-    })
 }

@@ -6,10 +6,9 @@ use jarpress_analysis::{Pool, PoolSizes, Purity, code_size};
 use jarpress_diagnostics::Remark;
 use jarpress_ir::entity::{EntityRef, SecondaryMap};
 use jarpress_ir::{Binding, Cont, Function, Op, Value, ValueType};
-use jarpress_names::InvokeKind;
 use jarpress_pass::ProgramContext;
 use jarpress_program::{Balance, Bodies, ClassId, Item, MethodId, Program, Subtypes};
-use jarpress_rewriting::{BodyRelocation, splice};
+use jarpress_rewriting::{BodyRelocation, dispatch_private_calls, splice};
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
@@ -255,15 +254,4 @@ fn guard_receiver(
     }
     function[cont].bindings.insert_many(index, guards.iter().map(|&guard| Binding::LetPrim(guard)));
     guards.len()
-}
-
-/// `invokespecial` cannot call another class's private method, so such calls that were copied become virtual ones.
-fn dispatch_private_calls(function: &mut Function, first_copied: usize) {
-    for value in (first_copied..function.value_count()).map(Value::new) {
-        if let Some(prim) = function.as_prim_mut(value)
-            && let Op::Invoke(InvokeKind::Special, method) = prim.op
-        {
-            prim.op = Op::Invoke(InvokeKind::Virtual, method);
-        }
-    }
 }

@@ -12,7 +12,6 @@
 //! [`Facts`] says what each field can hold and what each method can get and return. The function pass [`Propagation`]
 //! starts from those, follows branches and dereferences through one body, and rewrites it: it folds values, tests and
 //! casts, binds calls to their only target, cuts what follows a sure throw, and drops what is unused and harmless.
-//! [`StaticInitializers`] turns what an initializer assigns first into `ConstantValue` attributes.
 //!
 //! This is sound because a fact covers every store, call and return in the program, and because whatever unseen code
 //! can touch has no fact beyond its declared type. Rewrites keep what bodies do, so facts stay true as they proceed.
@@ -35,8 +34,6 @@
 mod fact;
 mod facts;
 mod rewrite;
-mod static_initializers;
 
 pub use facts::Facts;
 pub use rewrite::{NullCheckPolicy, Propagation};
-pub use static_initializers::StaticInitializers;

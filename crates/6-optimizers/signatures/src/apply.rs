@@ -38,7 +38,7 @@ pub(crate) fn apply(program: &mut Program, bodies: &mut Bodies, changes: &FxHash
     }
     for (method, change) in changed {
         let data = &mut program[method];
-        if data.proto().params() != change.signature.proto.params() {
+        if data.proto().params().len() != change.signature.proto.params().len() {
             data.flags -= Flags::VARARGS;
             let mut index = 0..;
             data.attributes

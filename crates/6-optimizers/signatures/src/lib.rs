@@ -25,10 +25,13 @@
 //! ```
 
 mod apply;
+mod erasure;
+mod families;
 mod forwarders;
 mod plan;
 mod usage;
 
+pub use erasure::Erasure;
 use jarpress_analysis::Analyses;
 use jarpress_pass::{Preserved, ProgramContext, ProgramPass};
 use jarpress_program::{Bodies, Program};

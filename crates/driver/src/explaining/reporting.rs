@@ -8,7 +8,7 @@ use jarpress_program::{ClassId, Item, Program};
 use jarpress_reachability::{ENTRY_POINT, Fact, Step};
 use jarpress_report::{self as report, Bytes, Reason, Report};
 use jarpress_rules::Configuration;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::explaining::explainer::Explainer;
 use crate::explaining::{inlining, rule_costs};
@@ -17,6 +17,9 @@ use crate::input::packaging::Packaging;
 use crate::input::{api, classes, environment, layout, libraries, roots};
 use crate::session::Session;
 use crate::{Error, Summary, traced};
+
+/// Stands in the place of an input, for the classes that none has.
+const ADDED: &str = "added by jarpress";
 
 /// The report, if one is asked for, without what [`write()`] adds. `written` has an entry for each final class.
 pub(super) fn gather(
@@ -75,10 +78,15 @@ fn describe_run(
         class.release = origin.release;
         report.classes.push(class);
     }
+    let sizes: Vec<u64> = report.classes.iter().map(|class| class.bytes.before).collect();
+    let from_input: FxHashSet<ClassId> = original.classes().iter().copied().collect();
+    for &id in explainer.program.classes().iter().filter(|id| !from_input.contains(id)) {
+        let bytes = Bytes { before: 0, after: sizes_after[&id] };
+        report.classes.push(report::Class::new(ADDED, chains.describe(id.into()), bytes));
+    }
     report.reasons = chains.reasons;
     report.sites.extend(explainer.sites.iter().map(|it| report::Site::new(it.name(), it.bytes, it.rule.clone())));
 
-    let sizes: Vec<u64> = report.classes.iter().map(|class| class.bytes.before).collect();
     let measured = rule_costs::measure(rules, &environment, &mut original, &sizes);
     report.rules = measured.map_err(|error| traced::locate(&packaging.inputs, &original, error))?;
     Ok(report)

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use jarpress_analysis::Analyses;
 use jarpress_pass::{Failure, FunctionPass, Pipeline, Preserved, Runner};
-use jarpress_program::{Bodies, Program};
+use jarpress_program::{Bodies, MethodId, Program};
 use jarpress_propagation::Facts;
 use jarpress_rules::Configuration;
 use jarpress_shrinking::Reducer;
@@ -22,8 +22,8 @@ const MAX_ROUNDS: usize = 6;
 const SMALL_PROGRAM: usize = 2000;
 /// Where time does not matter, another round follows one that removed more than 1/12 of the classes and members.
 const WORTHWHILE_SHARE: usize = 12;
-/// If simplifying after a round removes more than 1/20 of them, whole features are going dead, and more will follow.
-const LANDSLIDE_SHARE: usize = 20;
+/// If simplifying after a round removes more than 1/100 of them, whole features are going dead, and more will follow.
+const LANDSLIDE_SHARE: usize = 100;
 /// A round that removes less than 1/200 of them, as when rules keep everything, leaves nothing new to simplify.
 const NEGLIGIBLE_SHARE: usize = 200;
 
@@ -95,12 +95,22 @@ impl Optimizer<'_> {
         Ok(())
     }
 
+    fn is_application(&self, program: &Program) -> bool {
+        let is_entry_point = |method: MethodId| program[method].name() == "main" && program.pins.is_kept(method);
+        self.session.options.api_inputs.is_empty() && program.methods().any(is_entry_point)
+    }
+
     fn is_enabled(&self, name: &str) -> bool {
         self.session.options.disabled_passes.iter().all(|it| it != name) && !self.failed_passes.contains(&name)
     }
 
     fn run_steps(&self, traced: &mut Traced<'_>, steps: &[&Step]) -> Result<(), Halt> {
-        let steps: Vec<&Step> = steps.iter().copied().filter(|step| self.is_enabled(step.name())).collect();
+        let applies = |step: &&Step| {
+            self.is_enabled(step.name())
+                && (self.renames || !step.needs_renaming)
+                && (!step.needs_application || self.is_application(&traced.program))
+        };
+        let steps: Vec<&Step> = steps.iter().copied().filter(applies).collect();
         // Function passes that follow each other run back to back on each method.
         let mut groups = steps.chunk_by(|a, b| a.is_function_pass() && b.is_function_pass()).peekable();
         while groups.peek().is_some() {

@@ -46,6 +46,8 @@ pub struct Step {
     pub(crate) kind: Kind,
     standalone: Option<Arc<dyn FunctionPass + Send>>,
     pub(crate) needs_cleanup: bool,
+    pub(crate) needs_renaming: bool,
+    pub(crate) needs_application: bool,
 }
 
 #[derive(Clone)]
@@ -59,7 +61,14 @@ impl Step {
     pub fn function(pass: impl FunctionPass + Send + 'static) -> Self {
         let pass = Arc::new(pass);
         let (name, standalone) = (pass.name(), Some(pass.clone() as Arc<dyn FunctionPass + Send>));
-        Self { name, kind: Kind::Function(Arc::new(move |_| pass.clone())), standalone, needs_cleanup: false }
+        Self {
+            name,
+            kind: Kind::Function(Arc::new(move |_| pass.clone())),
+            standalone,
+            needs_cleanup: false,
+            needs_renaming: false,
+            needs_application: false,
+        }
     }
 
     /// A function pass that is made anew whenever the step runs. `name` must be the pass's.
@@ -68,7 +77,7 @@ impl Step {
         make: impl for<'a> Fn(Setup<'_, 'a>) -> Box<dyn FunctionPass + 'a> + Send + Sync + 'static,
     ) -> Self {
         let kind = Kind::Function(Arc::new(move |setup| make(setup).into()));
-        Self { name, kind, standalone: None, needs_cleanup: false }
+        Self { name, kind, standalone: None, needs_cleanup: false, needs_renaming: false, needs_application: false }
     }
 
     /// A program pass, which is made anew whenever the step runs. `name` must be the pass's.
@@ -76,12 +85,30 @@ impl Step {
         name: &'static str,
         make: impl for<'a> Fn(Setup<'_, 'a>) -> Box<dyn ProgramPass + 'a> + Send + Sync + 'static,
     ) -> Self {
-        Self { name, kind: Kind::Program(Arc::new(make)), standalone: None, needs_cleanup: false }
+        Self {
+            name,
+            kind: Kind::Program(Arc::new(make)),
+            standalone: None,
+            needs_cleanup: false,
+            needs_renaming: false,
+            needs_application: false,
+        }
     }
 
     /// Has a program pass get [`Setup::cleanup`].
     pub fn with_cleanup(self) -> Self {
         Self { needs_cleanup: true, ..self }
+    }
+
+    /// Runs the pass only if the program is going to be renamed.
+    pub fn if_renaming(self) -> Self {
+        Self { needs_renaming: true, ..self }
+    }
+
+    /// Runs the pass only on an application: a program with a `main` that is kept, and no API. A library's output may
+    /// become the input of other tools, and not only of a JVM.
+    pub fn if_application(self) -> Self {
+        Self { needs_application: true, ..self }
     }
 
     /// Uses the function pass only on text IR, and the one from `make` on programs.

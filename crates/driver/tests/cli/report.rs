@@ -116,6 +116,16 @@ fn the_page_shows_sizes_reasons_and_what_each_rule_alone_keeps() {
 }
 
 #[test]
+fn added_classes_are_listed() {
+    let source =
+        "class Main { public static void main(String[] args) { new Thread(() -> System.out.println()).start(); } }";
+    let project = Project::new(&Jdk::get(17).compile(&[("Main.java", source)]).with_main_class("Main"));
+    project.press("app.jar -o out.jar --report report.html");
+    assert!(names(&project.output()).contains(&"Main$$Lambda0.class"));
+    assert_contains(&String::from_utf8(project.read("report.html")).unwrap(), "added by jarpress");
+}
+
+#[test]
 fn a_report_changes_no_output_and_is_the_same_on_any_threads() {
     let project = shop();
     let run = |options: &str| {

@@ -138,8 +138,10 @@ impl Inference<'_> {
 
     fn cast(&self, value: Value, wanted: Type) -> Option<Type> {
         let ValueType::Ref(ty) = self.types[value] else { return None };
+        // The verifier takes any class for an interface, so an array needs only to become an `Object`.
+        let is_interface = || self.program.class(wanted).is_some_and(|class| self.program[class].is_interface());
         (ty != wanted && wanted != Type::OBJECT && self.program.is_assignable(ty, wanted) == Some(false))
-            .then_some(wanted)
+            .then(|| if is_interface() { Type::OBJECT } else { wanted })
     }
 
     /// The verifier asks more of some receivers and arrays than the operation's own table says.

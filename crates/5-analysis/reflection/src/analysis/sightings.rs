@@ -9,7 +9,7 @@ use crate::terms::SetId;
 
 const OF_CLASSES: Seen = Seen::HELD.union(Seen::IDENTITY).union(Seen::PACKAGE).union(Seen::NESTING);
 
-/// News of an item of the input.
+/// News of an item of the input, or of the lambdas of a library's interface.
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]
 #[non_exhaustive]
 pub struct Sighting {
@@ -65,9 +65,9 @@ impl Analysis<'_> {
             return;
         }
         *self.sightings.of_mut(item) |= new;
-        if !self.program.is_library(item) {
-            self.sightings.new.push(Sighting { item, seen: new, site });
-        }
+        // Of a library's class, it matters only whether its lambdas are told apart.
+        let news = if self.program.is_library(item) { new & Seen::IDENTITY } else { new };
+        self.sightings.new.extend((!news.is_empty()).then_some(Sighting { item, seen: news, site }));
         match item {
             Item::Class(class) => self.see_class(class, new, site),
             Item::Method(method) if new.contains(Seen::CALLERS) => self.see_callers_through(method),

@@ -2,7 +2,8 @@
 
 use jarpress_analysis::{Analyses, Dispatch, Linker, is_caller_sensitive};
 use jarpress_classfile::{Version, Visibility};
-use jarpress_ir::{Function, Op};
+use jarpress_ir::entity::EntityRef;
+use jarpress_ir::{Function, Op, Value};
 use jarpress_names::{CallSite, Constant, HandleData, InvokeKind, MethodRef, Type};
 use jarpress_program::{ClassId, Item, MethodId, Program, Subtypes};
 use jarpress_reachability::Reachability;
@@ -43,12 +44,7 @@ impl<'a> BodyRelocation<'a> {
     pub fn check(mut self, function: &Function) -> Result<Vec<Item>, Obstacle> {
         let method = &self.program[self.method];
         if self.to != method.holder() {
-            function
-                .chains()
-                .iter()
-                .filter_map(|&chain| function[chain].catch)
-                .try_for_each(|ty| self.name_type(ty))?;
-            function.prims().try_for_each(|(_, prim)| self.op(prim.op))?;
+            self.code(function)?;
             // The receiver may need a cast, and the verifier may load what the arguments are passed as.
             if !method.is_static() && function.use_counts()[function.params()[0]] > 0 {
                 self.name_type(method.reference().holder)?;
@@ -56,6 +52,16 @@ impl<'a> BodyRelocation<'a> {
             require(method.proto().types().all(|ty| self.is_loadable(ty)), Obstacle::MissingClass)?;
         }
         Ok(self.widened)
+    }
+
+    /// Like [`check`](Self::check), for any code that is valid in the method's class.
+    pub fn check_code(mut self, function: &Function) -> Result<Vec<Item>, Obstacle> {
+        self.code(function).map(|()| self.widened)
+    }
+
+    fn code(&mut self, function: &Function) -> Checked {
+        function.chains().iter().filter_map(|&chain| function[chain].catch).try_for_each(|ty| self.name_type(ty))?;
+        function.prims().try_for_each(|(_, prim)| self.op(prim.op))
     }
 
     fn op(&mut self, op: Op) -> Checked {
@@ -152,4 +158,31 @@ impl<'a> BodyRelocation<'a> {
         }
         Ok(())
     }
+}
+
+/// `invokespecial` cannot call another class's private method, so such calls become virtual ones when a body moves.
+/// `first_copied` is the index of that body's first value.
+pub fn dispatch_private_calls(function: &mut Function, first_copied: usize) {
+    for value in (first_copied..function.value_count()).map(Value::new) {
+        if let Some(prim) = function.as_prim_mut(value)
+            && let Op::Invoke(InvokeKind::Special, method) = prim.op
+        {
+            prim.op = Op::Invoke(InvokeKind::Virtual, method);
+        }
+    }
+}
+
+/// Whether the first thing that a body does, under no handler, triggers the initialization of `class` anyway.
+pub fn initializes_first(program: &Program, function: &Function, class: ClassId) -> bool {
+    let first = function.prims_of(function.entry()).find(|(_, prim)| function.effects(prim).is_observable());
+    first.filter(|(_, prim)| prim.handlers.is_none()).is_some_and(|(_, prim)| match prim.op {
+        Op::New(ty) => ty == program[class].ty(),
+        Op::Field(access, field) => {
+            access.is_static() && program.resolve_field(field).is_ok_and(|it| program[it].holder() == class)
+        }
+        Op::Invoke(kind, method) => {
+            !kind.has_receiver() && program.resolve_method(method).is_ok_and(|it| program[it].holder() == class)
+        }
+        _ => false,
+    })
 }

@@ -1,45 +1,16 @@
 //! Chains of calls on a new `StringBuilder`.
 
-use jarpress_ir::entity::SecondaryMap;
-use jarpress_ir::{Cont, Function, Literal, Op, Prim, Value};
-use jarpress_names::{InvokeKind, MethodRef, Proto, Symbol, Type};
+use jarpress_analysis::{BuilderChain, builder_chains};
+use jarpress_ir::{Function, Literal, Op, Prim, Value};
+use jarpress_names::{MethodRef, Proto, Symbol, Type};
 use jarpress_pass::Context;
 
 use super::{MAX_LENGTH, text_of};
 
 pub(crate) fn fold(function: &mut Function, context: &Context<'_>) -> bool {
-    let is_builder = |(_, prim): &(Value, &Prim)| prim.op == Op::New(Type::STRING_BUILDER);
-    let starts: Vec<Value> = function.prims().filter(is_builder).map(|(raw, _)| raw).collect();
-    if starts.is_empty() {
-        return false;
-    }
-    let uses = function.use_counts();
-    // Within one continuation, each call runs as often as the one before it.
-    let mut next: SecondaryMap<Value, Option<Value>> = SecondaryMap::new();
-    let mut homes: SecondaryMap<Value, Option<Cont>> = SecondaryMap::new();
-    for &cont in function.conts() {
-        for (call, prim) in function.prims_of(cont).filter(|(_, prim)| is_on_builder(prim.op)) {
-            let receiver = prim.args.first().filter(|&&receiver| uses[receiver] == 1 && homes[receiver] == Some(cont));
-            if let Some(&receiver) =
-                receiver.filter(|&&it| function.as_prim(it).is_some_and(|it| it.handlers == prim.handlers))
-            {
-                next[receiver] = Some(call);
-            }
-            homes[call] = Some(cont);
-        }
-    }
     let mut changed = false;
-    for raw in starts {
-        let mut calls: Vec<Value> = Vec::new();
-        for call in std::iter::successors(next[raw], |&call| next[call]) {
-            calls.push(call);
-            if appended(function, call).is_none() {
-                break;
-            }
-        }
-        let is_unread =
-            calls.last().is_some_and(|&last| uses[last] == 0) && calls.iter().all(|&call| is_silent(function, call));
-        if is_unread && context.consume_fuel() {
+    for BuilderChain { raw, calls, is_used, .. } in builder_chains(function) {
+        if !is_used && calls.iter().all(|&call| is_silent(function, call)) && context.consume_fuel() {
             calls.into_iter().chain([raw]).for_each(|prim| function.remove(prim));
             changed = true;
         } else {
@@ -47,14 +18,6 @@ pub(crate) fn fold(function: &mut Function, context: &Context<'_>) -> bool {
         }
     }
     changed
-}
-
-fn is_on_builder(op: Op) -> bool {
-    match op {
-        Op::New(ty) => ty == Type::STRING_BUILDER,
-        Op::Invoke(InvokeKind::Virtual, method) | Op::Construct(method) => method.holder == Type::STRING_BUILDER,
-        _ => false,
-    }
 }
 
 /// For a constructor or an `append` of one value: what it adds, if that is a literal.

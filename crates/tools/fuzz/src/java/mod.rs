@@ -13,6 +13,7 @@ mod expressions;
 mod model;
 mod objects;
 mod reflection;
+mod repetition;
 mod statements;
 
 use jarpress_testkit::Random;
@@ -127,6 +128,8 @@ pub(crate) fn generate(mut random: Random, release: u32) -> Vec<(String, String)
     let (mut files, mut calls) = (Vec::new(), String::new());
     if reflects {
         calls += &reflection::generate(&mut random, world.as_ref(), &mut files);
+    } else if !random.one_in(3) {
+        calls += &repetition::generate(&mut random, &mut files);
     }
     if let Some(world) = &world {
         calls += &write_world(random, world, &mut files);

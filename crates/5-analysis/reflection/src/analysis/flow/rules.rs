@@ -3,7 +3,7 @@
 use std::sync::LazyLock;
 
 use jarpress_names::Type;
-use jarpress_program::MethodId;
+use jarpress_program::{ClassId, MethodId, Seen};
 
 use crate::Analysis;
 use crate::sort::{Kinds, Sort, is_builder};
@@ -61,6 +61,7 @@ impl Analysis<'_> {
             (Rule::ReflectOnClass(operation), _) => {
                 let classes = self.class_of(value).into_iter().chain(self.reflecting_class_of(value));
                 classes.for_each(|classes| self.operate(operation, classes));
+                self.tell_lambdas_apart(value);
             }
         }
     }
@@ -185,6 +186,17 @@ impl Analysis<'_> {
     }
 
     /// The classes that `getClass` may give for a value, unless none is the program's. An array stands for its elements.
+    /// A program's interface stands for its lambdas in the sets of classes. A library's is in none, so it is marked here.
+    fn tell_lambdas_apart(&mut self, value: Value) {
+        let Value::Instance(ty) = value else { return };
+        let program = self.program;
+        let may_be_lambda = |&class: &ClassId| match ty {
+            Type::OBJECT => !self.trusts_rules,
+            _ => program[class].is_library() && program[class].is_interface(),
+        };
+        program.class(ty).filter(may_be_lambda).into_iter().for_each(|class| self.see(class, Seen::IDENTITY, None));
+    }
+
     fn class_of(&mut self, value: Value) -> Option<SetId> {
         match value {
             Value::Made(set) => Some(set),

@@ -53,9 +53,10 @@ impl Analysis<'_> {
         }
         match effect {
             // Trusted rules are taken to keep the classes that reflection distinguishes. But no rule can name an
-            // anonymous class.
+            // anonymous class or a lambda.
             Effect::TellApart { stays_local } => {
-                let is_left_to_rules = self.trusts_rules && is_lost && (stays_local || is_anonymous(program, class));
+                let is_nameless = is_anonymous(program, class) || program[class].is_interface();
+                let is_left_to_rules = self.trusts_rules && is_lost && (stays_local || is_nameless);
                 if !is_left_to_rules {
                     self.see(class, Seen::IDENTITY, site);
                 }
