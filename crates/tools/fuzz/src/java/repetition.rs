@@ -38,8 +38,10 @@ public abstract void run(int n);
 
 /// Adds the classes to `files`, and returns the statements that run them.
 pub(super) fn generate(random: &mut Random, files: &mut Vec<(String, String)>) -> String {
-    let names: Vec<String> = (0..6 + random.below(6)).map(|number| format!("M{number}")).collect();
-    files.extend(names.iter().map(|name| (format!("many/{name}.java"), super::indent(&class(random, name)))));
+    let names: Vec<String> = (0..8 + random.below(6)).map(|number| format!("M{number}")).collect();
+    let mut shape = |_| (0..=random.below(3)).map(|_| *random.pick(&PARTS)).collect();
+    let shapes: [Vec<&str>; 3] = std::array::from_fn(&mut shape);
+    files.extend(names.iter().map(|name| (format!("many/{name}.java"), super::indent(&class(random, name, &shapes)))));
     files.push(("many/Base.java".to_owned(), super::indent(BASE)));
     let objects: Vec<String> = names.iter().map(|name| format!("new many.{name}()")).collect();
     // The type tests keep the classes from being merged.
@@ -51,8 +53,8 @@ pub(super) fn generate(random: &mut Random, files: &mut Vec<(String, String)>) -
     )
 }
 
-fn class(random: &mut Random, name: &str) -> String {
-    let statements: String = (0..4 + random.below(4)).map(|_| statement(random)).collect();
+fn class(random: &mut Random, name: &str, shapes: &[Vec<&str>]) -> String {
+    let statements: String = (0..6 + random.below(4)).map(|_| statement(random, shapes)).collect();
     format!(
         "package many;\nimport t.T;\npublic class {name} extends Base {{\n\
          String text = \"t\" + count, none = T.coin() ? null : text;\n\
@@ -61,9 +63,9 @@ fn class(random: &mut Random, name: &str) -> String {
     )
 }
 
-fn statement(random: &mut Random) -> String {
+fn statement(random: &mut Random, shapes: &[Vec<&str>]) -> String {
     let sentence = format!("\"{}\"", random.pick(&SENTENCES).repeat(8));
-    let parts: Vec<&str> = (0..=random.below(3)).map(|_| *random.pick(&PARTS)).collect();
+    let parts = random.pick(shapes);
     let joined = match random.one_in(2) {
         true => format!("\"at \" + ({})", parts.join(") + (")),
         false => format!("new StringBuilder().append({}).toString()", parts.join(").append(")),
