@@ -28,7 +28,7 @@ use rustc_hash::{FxBuildHasher, FxHashMap};
 use self::sites::{Outline, Site};
 
 /// A class file without members, with what the shared methods have in common, and its zip entry.
-const CLASS_BYTES: usize = 600;
+const CLASS_BYTES: usize = 400;
 /// A shared method.
 const METHOD_BYTES: usize = 80;
 /// The pool entries by which a class calls one.

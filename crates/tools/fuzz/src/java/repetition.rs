@@ -54,7 +54,7 @@ pub(super) fn generate(random: &mut Random, files: &mut Vec<(String, String)>) -
 }
 
 fn class(random: &mut Random, name: &str, shapes: &[Vec<&str>]) -> String {
-    let statements: String = (0..6 + random.below(4)).map(|_| statement(random, shapes)).collect();
+    let statements: String = (0..10 + random.below(6)).map(|_| statement(random, shapes)).collect();
     format!(
         "package many;\nimport t.T;\npublic class {name} extends Base {{\n\
          String text = \"t\" + count, none = T.coin() ? null : text;\n\
