@@ -116,8 +116,9 @@ impl Browser {
         let element = finder(selector, part);
         // Until a frame has been drawn, the mouse goes by the old layout.
         let drawn = "await new Promise(go => requestAnimationFrame(() => requestAnimationFrame(go)))";
+        // A page may add the element after it has loaded. It must be there before the scroll, or the click goes past the window.
         let corner = self.wait_for(&format!(
-            "document.readyState === 'complete'
+            "document.readyState === 'complete' && {element}
                 && ({drawn}, {element}?.scrollIntoView({{block: 'nearest'}}), {drawn}, {element}?.getClientRects()[0]?.toJSON())"
         ));
         let [x, y] = ["x", "y"].map(|axis| corner[axis].as_f64().unwrap() + 6.0);
