@@ -58,7 +58,8 @@ pub struct Resources<'a> {
 impl<'a> Resources<'a> {
     /// Merges the entries of `inputs` that `is_resource` accepts, given the input's position.
     pub fn merge(inputs: &[&'a Archive], is_resource: impl Fn(usize, &Entry) -> bool) -> Result<Self, ArchiveError> {
-        let mut resources = Self { inputs: inputs.to_vec(), manifest: merge_manifests(inputs)?, ..Self::default() };
+        let mut resources =
+            Self { inputs: inputs.to_vec(), manifest: merge_manifests(inputs, inputs)?, ..Self::default() };
         for (position, &archive) in inputs.iter().enumerate() {
             for entry in archive.entries() {
                 let name = entry.name();
@@ -92,6 +93,12 @@ impl<'a> Resources<'a> {
     /// and no digests, and says `Multi-Release` if any input's does.
     pub fn manifest(&self) -> Option<&Manifest> {
         self.manifest.as_ref()
+    }
+
+    /// Takes the main section of the manifest from `leaders` alone, which are some of the inputs.
+    pub fn lead_with(&mut self, leaders: &[&Archive]) -> Result<(), ArchiveError> {
+        self.manifest = merge_manifests(&self.inputs, leaders)?;
+        Ok(())
     }
 
     /// The manifest, to edit.
@@ -150,10 +157,16 @@ fn directories_above(name: &str) -> impl Iterator<Item = &str> {
     name.match_indices('/').map(|(slash, _)| &name[..=slash])
 }
 
-fn merge_manifests(inputs: &[&Archive]) -> Result<Option<Manifest>, ArchiveError> {
-    let manifests: Vec<_> = inputs.iter().filter_map(|input| input.manifest().transpose()).collect::<Result<_, _>>()?;
-    let runnable = manifests.iter().find(|manifest| manifest.get("Main-Class").is_some());
-    let Some(mut merged) = runnable.or(manifests.first()).cloned() else { return Ok(None) };
+fn merge_manifests(inputs: &[&Archive], leaders: &[&Archive]) -> Result<Option<Manifest>, ArchiveError> {
+    let read = |inputs: &[&Archive]| -> Result<Vec<Manifest>, ArchiveError> {
+        inputs.iter().filter_map(|input| input.manifest().transpose()).collect()
+    };
+    let (manifests, leading) = (read(inputs)?, read(leaders)?);
+    if manifests.is_empty() {
+        return Ok(None);
+    }
+    let runnable = leading.iter().find(|manifest| manifest.get("Main-Class").is_some());
+    let mut merged = runnable.or(leading.first()).cloned().unwrap_or_default();
     manifests.iter().for_each(|other| merged.adopt_sections(other));
     merged.remove_digests();
     if manifests.iter().any(Manifest::is_multi_release) {

@@ -8,7 +8,7 @@ use rustc_hash::FxHashMap;
 
 use crate::Error;
 use crate::input::packaging::{Home, Packaging};
-use crate::input::{layout, manifest_paths};
+use crate::input::{api, layout, manifest_paths};
 use crate::session::Session;
 
 pub(crate) struct Contents<'a> {
@@ -24,11 +24,15 @@ impl<'a> Contents<'a> {
         packaging: &'a Packaging<'a>,
         is_resource: impl Fn(usize, &Entry) -> bool,
     ) -> Result<Self, Error> {
+        let own_inputs = api::own_inputs(session.options, packaging);
+        let archives = |inputs: &[usize]| inputs.iter().map(|&input| &packaging.inputs[input]).collect::<Vec<_>>();
         let resources = packaging.bundles.iter().map(|bundle| {
-            let inputs: Vec<&Archive> = bundle.inputs.iter().map(|&input| &packaging.inputs[input]).collect();
-            Resources::merge(&inputs, |position, entry| is_resource(bundle.inputs[position], entry))
+            let is_resource = |position: usize, entry: &Entry| is_resource(bundle.inputs[position], entry);
+            let mut resources = Resources::merge(&archives(&bundle.inputs), is_resource)?;
+            resources.lead_with(&archives(&bundle.leaders(&own_inputs)))?;
+            Ok(resources)
         });
-        let mut resources: Vec<Resources<'a>> = resources.collect::<Result<_, _>>()?;
+        let mut resources: Vec<Resources<'a>> = resources.collect::<Result<_, Error>>()?;
         let shadowed = resources.iter().flat_map(Resources::shadowed);
         let shadowed: Vec<_> = shadowed.map(|lost| layout::place_of_entry(lost.archive(), lost.name())).collect();
         let warning =
@@ -39,7 +43,7 @@ impl<'a> Contents<'a> {
         let warning = Diagnostic::warning("these jars lose their signatures:")
             .with_help("sign the output again; a jar that checks its own signature must be a library");
         session.report_group(warning, &signed);
-        manifest_paths::redirect(packaging, &mut resources)?;
+        manifest_paths::redirect(packaging, &own_inputs, &mut resources)?;
         Ok(Self { packaging, resources })
     }
 

@@ -18,7 +18,11 @@ const ATTRIBUTE: &str = "Class-Path";
 /// What would end a URL's path, or be taken for a scheme.
 const RESERVED: &AsciiSet = &CONTROLS.add(b' ').add(b'%').add(b'#').add(b'?').add(b':');
 
-pub(crate) fn redirect(packaging: &Packaging<'_>, resources: &mut [Resources<'_>]) -> Result<(), Error> {
+pub(crate) fn redirect(
+    packaging: &Packaging<'_>,
+    own_inputs: &[u32],
+    resources: &mut [Resources<'_>],
+) -> Result<(), Error> {
     let places: Vec<PathBuf> = packaging.inputs.iter().map(|input| real_path(input.path())).collect();
     let by_place = places.iter().enumerate().rev().map(|(input, place)| (&**place, input)).collect();
     let inputs = Inputs { packaging, places: &places, by_place };
@@ -26,7 +30,7 @@ pub(crate) fn redirect(packaging: &Packaging<'_>, resources: &mut [Resources<'_>
         let (Some(own), Some(manifest)) = (packaging.targets(bundle).first(), resources.manifest_mut()) else {
             continue;
         };
-        match &inputs.class_path(bundle, &own.place.path)?[..] {
+        match &inputs.class_path(bundle, &packaging.bundles[bundle].leaders(own_inputs), &own.place.path)?[..] {
             [] => manifest.remove(ATTRIBUTE),
             urls => manifest.set(ATTRIBUTE, &urls.join(" ")),
         }
@@ -49,14 +53,14 @@ enum Pending {
 }
 
 impl Inputs<'_> {
-    /// In the JVM's order, depth first. The output takes the place of the input that can be run, or else of the first.
-    fn class_path(&self, bundle: usize, output: &Path) -> Result<Vec<String>, Error> {
+    /// In the JVM's order, depth first. The output takes the place of the leader that can be run, or else of the first.
+    fn class_path(&self, bundle: usize, leaders: &[usize], output: &Path) -> Result<Vec<String>, Error> {
         let (packaging, merged) = (self.packaging, &self.packaging.bundles[bundle].inputs);
         let attribute = |input: usize, name| -> Result<Option<String>, Error> {
             Ok(packaging.inputs[input].manifest()?.and_then(|it| it.get(name).map(str::to_owned)))
         };
         let is_runnable = |&input: &usize| matches!(attribute(input, "Main-Class"), Ok(Some(_)));
-        let Some(main) = merged.iter().copied().find(is_runnable).or(merged.first().copied()) else {
+        let Some(main) = leaders.iter().copied().find(is_runnable).or(leaders.first().copied()) else {
             return Ok(Vec::new());
         };
         let mut pending: Vec<Pending> = merged.iter().rev().chain([&main]).map(|&it| Pending::Input(it)).collect();

@@ -43,6 +43,15 @@ pub(crate) struct Bundle<'a> {
     pub(crate) home: Home<'a>,
 }
 
+impl Bundle<'_> {
+    /// The inputs whose manifests may describe the output. That of a library is never described by a dependency's.
+    pub(crate) fn leaders(&self, own_inputs: &[u32]) -> Vec<usize> {
+        let own: Vec<usize> =
+            self.inputs.iter().copied().filter(|&input| own_inputs.contains(&(input as u32))).collect();
+        if own.is_empty() { self.inputs.clone() } else { own }
+    }
+}
+
 pub(crate) enum Home<'a> {
     /// Each file goes to the first that accepts it.
     Outputs(Vec<Target<'a>>),

@@ -195,3 +195,21 @@ fn a_library_without_the_option_gets_a_message_that_names_it() {
     assert_contains(&messages_of(&mut library().command("shop.jar money.jar -o out.jar"), 1), "--api");
     assert_contains(&messages_of(&mut library().command("shop.jar -o out.jar --relocate-dependencies x"), 2), "--api");
 }
+
+#[test]
+fn the_manifest_of_a_dependency_does_not_describe_a_library() {
+    let library = Jdk::get(17).compile(&[("lib/Api.java", "package lib; public class Api {}")]);
+    let dependency = crate::hello().with("META-INF/MANIFEST.MF", "Main-Class: Main\nAutomatic-Module-Name: tool\n");
+    for own in ["", "Automatic-Module-Name: lib\n"] {
+        let library = if own.is_empty() { library.clone() } else { library.clone().with("META-INF/MANIFEST.MF", own) };
+        let project = Project::new(&library).with("dep.jar", dependency.to_jar());
+        project.press("dep.jar --api app.jar -o out.jar");
+        let output = project.output();
+        assert_eq!(output.classes().map(|(name, _)| name).collect::<Vec<_>>(), ["lib.Api"]);
+        let manifest = str::from_utf8(&output["META-INF/MANIFEST.MF"]).unwrap();
+        assert!(
+            !manifest.contains("Main") && !manifest.contains("tool") && manifest.contains(own.trim()),
+            "{manifest}"
+        );
+    }
+}
