@@ -18,6 +18,8 @@ pub struct Environment {
     pub is_hosted: bool,
     /// Whether the program is a library whatever its pins suggest, so that code which we do not see uses it.
     pub has_api: bool,
+    /// Whether a manifest names a class for the JVM to start, so that the program need not be a plugin.
+    pub has_main_class: bool,
     pub(crate) words: Words,
     pub(crate) native_words: Words,
     folders: FxHashSet<Word>,

@@ -18,6 +18,7 @@ pub(crate) fn gather(session: &Session<'_>, contents: &Contents<'_>) -> Result<E
     environment.trusts_rules = session.options.trust_rules;
     environment.is_hosted = contents.packaging.roles.iter().any(|role| role.layout == Layout::War);
     environment.has_api = !session.options.api_inputs.is_empty();
+    environment.has_main_class = contents.outer_manifests().any(|manifest| manifest.get("Main-Class").is_some());
     if environment.trusts_rules && !environment.is_hosted {
         contents.iter().for_each(|resource| environment.add_path(resource.name()));
         return Ok(environment);

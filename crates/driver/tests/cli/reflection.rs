@@ -170,3 +170,21 @@ fn a_stream_may_hold_classes_that_no_live_code_names() {
     assert_eq!(project.run_output(), "[urgent]");
     assert!(!project.output().contains_key("Unrelated.class"));
 }
+
+#[test]
+fn an_application_that_implements_an_interface_of_a_library_is_hosted_only_if_the_host_can_get_in() {
+    let main = r#"public class Main { public static void main(String[] args) { System.out.print(new Own().get()); } }
+        class Own implements host.Source { public String get() { return "own"; } }
+        class Named { void unused() {} }
+        class Starter { static Object start() { return new Own(); } }"#;
+    let host = "package host; public interface Source { String get(); }";
+    let files = Jdk::get(17).compile(&[("Main.java", main), ("host/Source.java", host)]);
+    let mut application = files.clone().with_main_class("Main");
+    application.retain(|name, _| !name.starts_with("host/"));
+    for (listed, is_hosted) in [("Named", false), ("Named Starter", true), ("Named Own", true)] {
+        let project = Project::new(&application.clone().with("plugin.txt", listed));
+        let project = project.with("host.jar", crate::part(&files, "host/").to_jar());
+        project.press("app.jar --lib host.jar -o out.jar");
+        assert_eq!(project.output().contains_key("Named.class"), is_hosted, "{listed}");
+    }
+}

@@ -1,9 +1,11 @@
 //! Libraries other than the JDK, and containers. One may be any framework: it may do anything with what it is given,
 //! start the classes that a string or a resource names, and scan for its own annotations.
 
-use jarpress_classfile::Annotation;
+use jarpress_bytecode::operations;
+use jarpress_classfile::{Annotation, Remap};
 use jarpress_names::Type;
-use jarpress_program::{ClassId, Item, Program, Seen};
+use jarpress_program::{Body, ClassId, Item, Program, Seen, remap_op};
+use rustc_hash::FxHashSet;
 
 use super::kotlin::is_of_kotlin;
 use crate::Analysis;
@@ -11,6 +13,7 @@ use crate::analysis::Invocation;
 use crate::analysis::mirrors::annotations_of;
 use crate::jdk::{Action, actions_on_subclasses};
 use crate::terms::{Effect, Origin, Rule, SetId, Use};
+use crate::text::Word;
 
 impl Analysis<'_> {
     pub(crate) fn call_host(&mut self, call: &Invocation) {
@@ -25,14 +28,40 @@ impl Analysis<'_> {
     /// A plugin needs no entry point, and need not call its host. Extending one of the host's types is enough.
     pub(crate) fn look_for_host(&mut self) {
         let program = self.program;
-        let builds_on_host = |&class: &ClassId| {
+        let is_marked = |&class: &ClassId| {
             let mut items = program[class].members().chain([class.into()]);
-            program[class].supertypes().any(|ty| is_foreign(program, ty))
-                || items.any(|item| annotations_of(program, item).any(|it| is_foreign(program, it.ty)))
+            items.any(|item| annotations_of(program, item).any(|it| is_foreign(program, it.ty)))
         };
-        if self.environment.is_hosted || (!self.trusts_rules && program.classes().iter().any(builds_on_host)) {
+        let is_plugin = || {
+            program.classes().iter().any(is_marked)
+                || program.classes().iter().any(|&class| extends_foreign(program, class))
+                    && (!self.environment.has_main_class || self.host_can_get_in())
+        };
+        if self.environment.is_hosted || (!self.trusts_rules && is_plugin()) {
             self.meet_host();
         }
+    }
+
+    /// The JVM starts an application, and its libraries run only once it calls them. It may be a plugin too, if a class
+    /// that a host can know of, from a resource or because it is kept, leads to one of the host's types.
+    fn host_can_get_in(&self) -> bool {
+        let program = self.program;
+        let is_named =
+            |&class: &ClassId| self.environment.words.contains(Word::class(program[class].ty().internal_name()));
+        let is_kept = |&class: &ClassId| !program.pins.get(class).is_empty() && extends_foreign(program, class);
+        let mut pending: Vec<ClassId> =
+            program.classes().iter().copied().filter(|it| is_named(it) || is_kept(it)).collect();
+        let mut reached: FxHashSet<ClassId> = pending.iter().copied().collect();
+        while let Some(class) = pending.pop() {
+            let mut used = UsedClasses(program[class].supertypes().collect());
+            let bodies = program[class].methods().filter_map(|method| program[method].code.as_ref());
+            bodies.flat_map(|code| operations(Body::Bytecode(code))).for_each(|op| _ = remap_op(op, &mut used));
+            if used.0.iter().any(|&ty| is_foreign(program, ty)) {
+                return true;
+            }
+            pending.extend(used.0.iter().filter_map(|&ty| program.input_class(ty)).filter(|&it| reached.insert(it)));
+        }
+        false
     }
 
     fn meet_host(&mut self) {
@@ -89,6 +118,20 @@ impl Analysis<'_> {
     fn name_unless_trusted(&self) -> Seen {
         if self.trusts_rules { Seen::empty() } else { Seen::NAME }
     }
+}
+
+/// Lists the classes that operations refer to.
+struct UsedClasses(Vec<Type>);
+
+impl Remap for UsedClasses {
+    fn class(&mut self, class: Type) -> Type {
+        self.0.push(class);
+        class
+    }
+}
+
+fn extends_foreign(program: &Program, class: ClassId) -> bool {
+    program.ancestors(class).any(|ancestor| is_foreign(program, program[ancestor].ty()))
 }
 
 fn is_foreign(program: &Program, ty: Type) -> bool {
