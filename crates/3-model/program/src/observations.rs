@@ -48,6 +48,8 @@ bitflags::bitflags! {
         const SOUGHT_ELSEWHERE = 1 << 17;
         /// Native code may look a class up by its name.
         const SOUGHT_NATIVELY = 1 << 18;
+        /// The program gets the name of a class as a string, which is more than to find the class by it.
+        const NAME_AS_TEXT = 1 << 19;
     }
 }
 

@@ -56,6 +56,11 @@ impl<'a> Observable<'a> {
         self.0.of(class).contains(Seen::NAME)
     }
 
+    /// Whether the program may get the name of a class as a string.
+    pub fn name_as_text(self, class: ClassId) -> bool {
+        self.0.of(class).contains(Seen::NAME_AS_TEXT)
+    }
+
     /// Whether a class may be asked for its package, or for a resource by a path relative to it.
     pub fn package(self, class: ClassId) -> bool {
         self.0.of(class).contains(Seen::PACKAGE)

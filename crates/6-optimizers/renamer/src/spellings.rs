@@ -103,7 +103,8 @@ pub(crate) fn gives_name(method: MethodRef) -> bool {
     )
 }
 
-fn compares(method: MethodRef) -> bool {
+/// Whether a method tests its first two operands for being equal, or the first for starting with the second.
+pub(crate) fn compares(method: MethodRef) -> bool {
     matches!(
         (method.holder.internal_name(), method.name.as_bytes()),
         (b"java/lang/String", b"equals" | b"equalsIgnoreCase" | b"contentEquals" | b"startsWith")

@@ -7,6 +7,7 @@ pub(crate) mod listings;
 pub(crate) mod lowering;
 mod package_versions;
 pub(crate) mod relocated;
+pub(crate) mod tool_settings;
 
 use jarpress_diagnostics::Remark;
 

@@ -1,5 +1,8 @@
 //! Makes the resources and the manifests follow what was relocated.
 
+use std::borrow::Cow;
+use std::cell::LazyCell;
+
 use jarpress_archive::{Manifest, Resources};
 use jarpress_kotlin::ModuleFiles;
 use jarpress_program::Program;
@@ -7,6 +10,7 @@ use jarpress_renamer::Relocated;
 use rustc_hash::FxHashSet;
 
 use crate::Error;
+use crate::output::tool_settings::{self, NewNames};
 
 /// What the files beside the classes have to follow, other than new names of classes.
 #[derive(Default)]
@@ -25,14 +29,23 @@ impl Changes {
         written: impl Iterator<Item = &'a str>,
     ) -> Result<Vec<(String, Vec<u8>)>, Error> {
         let (mut moved, mut edited, mut left) = (Vec::new(), Vec::new(), Vec::new());
+        let new_names = LazyCell::new(|| NewNames::of(program, &self.relocated));
         for resource in resources.iter() {
             let name = resource.name();
+            let rewritten = if ModuleFiles::is_at(name) {
+                self.kotlin_modules.rewrite(name, &resource.read()?)
+            } else if tool_settings::is_at(name) && !self.relocated.packages.is_empty() {
+                Some(new_names.respell(&resource.read()?))
+            } else {
+                None
+            };
             if let Some(destination) = self.relocated.resources.get(name) {
-                moved.push((destination.path.clone(), resource.read()?.into_owned()));
+                let content = rewritten.map_or_else(|| resource.read().map(Cow::into_owned), Ok)?;
+                moved.push((destination.path.clone(), content));
                 // An old directory goes later, if nothing is left in it.
                 left.extend((!destination.is_copied && !name.ends_with('/')).then_some(name));
-            } else if ModuleFiles::is_at(name) {
-                edited.extend(self.kotlin_modules.rewrite(name, &resource.read()?).map(|bytes| (name, bytes)));
+            } else {
+                edited.extend(rewritten.map(|bytes| (name, bytes)));
             }
         }
         edited.into_iter().for_each(|(name, bytes)| resources.replace(name, bytes));

@@ -12,11 +12,9 @@ use crate::Error;
 use crate::input::api;
 use crate::input::contents::Contents;
 use crate::input::packaging::Packaging;
+use crate::output::tool_settings;
 use crate::session::Session;
 use crate::traced::Traced;
-
-/// The folders under `META-INF` whose files are for build tools. No running program looks a class up because of them.
-const FOR_TOOLS: [&str; 4] = ["proguard/", "com.android.tools/", "native-image/", "maven/"];
 
 /// The moves that the options ask for. Also reports the classes of dependencies that show in the API.
 pub(super) fn plan(
@@ -70,7 +68,8 @@ pub(super) fn relocate(
         let is_harmless = ServiceFile::service_of(path).is_some()
             || ModuleFiles::is_at(path)
             || (session.options.rename && rules.renaming.adapt_resource_contents.matches(path))
-            || path.strip_prefix("META-INF/").is_some_and(|rest| FOR_TOOLS.iter().any(|it| rest.starts_with(it)));
+            || tool_settings::is_at(path)
+            || path.starts_with("META-INF/maven/");
         let input = inputs.iter().position(|input| std::ptr::eq(input, resource.archive())).unwrap_or_default();
         let content = if is_harmless { Vec::new() } else { resource.read()?.into_owned() };
         resources.push(ResourceFile::new(path, input as u32, content));

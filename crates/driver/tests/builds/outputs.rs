@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use jarpress_testkit::{Files, Jdk, maven_class_path, stdout_of};
+use jarpress_testkit::{Files, Jdk, maven_class_path, output_of, stdout_of};
 
 use crate::{Build, assert_contains, assert_lacks};
 
@@ -26,7 +26,10 @@ impl Build {
         let files = Files::read_jar(&self.path(jar));
         assert!(files.contains_key("shop/Catalog.class") && !files.contains_key("shop/Unused.class"));
         assert!(files.keys().any(|name| name.starts_with(package)), "{:?}", files.keys());
-        assert_eq!(files.classes().map(|(name, _)| name).find(|name| name.starts_with("joptsimple.")), None);
+        // The dependency finds its messages by the names of its exceptions, so those have to stay.
+        assert!(!files.contains_key("joptsimple/OptionParser.class"));
+        let mistaken = output_of(Jdk::get(17).java().arg("-cp").arg(self.path(jar)).args(["shop.Main", "-x"]));
+        assert_contains(str::from_utf8(&mistaken.stderr).unwrap(), "x is not a recognized option");
         assert_lacks(str::from_utf8(&files["META-INF/MANIFEST.MF"]).unwrap(), "Main-Class");
         let mut java = Jdk::get(17).java();
         assert_eq!(stdout_of(java.arg("-cp").arg(self.path(jar)).args(["shop.Main", "-d", "Bulk"])), "90");

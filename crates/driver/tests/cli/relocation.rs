@@ -135,6 +135,8 @@ fn a_prefix_that_names_are_tested_for_keeps_its_meaning() {
         for (Object it : new Object[] {new dep.Bridge(), new dep.Plain(), new other.Plain()}) {
             String name = it.getClass().getName();
             System.out.print(name.startsWith("dep.") + "," + name.startsWith("other.") + " ");
+            if (name.startsWith("other.")) System.out.print(name.substring("other.".length()));
+            if (name.startsWith("x.") || it.getClass().getPackageName().startsWith("dep") != name.startsWith("dep.")) throw null;
         }
     } }"#;
     let files = Jdk::get(17).compile(&[
@@ -144,10 +146,14 @@ fn a_prefix_that_names_are_tested_for_keeps_its_meaning() {
         ("other/Plain.java", "package other; public class Plain {}"),
     ]);
     let project = Project::new(&files.with_main_class("Main").with("libdep.so", "\x7fELF\0Java_dep_Bridge_call\0"));
-    let messages = project.press("app.jar -o out.jar --relocate dep=x --relocate other=y");
+    let messages = project.press("app.jar -o out.jar --relocate dep=x --relocate other=yy");
+    assert_contains(&messages, "dep.Bridge, since it has native methods");
+    assert_eq!(project.run_output(), "true,false true,false false,true Plain");
+    assert!(["x/Plain.class", "yy/Plain.class"].iter().all(|&name| project.output().contains_key(name)));
+
+    // Here a new name does not tell what the old one was.
+    let messages = project.press("app.jar -o out.jar --relocate dep=x --relocate absent=other");
     assert_contains(&messages, "dep.Plain, since Main#main(java.lang.String[]) tests for the prefix");
-    assert_eq!(project.run_output(), "true,false true,false false,true ");
-    assert!(project.output().contains_key("y/Plain.class"));
 }
 
 #[test]
@@ -169,6 +175,99 @@ fn a_class_whose_name_goes_to_the_jdk_stays() {
     assert!(project.output().contains_key("shaded/Other.class"));
 }
 
+/// What `Main` prints with `host.jar` beside it.
+fn run_hosted(project: &Project, jar: &str) -> String {
+    let class_path = std::env::join_paths([jar, "host.jar"].map(|jar| project.path(jar))).unwrap();
+    stdout_of(Jdk::get(17).java().arg("-cp").arg(class_path).arg("Main"))
+}
+
+#[test]
+fn a_name_that_is_compared_indirectly_keeps_its_class_in_place() {
+    let main = r#"import java.util.*;
+        public class Main {
+            static final Set<String> KNOWN = Set.of("dep.InSet");
+            static String[] prefixes = {"listed.", "java."};
+            static Object load(String name, int tries) throws Exception {
+                return tries > 0 ? load(name, tries - 1) : Class.forName(name).getConstructor().newInstance();
+            }
+            public static void main(String[] args) throws Exception {
+                Properties weights = new Properties();
+                weights.load(Main.class.getResourceAsStream("weights.properties"));
+                for (Object it : new Object[] {new dep.InSet(), new dep.InFile(), new listed.One(), new matched.Two(), load("dep.Free", 1)}) {
+                    String name = it.getClass().getName();
+                    System.out.println(KNOWN.contains(name) + " " + weights.get(name + ".weight") + " " + name.matches("matched\\..*")
+                        + " " + Arrays.stream(prefixes).anyMatch(prefix -> name.startsWith(prefix))
+                        + " " + (Main.class.getResource("META-INF/roles/" + name) != null));
+                }
+                System.out.println("dep.Free is only printed");
+            }
+        }"#;
+    let classes = ["dep.InSet", "dep.InFile", "dep.Free", "listed.One", "matched.Two"].map(|name| {
+        let (package, simple) = name.split_once('.').unwrap();
+        (format!("{package}/{simple}.java"), format!("package {package}; public class {simple} {{}}"))
+    });
+    let sources: Vec<_> = classes.iter().map(|(path, text)| (&**path, &**text)).chain([("Main.java", main)]).collect();
+    let files = Jdk::get(17).compile(&sources).with_main_class("Main");
+    let project =
+        Project::new(&files.with("weights.properties", "dep.InFile.weight=7").with("META-INF/roles/dep.Free", ""));
+    let expected = Jdk::get(17).run_jar(&project.path("app.jar"));
+    for options in ["", "--rename"] {
+        let messages = project
+            .press(&format!("app.jar -o out.jar --relocate dep=x --relocate listed=y --relocate matched=z {options}"));
+        assert_contains(
+            &messages,
+            "dep.InFile, since weights.properties spells its name, which the program may compare",
+        );
+        assert_eq!(project.run_output(), expected);
+        assert!(["x/Free.class", "y/One.class"].iter().all(|&name| project.output().contains_key(name)));
+    }
+}
+
+#[test]
+fn a_resource_that_the_jdk_or_a_library_is_asked_for_is_in_both_places() {
+    let main = r#"public class Main { public static void main(String[] args) throws Exception {
+        System.out.print(java.util.logging.Logger.getLogger("log", "dep.Text").getResourceBundle().getString("hi"));
+        System.out.print(host.Host.has("classpath:/dep/sql/" + args.length + ".sql") + " " + dep.Own.has("/dep/own.txt", 1));
+    } }"#;
+    let host = "package host; public class Host {
+        public static boolean has(String place) { return Host.class.getResource(place.substring(10)) != null; } }";
+    let own = "package dep; public class Own { public static boolean has(String path, int tries) {
+        return tries > 0 ? has(path, tries - 1) : Own.class.getResource(path) != null; } }";
+    let files = Jdk::get(17).compile(&[("Main.java", main), ("host/Host.java", host), ("dep/Own.java", own)]);
+    let application = part(&files, "dep/").with("Main.class", &files["Main.class"]).with_main_class("Main");
+    let application =
+        application.with("dep/Text.properties", "hi=hello ").with("dep/sql/0.sql", "").with("dep/own.txt", "");
+    let project = Project::new(&application).with("host.jar", part(&files, "host/").to_jar());
+    project.press("app.jar --lib host.jar -o out.jar --relocate dep=x");
+    assert_eq!(run_hosted(&project, "out.jar"), "hello true true");
+    let output = project.output();
+    assert!(output.contains_key("x/sql/0.sql") && !output.contains_key("dep/own.txt"), "{:?}", output.keys());
+}
+
+#[test]
+fn the_settings_that_a_dependency_ships_for_build_tools_follow() {
+    const RULES: &str = "META-INF/proguard/dep.pro";
+    const REFLECTION: &str = "META-INF/native-image/dep/reachability-metadata.json";
+    let rules =
+        |package: &str| format!("-keep class {package}.io.Kept {{ int dep; }}\n-dontwarn {package}.**,other.**\n");
+    let reflection = |package: &str| {
+        let folder = package.replace('.', "/");
+        format!(
+            r#"[{{"type": "{package}.io.Kept"}}, {{"type": "{package}.io.Gone"}}, {{"pattern": "\\Q{folder}/io/a.txt\\E"}}]"#
+        )
+    };
+    let files = Jdk::get(17).compile(&[("dep/io/Kept.java", "package dep.io; public class Kept { int dep; }")]);
+    let dependency = files.with(RULES, rules("dep")).with(REFLECTION, reflection("dep")).with("dep/io/a.txt", "");
+    let project =
+        Project::new(&crate::hello()).with("dep.jar", dependency.with("META-INF/dep.kotlin_module", "").to_jar());
+    project.press("app.jar dep.jar -o out.jar --relocate dep=my.dep");
+    let output = project.output();
+    assert_eq!(str::from_utf8(&output[RULES]).unwrap(), rules("my.dep"));
+    assert_eq!(str::from_utf8(&output[REFLECTION]).unwrap(), reflection("my.dep"));
+    let modules: Vec<_> = output.keys().filter(|name| name.ends_with(".kotlin_module")).collect();
+    assert_eq!(modules, ["META-INF/my.dep.io.dep.kotlin_module"]);
+}
+
 #[test]
 fn a_class_that_a_library_links_against_stays() {
     let files = Jdk::get(17).compile(&[
@@ -188,8 +287,7 @@ fn a_class_that_a_library_links_against_stays() {
         &project.press("app.jar --lib host.jar -o out.jar --relocate dep=x"),
         "dep.Note, since a library names it",
     );
-    let class_path = std::env::join_paths(["out.jar", "host.jar"].map(|jar| project.path(jar))).unwrap();
-    assert_eq!(stdout_of(Jdk::get(17).java().arg("-cp").arg(class_path).arg("Main")), "note");
+    assert_eq!(run_hosted(&project, "out.jar"), "note");
 }
 
 #[test]

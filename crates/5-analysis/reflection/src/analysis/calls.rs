@@ -150,7 +150,7 @@ impl Analysis<'_> {
             Action::RunningClasses => self.give_back(it, Value::Mirror(SetId::RUNNING)),
             Action::RunningNames => {
                 self.give_back(it, Value::Name(SetId::RUNNING, Style::Binary));
-                self.read_frame(call, Effect::See(Seen::NAME));
+                self.read_frame(call, Effect::See(Seen::NAME | Seen::NAME_AS_TEXT));
             }
             Action::RunningMethods => self.read_frame(call, Effect::NameMethods),
             Action::AnnotationTypes => self.give_back(it, Value::Mirror(SetId::ANNOTATIONS)),

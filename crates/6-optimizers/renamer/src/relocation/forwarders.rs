@@ -13,13 +13,12 @@
 //! The class is in the same jar as its callers, so a method that asks for its caller's class loader gets the same answer.
 
 use indexmap::{IndexMap, IndexSet};
-use jarpress_classfile::{
-    ClassFile, Code, FieldInfo, Flags, Instruction, MethodInfo, ReadError, Remap, StackOp, Version,
-};
+use jarpress_classfile::{ClassFile, FieldInfo, Flags, Instruction, ReadError, Remap, StackOp, Version};
 use jarpress_ir::{Function, Op, Value};
 use jarpress_names::{CallSite, Constant, FieldAccess, FieldRef, InvokeKind, Kind, MethodRef, Proto, Symbol, Type};
-use jarpress_program::{Bodies, Body, Cause, ClassId, InputClass, MethodId, Origin, Pin, Program, remap_op};
+use jarpress_program::{Bodies, Body, ClassId, MethodId, Program, remap_op};
 
+use super::helpers;
 use super::moves::split_release;
 use crate::spellings::{Lookup, Sense, text_of};
 
@@ -102,11 +101,7 @@ pub(super) fn install(program: &mut Program, bodies: &mut Bodies, tables: &Table
         let first = program[callers[0]].holder();
         let is_in_jar = |&class: &ClassId| program.jar_of(class) == program.jar_of(first);
         let neighbour = program.classes().iter().copied().filter(is_in_jar).find(has_moved).unwrap_or(first);
-        let helper = Type::from_internal_name(&[program[neighbour].ty().internal_name(), b"$$Relocated"].concat());
-        let helper = std::iter::successors(helper.ok(), |it| {
-            Type::from_internal_name(&[it.internal_name(), b"_"].concat()).ok()
-        });
-        let helper = { helper }.find(|&it| program.class(it).is_none()).expect("there is no end to the names");
+        let helper = helpers::free_name(program, program[neighbour].ty(), "$$Relocated");
 
         let mut used = IndexSet::new();
         for method in callers {
@@ -121,9 +116,7 @@ pub(super) fn install(program: &mut Program, bodies: &mut Bodies, tables: &Table
             used = redirect.used;
             code.into_iter().for_each(|code| bodies.set_bytecode(program, method, code));
         }
-        let origin = Origin { release: None, ..program[neighbour].origin().unwrap_or_default() };
-        let class = program.add_class(InputClass { file: helper_class(helper, &used, tables), origin });
-        program.pins.add(class, Pin::NO_OPTIMIZE, &Cause::Platform("it translates the names of relocated classes"));
+        helpers::add(program, helper_class(helper, &used, tables), neighbour);
     }
     Ok(())
 }
@@ -202,28 +195,10 @@ fn helper_class(helper: Type, lookups: &IndexSet<Lookup>, tables: &Tables) -> Cl
     };
     let fill = senses.iter().flat_map(|&sense| fill_table(table(sense), &tables.0[&sense]));
     let initializer = MethodRef { holder: helper, name: Symbol::CLINIT, proto: Proto::new(&[], Type::VOID) };
-    let mut methods = vec![static_method(initializer, fill.chain([Instruction::Return(None)]).collect())];
+    let mut methods = vec![helpers::method(initializer, fill.chain([Instruction::Return(None)]).collect())];
     methods
-        .extend(lookups.iter().map(|&it| static_method(forwarder(helper, it), forward(helper, it, table(it.sense)))));
-    ClassFile {
-        version: Version::java(6),
-        flags: Flags::PUBLIC | Flags::FINAL | Flags::SUPER | Flags::SYNTHETIC,
-        ty: helper,
-        superclass: Some(Type::OBJECT),
-        interfaces: Vec::new(),
-        fields: senses.iter().map(field).collect(),
-        methods,
-        attributes: Default::default(),
-    }
-}
-
-fn static_method(MethodRef { name, proto, .. }: MethodRef, instructions: Vec<Instruction>) -> MethodInfo {
-    let mut code = Code::default();
-    code.max_locals = proto.param_slots() as u16;
-    // Either body has at most five more values on its stack than it has parameters.
-    (code.max_stack, code.instructions) = (code.max_locals + 5, instructions);
-    let flags = if name == Symbol::CLINIT { Flags::STATIC } else { Flags::PUBLIC | Flags::STATIC };
-    MethodInfo { flags, name, proto, code: Some(code.into()), attributes: Default::default() }
+        .extend(lookups.iter().map(|&it| helpers::method(forwarder(helper, it), forward(helper, it, table(it.sense)))));
+    helpers::class(helper, Version::java(6), senses.iter().map(field).collect(), methods)
 }
 
 /// `field = new Properties(); field.load(new StringReader("old=new\n…"));`

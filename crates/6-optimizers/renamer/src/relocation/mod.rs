@@ -8,11 +8,16 @@
 //!
 //! This is sound because whatever names a class either follows it, or keeps it from moving. References follow through
 //! the lens, and constant names through [`spellings`]. A name that is known only at run time is
-//! translated then, by [`forwarders`]. A name that goes to code which is not ours to change keeps its class in place.
+//! translated then, by [`forwarders`] and [`old_names`]. Any other use of an old name, which [`mentions`] finds, keeps its class in place.
 
+mod flow;
 mod forwarders;
+mod handling;
+mod helpers;
+mod mentions;
 mod modules;
 mod moves;
+mod old_names;
 mod paths;
 mod staying;
 
@@ -23,7 +28,10 @@ use jarpress_names::{Symbol, Type};
 use jarpress_program::{Bodies, ClassId, Item, Lens, MethodId, Program};
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use self::flow::Flow;
+use self::mentions::Mentions;
 pub use self::moves::{Relocation, RelocationError};
+use self::old_names::OldNames;
 pub use self::paths::{MovedResource, ResourceFile};
 use crate::access::{Needs, Packages};
 use crate::families::Families;
@@ -61,8 +69,13 @@ impl Relocation {
 
         let wanted = program.classes().iter().filter_map(|&class| Some((class, self.new_name(program, class)?)));
         let mut moving: IndexMap<ClassId, Type> = wanted.collect();
-        let unmovable = &self.held;
-        let evidence = staying::Evidence { survey: &survey, families: &families, needs: &needs, resources, unmovable };
+        let old_names = OldNames::new(self, program, &moving);
+        let flow = Flow::of(program, bodies, &families, old_names.is_some());
+        let (mentions, unmovable) = (&Mentions::new(program, &flow, resources), &self.held);
+        let tests = mentions.tests_of_names(&moving);
+        let restored = &tests.iter().map(|&(site, _)| site).collect();
+        let evidence =
+            staying::Evidence { survey: &survey, families: &families, needs: &needs, mentions, restored, unmovable };
         let stayed = evidence.hold_back(program, bodies, &mut moving);
         check_clashes(program, &moving)?;
         explain(program, &moving, &stayed, remarks);
@@ -70,7 +83,8 @@ impl Relocation {
         let classes = moving.iter().map(|(&class, &new)| (program[class].ty(), new)).collect();
         let packages =
             moving.iter().map(|(&class, new)| (dotted(program[class].ty().package()), dotted(new.package())));
-        let (packages, resources) = (packages.collect(), paths::plan(self, program, &moving, resources)?);
+        let (packages, resources) = (packages.collect(), paths::plan(self, program, &moving, resources, mentions)?);
+        old_names.iter().for_each(|it| it.install(program, bodies, &moving, &tests));
         let names = NewNames::new(self, program, classes, &packages, &resources);
         for (class, uses) in &survey.classes {
             names.respell(program, bodies, *class, uses)?;

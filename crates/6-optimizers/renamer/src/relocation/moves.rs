@@ -106,6 +106,12 @@ impl Relocation {
         matching.min_by_key(|(_, rest)| rest.len()).map(|(to, rest)| format!("{to}{rest}"))
     }
 
+    /// What new names start with, each with what stands there in the old ones.
+    pub(super) fn starts(&self) -> impl Iterator<Item = (String, String)> {
+        let prefix = self.dependencies.iter().map(|it| (format!("{}.", it.prefix), String::new()));
+        self.moves.iter().map(|(from, to)| (format!("{to}."), format!("{from}."))).chain(prefix)
+    }
+
     /// What goes in front of the packages of an input, if that is a dependency.
     pub(super) fn prefix_for(&self, input: u32) -> Option<&str> {
         self.dependencies.as_ref().filter(|it| !it.own_inputs.contains(&input)).map(|it| it.prefix.as_str())

@@ -1,17 +1,17 @@
 //! Finds the classes that cannot be moved, because something that we cannot change knows them by name.
 
 use indexmap::{IndexMap, IndexSet};
-use jarpress_classfile::{ElementValue, Flags};
-use jarpress_ir::Function;
-use jarpress_names::{Constant, Symbol, Type};
+use jarpress_classfile::Flags;
+use jarpress_names::{Symbol, Type};
 use jarpress_program::{Bodies, ClassId, Item, MethodId, Program};
 use jarpress_reflection::Observable;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::paths::ResourceFile;
+use super::mentions::Mentions;
+use super::old_names::Site;
 use crate::access::Needs;
 use crate::families::Families;
-use crate::spellings::{self, Sense, text_of};
+use crate::spellings::{self, Sense, Spelling};
 use crate::survey::{MemberUse, Survey};
 use crate::union_find::UnionFind;
 
@@ -20,7 +20,9 @@ pub(super) struct Evidence<'a> {
     pub(super) survey: &'a Survey,
     pub(super) families: &'a Families,
     pub(super) needs: &'a Needs,
-    pub(super) resources: &'a [ResourceFile],
+    pub(super) mentions: &'a Mentions<'a>,
+    /// The tests for a prefix that will be given old names.
+    pub(super) restored: &'a FxHashSet<Site>,
     pub(super) unmovable: &'a [(ClassId, &'a str)],
 }
 
@@ -42,10 +44,19 @@ impl Evidence<'_> {
         let why = "it needs access to a class of its package that is not in the input";
         reasons.extend(self.needs.stuck.iter().map(|&class| (class, why.into())));
         reasons.extend(self.known_to_libraries(program));
-        reasons.extend(self.spelled_in_code(program, bodies, moving));
-        reasons.extend(self.spelled_in_resources(program, moving));
+        reasons.extend(self.mentions.of_classes(moving));
+        reasons.extend(self.mentions.of_prefixes(moving));
 
-        let prefixes = self.compared_prefixes(program, bodies);
+        let mut prefixes = Vec::new();
+        for (Spelling { text, is_hashed, .. }, method) in self.compared_constants(program, bodies) {
+            match class_spelled(program, text.as_bytes()) {
+                Some(class) if is_hashed => {
+                    reasons.push((class, format!("{} switches on its name", program.subject(method))))
+                }
+                None if text != Symbol::EMPTY => prefixes.push((text, method)),
+                _ => {}
+            }
+        }
         let mut stayed = Vec::new();
         // A class that stays may split what a prefix matches, so that more have to stay.
         loop {
@@ -77,19 +88,19 @@ impl Evidence<'_> {
         stayed
     }
 
-    /// The constants that names from reflection are compared with, other than whole names of classes.
-    fn compared_prefixes(&self, program: &Program, bodies: &Bodies) -> Vec<(Symbol, MethodId)> {
+    /// The constants that go straight into a comparison with a name from reflection.
+    fn compared_constants(&self, program: &Program, bodies: &Bodies) -> Vec<(Spelling, MethodId)> {
         let gives_name = |used: &MemberUse| matches!(used.member, Item::Method(it) if spellings::gives_name(program[it].reference()));
         let askers = self.survey.classes.iter().filter(|(_, uses)| uses.members.iter().any(gives_name));
-        let mut prefixes = Vec::new();
+        let mut compared = Vec::new();
         for method in askers.flat_map(|(class, _)| program[*class].methods()) {
             let found =
                 spellings::with_function(program, bodies, method, |function| spellings::find(program, function));
-            let compared = found.into_iter().flatten().filter(|it| it.sense == Sense::Compared).map(|it| it.text);
-            let partial = compared.filter(|&it| it != Symbol::EMPTY && class_spelled(program, it.as_bytes()).is_none());
-            prefixes.extend(partial.map(|text| (text, method)));
+            compared
+                .extend(found.into_iter().flatten().filter(|it| it.sense == Sense::Compared).map(|it| (it, method)));
         }
-        prefixes
+        compared.retain(|&(Spelling { call, .. }, method)| !self.restored.contains(&Site { method, call }));
+        compared
     }
 
     /// A library links against the classes in its descriptors and against its supertypes, and it is not rewritten.
@@ -123,57 +134,6 @@ impl Evidence<'_> {
         let overrides =
             self.families.package_overrides.iter().map(|&(a, b)| (program[a].holder(), program[b].holder()));
         self.needs.ties.iter().copied().chain(program.classes().iter().flat_map(of_class)).chain(overrides)
-    }
-
-    /// A constant that goes straight into a look-up or a comparison is rewritten. One that goes elsewhere is not, and may
-    /// end up in a look-up that is not the program's.
-    fn spelled_in_code(&self, program: &Program, bodies: &Bodies, moving: &IndexMap<ClassId, Type>) -> Reasons {
-        let named = |text: Symbol| class_spelled(program, text.as_bytes()).filter(|class| moving.contains_key(class));
-        let mut reasons = Vec::new();
-        let mut hand_out = |class: ClassId, speller: Item| {
-            if Observable::of(program).lookup_elsewhere(class) {
-                let speller = program.subject(speller);
-                reasons.push((class, format!("{speller} spells its name, which the JDK or a library may look up")));
-            }
-        };
-        let mut hashed = Vec::new();
-        for (holder, uses) in &self.survey.classes {
-            for item in program[*holder].members().chain([Item::from(*holder)]) {
-                strings_in_annotations(program, item).into_iter().filter_map(named).for_each(|it| hand_out(it, item));
-            }
-            let spells_any = uses.strings.iter().any(|&text| named(text).is_some());
-            for method in
-                program[*holder].methods().filter(|&it| spells_any && !spellings::restores_lambdas(program, it))
-            {
-                spellings::with_function(program, bodies, method, |function| {
-                    let found = spellings::find(program, function);
-                    let switched_on = found.iter().filter(|it| it.is_hashed).filter_map(|it| named(it.text));
-                    hashed.extend(
-                        switched_on.map(|it| (it, format!("{} switches on its name", program.subject(method)))),
-                    );
-                    other_strings(function, &found).filter_map(named).for_each(|it| hand_out(it, method.into()));
-                });
-            }
-        }
-        reasons.extend(hashed);
-        reasons
-    }
-
-    fn spelled_in_resources(&self, program: &Program, moving: &IndexMap<ClassId, Type>) -> Reasons {
-        let sought = moving.keys().copied().filter(|&class| Observable::of(program).lookup_elsewhere(class));
-        let spellings = |class: ClassId| {
-            let ty = program[class].ty();
-            [(ty.internal_name(), class), (ty.binary_name().as_bytes(), class)]
-        };
-        let sought: FxHashMap<&[u8], ClassId> = sought.flat_map(spellings).collect();
-        let is_in_name = |byte: &u8| byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b'$' | b'.' | b'/' | 0x80..);
-        let mut reasons = Vec::new();
-        for resource in self.resources.iter().filter(|_| !sought.is_empty()) {
-            let why = || format!("{} spells its name, which the JDK or a library may look up", resource.path);
-            let words = resource.content.split(|byte| !is_in_name(byte));
-            reasons.extend(words.filter_map(|word| Some((*sought.get(word)?, why()))));
-        }
-        reasons
     }
 }
 
@@ -211,30 +171,4 @@ fn bound_natively(program: &Program) -> Reasons {
 fn class_spelled(program: &Program, text: &[u8]) -> Option<ClassId> {
     let internal: Vec<u8> = text.iter().map(|&byte| if byte == b'.' { b'/' } else { byte }).collect();
     program.input_class(Type::from_descriptor(&internal).or_else(|_| Type::from_internal_name(&internal)).ok()?)
-}
-
-/// The string constants of a function, once for each use that is not among `known`.
-fn other_strings<'a>(function: &'a Function, known: &'a [spellings::Spelling]) -> impl Iterator<Item = Symbol> {
-    let operands = function.prims().flat_map(move |(call, prim)| {
-        let is_known = move |operand: usize| known.iter().any(|it| (it.call, it.operand) == (call, operand));
-        prim.args.iter().enumerate().filter(move |&(operand, _)| !is_known(operand)).map(|(_, value)| value)
-    });
-    operands.chain(function.jumps().flat_map(|jump| &jump.args)).filter_map(|&value| text_of(function, value))
-}
-
-/// Kotlin's metadata is left out, since it is rewritten.
-fn strings_in_annotations(program: &Program, item: Item) -> Vec<Symbol> {
-    let annotations = program.attributes_of(item).annotations.visible.iter();
-    let others = annotations.filter(|it| it.ty.internal_name() != b"kotlin/Metadata");
-    let mut pending: Vec<&ElementValue> = others.flat_map(|it| &it.elements).map(|(_, value)| value).collect();
-    let mut strings = Vec::new();
-    while let Some(value) = pending.pop() {
-        match value {
-            ElementValue::Constant(_, Constant::String(text)) => strings.push(*text),
-            ElementValue::Annotation(inner) => pending.extend(inner.elements.iter().map(|(_, value)| value)),
-            ElementValue::Array(values) => pending.extend(values),
-            _ => {}
-        }
-    }
-    strings
 }

@@ -30,6 +30,9 @@ impl Analysis<'_> {
             (Effect::ReadAnnotations(only), _) => self.read_annotations(item, only, site),
             (Effect::Name { style, is_whole }, Item::Class(class)) => {
                 self.see(class, if style == Style::Package { Seen::PACKAGE } else { Seen::NAME }, site);
+                if style != Style::Simple {
+                    self.see(class, Seen::NAME_AS_TEXT, site);
+                }
                 if style == Style::Package && matches!(self.sets.origin(set), Origin::Constant(_)) {
                     self.asked_packages.insert(class);
                 }

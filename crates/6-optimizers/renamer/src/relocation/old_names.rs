@@ -1,0 +1,139 @@
+//! Has the tests for the start of a name look at the old name.
+//!
+//! ```java
+//! name.startsWith("gson.")      ⇒      Json$$OldNames.of(name).startsWith("gson.")
+//! ```
+//!
+//! No new constant would do if only some of the classes move, or if the constant comes from a list. This is sound
+//! because `of` gives the input's name for that of every class, and changes only strings that start with a new package.
+
+use indexmap::IndexMap;
+use jarpress_classfile::{Instruction, Version};
+use jarpress_ir::{Binding, Cont, Function, Op, Prim, Value, ValueType};
+use jarpress_names::{Condition, Constant, InvokeKind, Kind, MethodRef, Proto, Symbol, Type};
+use jarpress_program::{Bodies, ClassId, MethodId, Program};
+
+use super::helpers;
+use super::moves::Relocation;
+
+/// A call that tests whether one string starts with another.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub(super) struct Site {
+    pub(super) method: MethodId,
+    pub(super) call: Value,
+}
+
+/// Each start of new names with what it was before, the longest first. Both are empty or end with a dot.
+pub(super) struct OldNames(Vec<(String, String)>);
+
+impl OldNames {
+    /// `None` if the old name cannot be told from the new one, as when classes move into a package that has others.
+    pub(super) fn new(relocation: &Relocation, program: &Program, moving: &IndexMap<ClassId, Type>) -> Option<Self> {
+        let mut starts: Vec<(String, String)> = relocation.starts().collect();
+        starts.sort_by_key(|(new, _)| std::cmp::Reverse(new.len()));
+        let old_name = |name: String| {
+            starts.iter().find_map(|(new, old)| Some([old, name.strip_prefix(new)?].concat())).unwrap_or(name)
+        };
+        // A class that is asked to move may yet stay, so both of its names must lead back.
+        let leads_back = |class: &ClassId| {
+            let old = program[*class].ty();
+            [old].iter().chain(moving.get(class)).all(|ty| old_name(ty.to_string()) == old.to_string())
+        };
+        program.classes().iter().all(leads_back).then_some(Self(starts))
+    }
+
+    /// Rewrites the sites, each of which comes with whether its second operand may be a name too.
+    pub(super) fn install(
+        &self,
+        program: &mut Program,
+        bodies: &mut Bodies,
+        moving: &IndexMap<ClassId, Type>,
+        sites: &[(Site, bool)],
+    ) {
+        let mut of_jar: IndexMap<Option<usize>, MethodRef> = IndexMap::new();
+        for &(Site { method, call }, is_name_too) in sites {
+            let caller = program[method].holder();
+            let translate = *of_jar.entry(program.jar_of(caller)).or_insert_with(|| {
+                let moved = moving.iter().find(|(class, _)| program.jar_of(**class) == program.jar_of(caller));
+                let (neighbour, name) = moved.map_or((caller, program[caller].ty()), |(&class, &new)| (class, new));
+                let holder = helpers::free_name(program, name, "$$OldNames");
+                let proto = Proto::new(&[Type::STRING], Type::STRING);
+                let translate = MethodRef { holder, name: Symbol::new("of"), proto };
+                // Its code branches, and this version needs no stack map frames.
+                let file =
+                    helpers::class(holder, Version::java(5), Vec::new(), vec![helpers::method(translate, self.code())]);
+                helpers::add(program, file, neighbour);
+                translate
+            });
+            let function = bodies.get_mut(method).expect("a site is in a lifted method");
+            let name = as_string(function, function.as_prim(call).expect("a call is a primitive").args[0]);
+            for call in name.map(|name| cuts_off_prefix(function, name)).into_iter().flatten().chain([call]) {
+                translate_operand(function, call, 0, translate);
+            }
+            if is_name_too {
+                translate_operand(function, call, 1, translate);
+            }
+        }
+    }
+
+    /// For each start: `if (name.startsWith("new.")) return "old.".concat(name.substring(4));`, and the same for the
+    /// name of that package.
+    fn code(&self) -> Vec<Instruction> {
+        use Instruction::{If, Invoke, Load, Push, Return};
+        let call = |name: &str, descriptor: &str| {
+            Invoke(InvokeKind::Virtual, MethodRef::known("java/lang/String", name, descriptor))
+        };
+        let text = |text: &str| Push(Constant::String(Symbol::new(text)));
+        let (name, done) = (|| Load(Kind::Reference, 0), || Return(Some(Kind::Reference)));
+        let mut code = Vec::new();
+        let mut add_case = |test: Instruction, operand: &str, result: Vec<Instruction>| {
+            let next = (code.len() + 5 + result.len()) as u32;
+            code.extend(
+                [name(), text(operand), test, If(Condition::Eq, next)].into_iter().chain(result).chain([done()]),
+            );
+        };
+        for (new, old) in &self.0 {
+            let length = Push(Constant::Int(new.encode_utf16().count() as i32));
+            let rest = [name(), length, call("substring", "(I)Ljava/lang/String;")];
+            let joined =
+                [text(old)].into_iter().chain(rest).chain([call("concat", "(Ljava/lang/String;)Ljava/lang/String;")]);
+            add_case(call("startsWith", "(Ljava/lang/String;)Z"), new, joined.collect());
+            let [new, old] = [new, old].map(|start| start.trim_end_matches('.'));
+            add_case(call("equals", "(Ljava/lang/Object;)Z"), new, vec![text(old)]);
+        }
+        code.extend([name(), done()]);
+        code
+    }
+}
+
+/// The value as a `String`, if it is one. Kotlin casts a string to `CharSequence` before it passes it on.
+pub(super) fn as_string(function: &Function, value: Value) -> Option<Value> {
+    let uncast =
+        |&value: &Value| function.as_prim(value).filter(|it| matches!(it.op, Op::CheckCast(_))).map(|it| it.args[0]);
+    std::iter::successors(Some(value), uncast).find(|&it| function[it].ty == ValueType::Ref(Type::STRING))
+}
+
+/// The calls like `name.substring(prefix.length())`, which count on the old name too.
+fn cuts_off_prefix(function: &Function, name: Value) -> Vec<Value> {
+    let calls = |prim: &Prim, method: &str| matches!(prim.op, Op::Invoke(_, it) if it.holder == Type::STRING && it.name == method);
+    let is_length = |index: Value| {
+        function.as_literal(index).is_some() || function.as_prim(index).is_some_and(|it| calls(it, "length"))
+    };
+    let cuts = |prim: &Prim| {
+        calls(prim, "substring") && matches!(prim.args[..], [text, index] if text == name && is_length(index))
+    };
+    function.prims().filter(|(_, prim)| cuts(prim)).map(|(call, _)| call).collect()
+}
+
+/// The new call throws for `null` just as the old one would have, and to the same handlers.
+fn translate_operand(function: &mut Function, call: Value, operand: usize, translate: MethodRef) {
+    let old = function.as_prim(call).expect("a call is a primitive");
+    let Some(text) = as_string(function, old.args[operand]) else { return };
+    let op = Op::Invoke(InvokeKind::Static, translate);
+    let translated = function.add_prim(Prim { op, args: [text][..].into(), ..*old });
+    function.as_prim_mut(call).expect("a call is a primitive").args[operand] = translated;
+    let place =
+        |&cont: &Cont| Some((cont, function[cont].bindings.iter().position(|&it| it == Binding::LetPrim(call))?));
+    let (cont, index) = function.conts().iter().find_map(place).expect("the call is bound");
+    function[cont].bindings.insert(index, Binding::LetPrim(translated));
+}
