@@ -85,6 +85,7 @@ fn the_task_is_cached_wherever_the_project_is() {
     assert_eq!(outputs("second"), expected);
 
     build.write("first/common.pro", "-include unknown.pro");
-    build.write("first/unknown.pro", "");
+    build.write("first/unknown.pro", "-keep class Unused");
     assert_contains(&fails(press(&build, "first")), "unknown.pro, which is no input of this task");
+    assert_eq!(outputs("first"), expected);
 }

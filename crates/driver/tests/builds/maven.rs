@@ -2,7 +2,7 @@
 
 use std::fs;
 
-use jarpress_testkit::{Files, Jdk, cache_folder, stdout_of};
+use jarpress_testkit::{Files, Jdk, cache_folder, maven_jar, stdout_of};
 
 use crate::outputs::{CATALOG, MAPPING};
 use crate::{Build, assert_contains, assert_lacks, documented_arguments, examples, fails, passes};
@@ -152,7 +152,12 @@ fn the_jar_of_shade_is_pressed_wherever_it_goes() {
     passes(build.maven("package"));
     assert_is_shaded(&build);
     build.assert_maven_repeats(OUTPUT);
-    for place in ["<shadedArtifactAttached>true</shadedArtifactAttached>", "<finalName>all</finalName>"] {
+    let places = [
+        "<shadedArtifactAttached>true</shadedArtifactAttached>",
+        "<finalName>all</finalName>",
+        "<outputFile>out/all.jar</outputFile>",
+    ];
+    for place in places {
         let build = shop(&SHADE.replace("<relocations>", &format!("{place}<relocations>")));
         passes(build.maven("package"));
         assert_is_shaded(&build);
@@ -165,10 +170,37 @@ fn the_jar_of_shade_is_pressed_wherever_it_goes() {
 
 #[test]
 #[ignore = "slow: `cargo xtask builds` runs it"]
+fn what_a_bundled_jar_leaves_out_is_a_library() {
+    let left_out = "<outputFile>out/own.jar</outputFile>\
+                    <artifactSet><excludes><exclude>net.sf.jopt-simple:*</exclude></excludes></artifactSet>";
+    let (start, end) = (SHADE.find("<relocations>").unwrap(), SHADE.find("<transformers>").unwrap());
+    let shade = [&SHADE[..start], left_out, &SHADE[end..]].concat();
+    let assert_is_pressed = |build: &Build| {
+        assert_lacks(&passes(build.maven("package")), "missing");
+        let classes: Vec<_> = Files::read_jar(&build.path(OUTPUT)).classes().map(|(name, _)| name).collect();
+        assert!(classes.iter().all(|name| name.starts_with("shop.") && name != "shop.Unused"), "{classes:?}");
+        let jars = [build.path(OUTPUT), maven_jar("net.sf.jopt-simple:jopt-simple:5.0.4")];
+        let mut java = Jdk::get(17).java();
+        java.arg("-cp").arg(std::env::join_paths(jars).unwrap()).args(["shop.Main", "-d", "Bulk"]);
+        assert_eq!(stdout_of(&mut java), "90");
+    };
+    let shaded = shop(&shade);
+    assert_is_pressed(&shaded);
+    let build = shop("").with("made elsewhere.jar", shaded.read("out/own.jar"));
+    build.configure_plugin("<configuration><input>made elsewhere.jar</input></configuration>");
+    assert_is_pressed(&build);
+}
+
+#[test]
+#[ignore = "slow: `cargo xtask builds` runs it"]
 fn the_tests_find_a_missing_rule_and_record_it() {
     let build = Build::of("shop").with("pom.xml", pom(&dependencies(&[OPTION_PARSER, INJECT, JUNIT]), ""));
     let test = documented_arguments("Checking the result with your tests", "mvn");
+    let arguments = "<configuration><arguments><a>--report</a><a>report.html</a><a>--relocate=shop=moved</a></arguments></configuration>";
+    build.configure_plugin(arguments);
     assert_contains(&passes(build.maven(&test)), "pressed: true true");
+    assert!(!build.path("report.html").exists());
+    build.edit("pom.xml", arguments, "");
 
     build.configure_plugin("<configuration><trustRules>true</trustRules><rename>true</rename></configuration>");
     assert_contains(&fails(build.maven(&test)), "ClassNotFoundException: shop.BulkDiscount");
@@ -193,6 +225,25 @@ fn a_library_keeps_its_api_and_hides_its_dependencies() {
     build.edit("pom.xml", prefix, "<relocate><package>joptsimple=moved</package></relocate>");
     passes(build.maven("package -DskipTests"));
     build.assert_is_pressed_library(OUTPUT, "moved/");
+}
+
+#[test]
+#[ignore = "slow: `cargo xtask builds` runs it"]
+fn a_kotlin_library_leaves_the_standard_library_to_its_clients() {
+    let [configuration] = examples("builds.md", "Pressing a library", "xml");
+    let source = "package shop; public class Catalog { public kotlin.Pair<String, String> entry; }";
+    let build = Build::empty()
+        .with("pom.xml", pom(&dependencies(&["org.jetbrains.kotlin:kotlin-stdlib:2.3.20:compile"]), ""))
+        .with("src/main/java/shop/Catalog.java", source);
+    build.configure_plugin(&configuration);
+    let has_pair = || {
+        passes(build.maven("package"));
+        Files::read_jar(&build.path(OUTPUT)).contains_key("kotlin/Pair.class")
+    };
+    assert!(has_pair());
+    // The Kotlin compiler writes such a file.
+    build.write("src/main/resources/META-INF/shop.kotlin_module", "");
+    assert!(!has_pair());
 }
 
 #[test]
@@ -231,6 +282,16 @@ fn a_spring_boot_jar_starts_and_keeps_its_layers() {
     build.assert_is_pressed_boot_archive("target/shop-1.0.jar", OUTPUT, "BOOT-INF");
     assert_contains(&passes(build.maven("package -DskipTests")), "shop-1.0-min.jar is up to date.");
     assert_contains(&passes(build.maven("test-compile jarpress:test")), "pressed: true");
+}
+
+#[test]
+#[ignore = "slow: `cargo xtask builds` runs it"]
+fn a_spring_boot_jar_with_a_classifier_is_found() {
+    let build = boot_web("", &[]).without_tests();
+    let name = "<artifactId>spring-boot-maven-plugin</artifactId>";
+    build.edit("pom.xml", name, &format!("{name}<configuration><classifier>exec</classifier></configuration>"));
+    passes(build.maven("package"));
+    assert_contains(&Jdk::get(17).run_jar(&build.path(OUTPUT)), "/orders 201");
 }
 
 #[test]

@@ -8,6 +8,7 @@ import java.nio.file.FileSystems;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Comparator;
+import java.util.function.Predicate;
 import java.util.jar.Attributes;
 import java.util.jar.JarFile;
 import java.util.jar.Manifest;
@@ -26,6 +27,16 @@ final class Jars {
         } catch (ZipException notAJar) {
             // jarpress also takes class files, and reports a damaged jar by itself.
             return new Manifest();
+        }
+    }
+
+    /** Whether the input is a jar with an entry of such a name. */
+    static boolean hasEntry(File input, Predicate<String> accepts) throws IOException {
+        if (!input.isFile()) return false;
+        try (JarFile jar = new JarFile(input, false)) {
+            return jar.stream().anyMatch(entry -> accepts.test(entry.getName()));
+        } catch (ZipException notAJar) {
+            return false;
         }
     }
 

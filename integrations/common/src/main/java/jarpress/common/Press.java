@@ -6,6 +6,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.Iterator;
 import java.util.List;
 import java.util.SortedSet;
 import java.util.TreeSet;
@@ -19,6 +20,9 @@ public final class Press {
     public static final String RULES_FOLDER = "src/main/jarpress";
 
     private static final List<String> AGENT_ATTRIBUTES = List.of("Premain-Class", "Agent-Class");
+    /** The options among {@code arguments} that the build for tests leaves out. Each takes a value. */
+    private static final List<String> FOR_THE_JAR_ONLY =
+            List.of("--report", "--remarks", "--dump-dir", "--relocate", "--relocate-dependencies");
 
     /** The jars and class folders to shrink, in the order of the class path. The project's own come first. */
     public final List<File> inputs = new ArrayList<>();
@@ -65,7 +69,13 @@ public final class Press {
         relocate.forEach(pair -> words.add("--relocate=" + pair));
         if (relocateDependencies != null) words.add("--relocate-dependencies=" + relocateDependencies);
         List<File> jars = withMainClass(Jars.emptyFolder(binary.workFolder().resolve("inputs")));
-        if (api) jars.stream().limit(1).forEach(own -> words.add("--api=" + own));
+        if (api && !jars.isEmpty()) {
+            words.add("--api=" + jars.get(0));
+            for (File standard : kotlinOfClients(jars)) {
+                jars.remove(standard);
+                words.add("--lib=" + standard);
+            }
+        }
         if (applyMapping == null) return run(binary, words, jars);
 
         // The rule names a copy, so that no character of the real path can be taken for a part of the rule.
@@ -90,7 +100,12 @@ public final class Press {
     public List<File> writeForTests(Binary binary, List<File> tests, File folder, File mapping, boolean keepsJarsApart)
             throws IOException, JarpressException {
         Jars.emptyFolder(folder.toPath());
-        List<String> words = options();
+        List<String> words = new ArrayList<>();
+        for (Iterator<String> all = options().iterator(); all.hasNext(); ) {
+            String word = all.next();
+            if (!FOR_THE_JAR_ONLY.contains(word.split("=", 2)[0])) words.add(word);
+            else if (!word.contains("=") && all.hasNext()) all.next();
+        }
         words.add("--output=" + (keepsJarsApart ? folder : new File(folder, "pressed.jar")));
         words.add("--mapping=" + mapping);
         tests.forEach(test -> words.add("--caller=" + test));
@@ -100,6 +115,16 @@ public final class Press {
         List<File> ruleInputs = run(binary, words, inputs);
         ruleInputs.remove(entryPoints);
         return ruleInputs;
+    }
+
+    /** A Kotlin library shares the standard library with its clients, and a second, shrunk copy would break both. */
+    private static List<File> kotlinOfClients(List<File> jars) throws IOException {
+        List<File> standard = new ArrayList<>();
+        if (!Jars.hasEntry(jars.get(0), name -> name.endsWith(".kotlin_module"))) return standard;
+        for (File dependency : jars.subList(1, jars.size())) {
+            if (Jars.hasEntry(dependency, name -> name.startsWith("kotlin/"))) standard.add(dependency);
+        }
+        return standard;
     }
 
     private static List<File> run(Binary binary, List<String> words, List<File> inputs)

@@ -109,7 +109,12 @@ public abstract class PressingTask extends DefaultTask {
         press.mainClass = getMainClass().getOrNull();
         press.api = getApi().get();
         try {
-            checkDeclared(write(press, BinaryLocator.forTask(this, getExecutable(), getLayout())));
+            Binary binary = BinaryLocator.forTask(this, getExecutable(), getLayout());
+            EarlierOutputs earlier = new EarlierOutputs(getOutputs().getFiles(), binary.workFolder());
+            File undeclared = firstUndeclared(write(press, binary));
+            if (undeclared == null) return;
+            earlier.restore();
+            throw new GradleException("The rules use " + undeclared + ", which is no input of this task. Add it to `ruleInputs`.");
         } catch (JarpressException failure) {
             throw new GradleException(failure.getMessage());
         }
@@ -121,13 +126,12 @@ public abstract class PressingTask extends DefaultTask {
     }
 
     /** A file that Gradle does not know of could change without a new run, and the result would be stale. */
-    private void checkDeclared(List<File> ruleInputs) throws IOException {
+    private File firstUndeclared(List<File> ruleInputs) throws IOException {
         Set<File> declared = new HashSet<>();
         for (File input : getInputs().getFiles()) declared.add(input.getCanonicalFile());
         for (File used : ruleInputs) {
-            if (!declared.contains(used.getCanonicalFile())) {
-                throw new GradleException("The rules use " + used + ", which is no input of this task. Add it to `ruleInputs`.");
-            }
+            if (!declared.contains(used.getCanonicalFile())) return used;
         }
+        return null;
     }
 }
