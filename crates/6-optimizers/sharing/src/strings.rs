@@ -13,12 +13,12 @@ use indexmap::IndexMap;
 use jarpress_classfile::{FieldAttributes, FieldInfo, Flags};
 use jarpress_diagnostics::Remark;
 use jarpress_ir::{Binding, Function, Literal, Op, Prim, Value};
-use jarpress_names::{Constant, FieldAccess, FieldRef, Symbol, Type};
+use jarpress_names::{Constant, FieldAccess, FieldRef, Proto, Symbol, Type};
 use jarpress_pass::{Preserved, ProgramContext, ProgramPass};
 use jarpress_program::{Balance, Bodies, ClassId, Program};
 use jarpress_rewriting::place_for_shared_class;
 use rayon::prelude::*;
-use rustc_hash::{FxBuildHasher, FxHashMap};
+use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 
 /// The pool entries of a literal, beside its text.
 const LITERAL: usize = 6;
@@ -112,7 +112,30 @@ fn worthwhile_strings(program: &Program, bodies: &Bodies) -> Vec<(Symbol, usize)
     let saving = |(text, users): (Symbol, usize)| {
         Some((text, ((users - 1) * (text.as_bytes().len() + LITERAL)).checked_sub(users * READ + FIELD)?))
     };
-    users.into_iter().filter_map(saving).collect()
+    let mut worthwhile: Vec<(Symbol, usize)> = users.into_iter().filter_map(saving).collect();
+    let packages: FxHashSet<&[u8]> =
+        program.classes().iter().flat_map(|&it| packages_above(program[it].ty())).collect();
+    worthwhile.retain(|&(text, _)| !spells_name(program, &packages, text));
+    worthwhile
+}
+
+fn packages_above(class: Type) -> impl Iterator<Item = &'static [u8]> {
+    let name = class.internal_name();
+    (0..name.len()).filter(move |&end| name[end] == b'/').map(move |end| &name[..end])
+}
+
+/// Whether a text names one of `packages` or a class outside the JDK, or ends in a descriptor that does. Relocation and
+/// `-applymapping` rewrite such a literal according to its use, so it has to stay at that use.
+fn spells_name(program: &Program, packages: &FxHashSet<&[u8]>, text: Symbol) -> bool {
+    let may_move = |ty: Type| program.class(ty.element()).is_some_and(|class| !program[class].is_in_jdk());
+    let path: Vec<u8> = text.as_bytes().iter().map(|&byte| if byte == b'.' { b'/' } else { byte }).collect();
+    match path.iter().position(|&byte| byte == b'(') {
+        Some(start) => Proto::from_descriptor(&path[start..]).is_ok_and(|proto| proto.types().any(may_move)),
+        None => {
+            packages.contains(path.strip_suffix(b"/").unwrap_or(&path))
+                || Type::from_internal_name(&path).is_ok_and(may_move)
+        }
+    }
 }
 
 /// Puts a read of its field before each use of a shared string. Returns whether there was any.
