@@ -112,21 +112,26 @@ fn a_class_that_others_know_by_name_stays_with_a_note() {
             "app/Main.java",
             r#"package app; public class Main { public static void main(String[] args) throws Exception {
                 System.out.print(dep.Bridge.version() + java.beans.Beans.instantiate(null, "dep.Bean"));
-                switch (java.util.List.of(new dep.Case()).get(0).getClass().getName()) { case "dep.Case" -> System.out.print(" case"); }
+                switch (java.util.List.of(new dep.sub.Case()).get(0).getClass().getName()) { case "dep.sub.Case" -> System.out.print(" case"); }
             } }"#,
         ),
         ("dep/Bridge.java", "package dep; public class Bridge { static native void call(); public static String version() { return Helper.text(); } }"),
         ("dep/Helper.java", r#"package dep; class Helper { static String text() { return System.getProperty("text", "native "); } }"#),
         ("dep/Bean.java", r#"package dep; public class Bean { public String toString() { return "bean"; } }"#),
-        ("dep/Case.java", "package dep; public class Case {}"),
+        ("dep/sub/Case.java", "package dep.sub; public class Case {}"),
         ("dep/sub/Free.java", "package dep.sub; public class Free {}"),
     ]);
     let project = Project::new(&files.with_main_class("app.Main")).with("app.pro", "-keep class dep.sub.Free");
     let messages = project.press("app.jar -o out.jar --relocate dep=shaded --rules app.pro --passes=");
     assert_contains(&messages, "dep.Bridge, since it has native methods");
-    assert_contains(&messages, "dep.Case, since");
+    assert!(!messages.contains("dep.sub.Case"), "{messages}");
     assert_eq!(project.run_output(), "native bean case");
     assert!(project.output().contains_key("shaded/sub/Free.class"));
+
+    // Bytecode that is left as it is cannot be given the old name.
+    let project = project.with("app.pro", "-dontoptimize");
+    assert_contains(&project.press("app.jar -o out.jar --relocate dep=shaded --rules app.pro"), "dep.sub.Case, since");
+    assert_eq!(project.run_output(), "native bean case");
 }
 
 #[test]
@@ -242,6 +247,30 @@ fn a_resource_that_the_jdk_or_a_library_is_asked_for_is_in_both_places() {
     assert_eq!(run_hosted(&project, "out.jar"), "hello true true");
     let output = project.output();
     assert!(output.contains_key("x/sql/0.sql") && !output.contains_key("dep/own.txt"), "{:?}", output.keys());
+}
+
+#[test]
+fn a_name_that_many_classes_spell_follows_in_each() {
+    const PACKAGE: &str = "dep.with.a.name.that.is.lengthy.enough.to.be.worth.sharing";
+    let check = |number: u32| {
+        format!(
+            r#"class Check{number} {{ public static String of(Object it, int depth) {{
+                return depth > 0 ? of(it, depth - 1) : " " + it.getClass().getName().equals("{PACKAGE}.Plain")
+                    + it.getClass().getPackageName().equals("{PACKAGE}"); }} }}"#
+        )
+    };
+    let calls: String = (0..12).map(|number| format!("System.out.print(Check{number}.of(it, 1));")).collect();
+    let main = format!(
+        "public class Main {{ public static void main(String[] args) {{
+            for (Object it : new Object[] {{new {PACKAGE}.Plain(), args}}) {{ {calls} }} }} }} {}",
+        (0..12).map(check).collect::<String>()
+    );
+    let (folder, plain) = (PACKAGE.replace('.', "/"), format!("package {PACKAGE}; public class Plain {{}}"));
+    let files = Jdk::get(17).compile(&[("Main.java", &main), (&format!("{folder}/Plain.java"), &plain)]);
+    let project = Project::new(&files.with_main_class("Main"));
+    project.press("app.jar -o out.jar --relocate dep=x.dep --passes string-sharing");
+    assert_eq!(project.run_output(), " truetrue".repeat(12) + &" falsefalse".repeat(12));
+    assert!(project.output().contains_key(&format!("x/{folder}/Plain.class")));
 }
 
 #[test]

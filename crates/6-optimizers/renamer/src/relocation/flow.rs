@@ -76,7 +76,7 @@ pub(super) struct Flow {
     partners: FxHashMap<Node, Vec<(Node, Test)>>,
     names: Vec<(Node, Option<Type>)>,
     pub(super) constants: Vec<Source>,
-    /// The tests for the start of a string that [can be given old names](super::old_names), with their operands. They
+    /// The comparisons that [can be given old names](super::old_names), with their operands. They
     /// count as no comparison.
     pub(super) restorable: Vec<(Site, [Node; 2])>,
 }
@@ -87,7 +87,7 @@ impl Flow {
         let of_method = |&method: &MethodId| {
             spellings::with_function(program, bodies, method, |function| {
                 let can_restore = has_old_names && matches!(bodies.of(program, method), Body::Lifted(_));
-                Reader { program, method, function, can_restore, facts: Facts::default() }.read()
+                Reader { program, bodies, method, function, can_restore, facts: Facts::default() }.read()
             })
         };
         let parts: Vec<Option<Facts>> = methods.par_iter().balanced().map(of_method).collect();
@@ -172,9 +172,20 @@ fn may_hold_text(ty: Type) -> bool {
         || ty.is_class() && (is_builder(ty) || others.contains(&ty.internal_name()))
 }
 
+/// Whether a function does nothing but build a string.
+fn only_joins(function: &Function) -> bool {
+    let is_step = |op: Op| match op {
+        Op::New(ty) => is_builder(ty),
+        Op::Construct(called) | Op::Invoke(_, called) => is_builder(called.holder),
+        _ => false,
+    };
+    function.result_type() == ValueType::Ref(Type::STRING) && function.prims().all(|(_, prim)| is_step(prim.op))
+}
+
 /// Gathers the facts of one method.
 struct Reader<'a> {
     program: &'a Program,
+    bodies: &'a Bodies,
     method: MethodId,
     function: &'a Function,
     can_restore: bool,
@@ -202,10 +213,11 @@ impl Reader<'_> {
             }
         }
         let found = spellings::find(self.program, function);
-        let follows = |it: &&spellings::Spelling| it.sense == Sense::Compared && self.is_whole(it.text);
+        let follows =
+            |it: &&spellings::Spelling| it.sense == Sense::Compared && !it.is_hashed && self.is_whole(it.text);
         let rewritten: FxHashSet<Value> = found.iter().filter(follows).map(|it| it.call).collect();
         for (call, prim) in function.prims() {
-            match self.restorable_operands(prim) {
+            match self.restorable_operands(prim, rewritten.contains(&call)) {
                 Some(operands) => self.facts.restorable.push((Site { method: self.method, call }, operands)),
                 None if rewritten.contains(&call) => {}
                 None => self.prim(call, prim),
@@ -225,11 +237,18 @@ impl Reader<'_> {
         self.facts
     }
 
-    fn restorable_operands(&self, prim: &Prim) -> Option<[Node; 2]> {
-        let (Op::Invoke(_, called), &[text, start, ..]) = (prim.op, &prim.args[..]) else { return None };
-        let is_test = || matches!(Handling::of(self.program, called), Handling::Compares(Test::Start));
-        let is_restorable = self.can_restore && as_string(self.function, text).is_some() && is_test();
-        Some([self.node(text).filter(|_| is_restorable)?, self.node(start)?])
+    /// The operand that may be a name, and then what it is tested for.
+    fn restorable_operands(&self, prim: &Prim, is_rewritten: bool) -> Option<[Node; 2]> {
+        let (Op::Invoke(_, called), &[a, b, ..]) = (prim.op, &prim.args[..]) else { return None };
+        let is_constant = |value: Value| text_of(self.function, value).is_some();
+        let [name, other] =
+            match (self.can_restore && spellings::compares(called)).then(|| Handling::of(self.program, called))? {
+                Handling::Compares(Test::Start) => [a, b],
+                Handling::Compares(Test::Whole) if !is_rewritten && is_constant(b) => [a, b],
+                Handling::Compares(Test::Whole) if !is_rewritten && is_constant(a) => [b, a],
+                _ => return None,
+            };
+        as_string(self.function, name).and(Some([self.node(name)?, self.node(other)?]))
     }
 
     /// Whether a text is the name of a class or of a package, and so can be given the new one.
@@ -335,6 +354,13 @@ impl Reader<'_> {
 
     fn call(&mut self, called: MethodRef, operands: &[Option<Node>], result: Option<Node>) {
         match Handling::of(self.program, called) {
+            // Such a method serves many callers, whose strings would otherwise all run together.
+            Handling::Own(method)
+                if self.program[method].is_static() && self.bodies.get(method).is_some_and(only_joins) =>
+            {
+                self.join(operands, result);
+                self.edge(Some(Node::Result(Callee::Exact(method))), result);
+            }
             Handling::Own(method) => {
                 let callee = callee(self.program, method);
                 operands.iter().enumerate().for_each(|(index, &it)| self.edge(it, Some(Node::Param(callee, index))));

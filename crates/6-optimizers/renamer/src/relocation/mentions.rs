@@ -5,6 +5,7 @@
 
 use indexmap::{IndexMap, IndexSet};
 use jarpress_classfile::ElementValue;
+use jarpress_ir::Value;
 use jarpress_names::{Constant, Symbol, Type};
 use jarpress_program::{ClassId, Item, Program};
 use jarpress_reflection::Observable;
@@ -146,9 +147,9 @@ impl<'a> Mentions<'a> {
         reasons
     }
 
-    /// The sites that may test a name for a start which only its old or its new form has. Each comes with whether that
-    /// start may be a name too.
-    pub(super) fn tests_of_names(&self, moving: &IndexMap<ClassId, Type>) -> Vec<(Site, bool)> {
+    /// The sites that may test a name for a text which only its old or its new form starts with. Each comes with the
+    /// operands that may be names.
+    pub(super) fn tests_of_names(&self, moving: &IndexMap<ClassId, Type>) -> Vec<(Site, Vec<Value>)> {
         let both_names = moving.iter().flat_map(|(&class, &new)| [(self.program[class].ty(), class), (new, class)]);
         let moved = SortedNames::of(both_names);
         let is_start = |word: &[u8]| {
@@ -162,7 +163,9 @@ impl<'a> Mentions<'a> {
             reached.contains(&node) || is_stored(reached) && self.from_heap.contains(&node)
         };
         let tests = self.flow.restorable.iter().filter(|&&(_, [text, start])| has(&names, text) && has(&starts, start));
-        tests.map(|&(site, [_, start])| (site, has(&names, start))).collect()
+        let as_name =
+            |node: Node| if let Node::Value(_, value) = node { has(&names, node).then_some(value) } else { None };
+        tests.map(|&(site, operands)| (site, operands.into_iter().filter_map(as_name).collect())).collect()
     }
 
     /// Those of `paths` that the JDK or a library may be asked for: by the path, by a folder, or as a resource bundle.

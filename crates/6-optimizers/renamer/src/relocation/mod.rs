@@ -73,7 +73,7 @@ impl Relocation {
         let flow = Flow::of(program, bodies, &families, old_names.is_some());
         let (mentions, unmovable) = (&Mentions::new(program, &flow, resources), &self.held);
         let tests = mentions.tests_of_names(&moving);
-        let restored = &tests.iter().map(|&(site, _)| site).collect();
+        let restored = &tests.iter().map(|(site, _)| *site).collect();
         let evidence =
             staying::Evidence { survey: &survey, families: &families, needs: &needs, mentions, restored, unmovable };
         let stayed = evidence.hold_back(program, bodies, &mut moving);

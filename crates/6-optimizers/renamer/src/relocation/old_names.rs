@@ -1,22 +1,22 @@
-//! Has the tests for the start of a name look at the old name.
+//! Has the tests for the start of a name, and for its being a constant, look at the old name.
 //!
 //! ```java
 //! name.startsWith("gson.")      ⇒      Json$$OldNames.of(name).startsWith("gson.")
 //! ```
 //!
-//! No new constant would do if only some of the classes move, or if the constant comes from a list. This is sound
+//! No new constant would do if only some of the classes move, if the constant comes from a list, or in a `switch`. This is sound
 //! because `of` gives the input's name for that of every class, and changes only strings that start with a new package.
 
 use indexmap::IndexMap;
 use jarpress_classfile::{Instruction, Version};
-use jarpress_ir::{Binding, Cont, Function, Op, Prim, Value, ValueType};
+use jarpress_ir::{Binding, Cont, Function, Op, Prim, Tail, Value, ValueType};
 use jarpress_names::{Condition, Constant, InvokeKind, Kind, MethodRef, Proto, Symbol, Type};
 use jarpress_program::{Bodies, ClassId, MethodId, Program};
 
 use super::helpers;
 use super::moves::Relocation;
 
-/// A call that tests whether one string starts with another.
+/// A call that tests whether one string starts with another, or equals it.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(super) struct Site {
     pub(super) method: MethodId,
@@ -42,16 +42,16 @@ impl OldNames {
         program.classes().iter().all(leads_back).then_some(Self(starts))
     }
 
-    /// Rewrites the sites, each of which comes with whether its second operand may be a name too.
+    /// Rewrites the sites, each of which comes with the operands that may be names.
     pub(super) fn install(
         &self,
         program: &mut Program,
         bodies: &mut Bodies,
         moving: &IndexMap<ClassId, Type>,
-        sites: &[(Site, bool)],
+        sites: &[(Site, Vec<Value>)],
     ) {
         let mut of_jar: IndexMap<Option<usize>, MethodRef> = IndexMap::new();
-        for &(Site { method, call }, is_name_too) in sites {
+        for &(Site { method, call }, ref names) in sites {
             let caller = program[method].holder();
             let translate = *of_jar.entry(program.jar_of(caller)).or_insert_with(|| {
                 let moved = moving.iter().find(|(class, _)| program.jar_of(**class) == program.jar_of(caller));
@@ -66,26 +66,24 @@ impl OldNames {
                 translate
             });
             let function = bodies.get_mut(method).expect("a site is in a lifted method");
-            let name = as_string(function, function.as_prim(call).expect("a call is a primitive").args[0]);
-            for call in name.map(|name| cuts_off_prefix(function, name)).into_iter().flatten().chain([call]) {
-                translate_operand(function, call, 0, translate);
-            }
-            if is_name_too {
-                translate_operand(function, call, 1, translate);
+            for name in names.iter().filter_map(|&name| as_string(function, name)).collect::<Vec<Value>>() {
+                for call in companions(function, name).into_iter().chain([call]) {
+                    translate_operand(function, call, name, translate);
+                }
             }
         }
     }
 
     /// For each start: `if (name.startsWith("new.")) return "old.".concat(name.substring(4));`, and the same for the
-    /// name of that package.
+    /// name of that package. `null` stays as it is.
     fn code(&self) -> Vec<Instruction> {
-        use Instruction::{If, Invoke, Load, Push, Return};
+        use Instruction::{If, IfNull, Invoke, Load, Push, Return};
         let call = |name: &str, descriptor: &str| {
             Invoke(InvokeKind::Virtual, MethodRef::known("java/lang/String", name, descriptor))
         };
         let text = |text: &str| Push(Constant::String(Symbol::new(text)));
         let (name, done) = (|| Load(Kind::Reference, 0), || Return(Some(Kind::Reference)));
-        let mut code = Vec::new();
+        let mut code = vec![name(), IfNull(Condition::Ne, 4), name(), done()];
         let mut add_case = |test: Instruction, operand: &str, result: Vec<Instruction>| {
             let next = (code.len() + 5 + result.len()) as u32;
             code.extend(
@@ -113,24 +111,31 @@ pub(super) fn as_string(function: &Function, value: Value) -> Option<Value> {
     std::iter::successors(Some(value), uncast).find(|&it| function[it].ty == ValueType::Ref(Type::STRING))
 }
 
-/// The calls like `name.substring(prefix.length())`, which count on the old name too.
-fn cuts_off_prefix(function: &Function, name: Value) -> Vec<Value> {
-    let calls = |prim: &Prim, method: &str| matches!(prim.op, Op::Invoke(_, it) if it.holder == Type::STRING && it.name == method);
+/// The calls that go with a test of `name`, and so need the old name too: `name.substring(prefix.length())`, and the
+/// `name.hashCode()` of a `switch`.
+fn companions(function: &Function, name: Value) -> Vec<Value> {
+    let calls = |prim: &Prim, method: &str| matches!(prim.op, Op::Invoke(_, it) if it.name == method);
     let is_length = |index: Value| {
         function.as_literal(index).is_some() || function.as_prim(index).is_some_and(|it| calls(it, "length"))
     };
-    let cuts = |prim: &Prim| {
-        calls(prim, "substring") && matches!(prim.args[..], [text, index] if text == name && is_length(index))
+    // A `switch` with few cases has become branches.
+    let is_decisive = |hash: Value| {
+        let mut tails = function.conts().iter().map(|&cont| &function[cont].tail);
+        tails.any(|tail| matches!(tail, Tail::Switch(_) | Tail::Branch(_)) && tail.operands().contains(&hash))
     };
-    function.prims().filter(|(_, prim)| cuts(prim)).map(|(call, _)| call).collect()
+    let is_companion = |&(call, prim): &(Value, &Prim)| match prim.args[..] {
+        [text] => text == name && calls(prim, "hashCode") && is_decisive(call),
+        [text, index] => text == name && calls(prim, "substring") && is_length(index),
+        _ => false,
+    };
+    function.prims().filter(is_companion).map(|(call, _)| call).collect()
 }
 
-/// The new call throws for `null` just as the old one would have, and to the same handlers.
-fn translate_operand(function: &mut Function, call: Value, operand: usize, translate: MethodRef) {
+/// Has `call` take the old form of `name`.
+fn translate_operand(function: &mut Function, call: Value, name: Value, translate: MethodRef) {
     let old = function.as_prim(call).expect("a call is a primitive");
-    let Some(text) = as_string(function, old.args[operand]) else { return };
-    let op = Op::Invoke(InvokeKind::Static, translate);
-    let translated = function.add_prim(Prim { op, args: [text][..].into(), ..*old });
+    let Some(operand) = old.args.iter().position(|&it| as_string(function, it) == Some(name)) else { return };
+    let translated = function.add_prim(old.sibling(Op::Invoke(InvokeKind::Static, translate), &[name]));
     function.as_prim_mut(call).expect("a call is a primitive").args[operand] = translated;
     let place =
         |&cont: &Cont| Some((cont, function[cont].bindings.iter().position(|&it| it == Binding::LetPrim(call))?));

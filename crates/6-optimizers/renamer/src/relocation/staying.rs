@@ -21,7 +21,7 @@ pub(super) struct Evidence<'a> {
     pub(super) families: &'a Families,
     pub(super) needs: &'a Needs,
     pub(super) mentions: &'a Mentions<'a>,
-    /// The tests for a prefix that will be given old names.
+    /// The comparisons that will be given old names.
     pub(super) restored: &'a FxHashSet<Site>,
     pub(super) unmovable: &'a [(ClassId, &'a str)],
 }
