@@ -14,7 +14,7 @@ use jarpress_program::{Balance, Bodies, Body, FieldId, Item, MethodId, Program};
 use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::handling::{Handling, Test, is_builder};
+use super::handling::{Handling, Registry, Test, is_builder};
 use super::old_names::{Site, as_string};
 use crate::families::Families;
 use crate::spellings::{self, Lookup, Sense, text_of};
@@ -32,8 +32,8 @@ pub(super) enum Node {
     Heap,
     /// The values of maps. They are in the heap too, but are not what a look-up in the map compares.
     MapValues,
-    /// The names of the loggers and of the system properties that the program sets.
-    Settings,
+    /// The names of the loggers, or of the system properties that the program sets.
+    Settings(Registry),
     /// Code that may take a string for the path of a resource, and that cannot be made to translate it.
     Foreign,
     Value(MethodId, Value),
@@ -376,9 +376,9 @@ impl Reader<'_> {
                 operands.iter().for_each(|&key| self.compare(key, Some(Node::Heap), test));
                 self.store(operands, result);
             }
-            Handling::Configures { writes } => {
-                self.compare(operands[0], Some(Node::Settings), Test::Whole);
-                self.edge(operands[0], writes.then_some(Node::Settings));
+            Handling::Configures { registry, writes } => {
+                self.compare(operands[0], Some(Node::Settings(registry)), Test::Whole);
+                self.edge(operands[0], writes.then_some(Node::Settings(registry)));
                 operands[1..].iter().for_each(|&value| self.edge(value, Some(Node::MapValues)));
                 self.edge(Some(Node::Heap), result);
             }

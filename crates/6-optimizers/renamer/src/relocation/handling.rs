@@ -15,6 +15,13 @@ pub(super) enum Test {
     Part,
 }
 
+/// Where the JDK keeps settings under a name.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub(super) enum Registry {
+    Loggers,
+    Properties,
+}
+
 pub(super) enum Handling {
     /// It is the program's, so its code tells.
     Own(MethodId),
@@ -29,7 +36,7 @@ pub(super) enum Handling {
     /// It stores them, and compares them with what is stored.
     Searches(Test),
     /// It reads or writes the system property or the logger that the first names.
-    Configures { writes: bool },
+    Configures { registry: Registry, writes: bool },
     /// It stores the last under a key, which it compares with what is stored.
     Puts,
     /// It may keep them, and return any that was kept.
@@ -104,11 +111,11 @@ impl Handling {
             b"java/lang/System" | b"java/lang/Boolean" | b"java/lang/Integer" | b"java/lang/Long"
                 if matches!(name, "getProperty" | "setProperty" | "getBoolean" | "getInteger" | "getLong") =>
             {
-                Self::Configures { writes: name == "setProperty" }
+                Self::Configures { registry: Registry::Properties, writes: name == "setProperty" }
             }
             b"java/util/regex/Pattern" => Self::Searches(Test::Part),
             b"java/util/logging/Logger" if name == "getLogger" => match called.proto.params() {
-                [_name] => Self::Configures { writes: true },
+                [_name] => Self::Configures { registry: Registry::Loggers, writes: true },
                 _name_and_bundle => Self::Opens { reads_objects: false },
             },
             class if OPENING.iter().any(|(it, names)| it.as_bytes() == class && names.contains(&name)) => {

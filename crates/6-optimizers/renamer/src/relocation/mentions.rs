@@ -75,7 +75,7 @@ impl<'a> Mentions<'a> {
         let mut partners = self.flow.partners_of(reached.iter().copied(), accepts);
         if is_stored(&reached) {
             // Programs copy settings in bulk, and that does not make each of their keys the name of a class.
-            let stored = self.from_heap.iter().copied().filter(|&node| node != Node::Settings);
+            let stored = self.from_heap.iter().copied().filter(|node| !matches!(node, Node::Settings(_)));
             partners.extend(self.flow.partners_of(stored, accepts));
         }
         Compared { has_heap: !partners.is_disjoint(&self.from_heap), partners }
