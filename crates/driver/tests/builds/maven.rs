@@ -286,12 +286,14 @@ fn a_spring_boot_jar_starts_and_keeps_its_layers() {
 
 #[test]
 #[ignore = "slow: `cargo xtask builds` runs it"]
-fn a_spring_boot_jar_with_a_classifier_is_found() {
+fn a_spring_boot_jar_with_a_classifier_is_found_and_its_nested_jars_are_relocated() {
     let build = boot_web("", &[]).without_tests();
     let name = "<artifactId>spring-boot-maven-plugin</artifactId>";
     build.edit("pom.xml", name, &format!("{name}<configuration><classifier>exec</classifier></configuration>"));
+    build.configure_plugin("<configuration><relocate><package>org.yaml=demo.yaml</package></relocate></configuration>");
     passes(build.maven("package"));
     assert_contains(&Jdk::get(17).run_jar(&build.path(OUTPUT)), "/orders 201");
+    assert_contains(&String::from_utf8(build.read("target/shop-1.0-min.map")).unwrap(), "-> demo.yaml.snakeyaml.Yaml:");
 }
 
 #[test]
