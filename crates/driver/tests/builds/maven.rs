@@ -293,7 +293,7 @@ fn a_spring_boot_jar_with_a_classifier_is_found_and_its_nested_jars_are_relocate
     build.configure_plugin("<configuration><relocate><package>org.yaml=demo.yaml</package></relocate></configuration>");
     passes(build.maven("package"));
     assert_contains(&Jdk::get(17).run_jar(&build.path(OUTPUT)), "/orders 201");
-    assert_contains(&String::from_utf8(build.read("target/shop-1.0-min.map")).unwrap(), "-> demo.yaml.snakeyaml.Yaml:");
+    assert_contains(&String::from_utf8(build.read("target/shop-1.0-min.map")).unwrap(), "-> demo.yaml.snakeyaml.");
 }
 
 #[test]

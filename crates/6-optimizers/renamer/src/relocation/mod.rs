@@ -30,9 +30,10 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use self::flow::Flow;
 use self::mentions::Mentions;
+pub use self::mentions::ResourceFile;
 pub use self::moves::{Relocation, RelocationError};
 use self::old_names::OldNames;
-pub use self::paths::{MovedResource, ResourceFile};
+pub use self::paths::MovedResource;
 use crate::access::{Needs, Packages};
 use crate::families::Families;
 use crate::spellings::{self, Sense};

@@ -6,27 +6,8 @@ use jarpress_program::{ClassId, Program};
 use jarpress_reflection::Observable;
 use rustc_hash::FxHashSet;
 
-use super::mentions::Mentions;
+use super::mentions::{Mentions, ResourceFile};
 use super::moves::{Relocation, RelocationError, split_release};
-
-/// A file or a directory of the inputs that is no class.
-#[derive(Clone, Debug)]
-#[non_exhaustive]
-pub struct ResourceFile {
-    /// Its path in the jar. That of a directory ends with a slash.
-    pub path: String,
-    /// The [number](jarpress_program::Origin::input) of its input.
-    pub input: u32,
-    /// Its content. Leave this empty if the names in it follow their classes anyway, as those in a service file do.
-    pub content: Vec<u8>,
-}
-
-impl ResourceFile {
-    /// A resource with these fields.
-    pub fn new(path: impl Into<String>, input: u32, content: Vec<u8>) -> Self {
-        Self { path: path.into(), input, content }
-    }
-}
 
 /// Where a resource goes.
 #[derive(Clone, PartialEq, Eq, Debug)]
