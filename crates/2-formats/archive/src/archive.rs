@@ -1,20 +1,19 @@
 //! One input: a jar, a jmod, a folder or a class file, as a list of named entries.
 
 use std::cell::RefCell;
-use std::fs::{self, File};
+use std::fs;
 use std::hash::BuildHasher;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::{fmt, io, mem};
 
 use hashbrown::HashTable;
-use libdeflater::Decompressor;
-use memmap2::Mmap;
+use libdeflater::{DecompressionError, Decompressor};
 use rawzip::{CompressionMethod, ZipArchive, ZipArchiveEntryWayfinder, ZipSliceArchive};
 use rustc_hash::FxBuildHasher;
 use walkdir::WalkDir;
 
-use crate::{ArchiveError, MAX_ENTRIES, MAX_ENTRY_SIZE, MAX_TOTAL_SIZE, Manifest, Problem};
+use crate::{ArchiveError, Content, MAX_ENTRIES, MAX_ENTRY_SIZE, MAX_TOTAL_SIZE, Manifest, Problem};
 
 const JMOD_MAGIC: &[u8] = b"JM\x01\x00";
 /// The part of a jmod that is on the class path. The rest is native code, manuals and the like.
@@ -72,19 +71,7 @@ impl Entry {
 }
 
 /// A zip's bytes: those of a file, or of an entry in another.
-enum Bytes {
-    Mapped(Mmap),
-    Owned(Vec<u8>),
-}
-
-impl AsRef<[u8]> for Bytes {
-    fn as_ref(&self) -> &[u8] {
-        match self {
-            Self::Mapped(bytes) => bytes,
-            Self::Owned(bytes) => bytes,
-        }
-    }
-}
+type Bytes = Content<'static>;
 
 #[derive(Clone)]
 enum Container {
@@ -104,14 +91,14 @@ pub struct Archive {
 impl Archive {
     /// Lists the entries at `path`. No entry is unpacked until it is read.
     ///
-    /// A jar is read into memory, so whatever happens to its file afterwards does not matter.
+    /// A jar of up to 128 MiB is read into memory, so whatever happens to its file afterwards does not matter.
     pub fn open(path: &Path) -> Result<Self, ArchiveError> {
-        Self::open_with(path, || fs::read(path).map(Bytes::Owned).map_err(|error| Problem::Read(error).in_file(path)))
+        Self::open_with(path, || Content::read(path).map_err(|error| Problem::Read(error).in_file(path)))
     }
 
     /// For a library, of which little is read.
     pub(crate) fn map(path: &Path) -> Result<Self, ArchiveError> {
-        Self::open_with(path, || map_file(path).map(Bytes::Mapped))
+        Self::open_with(path, || map_file(path))
     }
 
     fn open_with(path: &Path, bytes: impl FnOnce() -> Result<Bytes, ArchiveError>) -> Result<Self, ArchiveError> {
@@ -135,7 +122,7 @@ impl Archive {
         let absent = || Problem::Read(io::ErrorKind::NotFound.into()).in_entry(&self.path, name);
         let bytes = self.read(self.entry(name).ok_or_else(absent)?)?;
         let (path, mut listing) = (self.path_of(name), Listing::default());
-        let container = list_zip(&path, Bytes::Owned(bytes), &mut listing)?;
+        let container = list_zip(&path, bytes.into(), &mut listing)?;
         Ok(Self { path, container, listing })
     }
 
@@ -226,11 +213,16 @@ impl Archive {
 
     /// Unpacks an entry of this archive and checks its checksum.
     pub fn read(&self, entry: &Entry) -> Result<Vec<u8>, ArchiveError> {
+        self.content(entry).map(Content::into_owned)
+    }
+
+    /// The same for an entry of any size: a stored one is not copied, and a large one is not put on the heap.
+    pub fn content(&self, entry: &Entry) -> Result<Content<'_>, ArchiveError> {
         let bytes = match (&self.container, &entry.zipped) {
-            _ if entry.is_directory() => Ok(Vec::new()),
+            _ if entry.is_directory() => Ok(Content::default()),
             (Container::Zip { zip, .. }, Some(zipped)) => unpack(zip, zipped),
-            (Container::ClassFile, _) => fs::read(&self.path).map_err(Problem::Read),
-            _ => fs::read(self.path.join(&*entry.name)).map_err(Problem::Read),
+            (Container::ClassFile, _) => Content::read(&self.path).map_err(Problem::Read),
+            _ => Content::read(&self.path.join(&*entry.name)).map_err(Problem::Read),
         };
         bytes.map_err(|problem| problem.in_entry(&self.path, &entry.name))
     }
@@ -299,12 +291,8 @@ impl Listing {
     }
 }
 
-pub(crate) fn map_file(path: &Path) -> Result<Mmap, ArchiveError> {
-    #[allow(unsafe_code)]
-    // SAFETY: the bytes stay as they are unless another process rewrites the library in place during the run. A read
-    // then fails its checksum, or raises SIGBUS, which the binary reports. Our own output replaces files by renaming.
-    let map = |file: File| unsafe { Mmap::map(&file) };
-    File::open(path).and_then(map).map_err(|error| Problem::Read(error).in_file(path))
+pub(crate) fn map_file(path: &Path) -> Result<Bytes, ArchiveError> {
+    Content::map(path).map_err(|error| Problem::Read(error).in_file(path))
 }
 
 fn list_zip(path: &Path, bytes: Bytes, listing: &mut Listing) -> Result<Container, ArchiveError> {
@@ -360,22 +348,21 @@ fn not_utf8(path: &Path, name: &str) -> ArchiveError {
     Problem::malformed("the name is not UTF-8").in_entry(path, name)
 }
 
-fn unpack(zip: &ZipSliceArchive<Bytes>, zipped: &Zipped) -> Result<Vec<u8>, Problem> {
+fn unpack<'a>(zip: &'a ZipSliceArchive<Bytes>, zipped: &Zipped) -> Result<Content<'a>, Problem> {
     let damaged = |how: &dyn fmt::Display| Problem::malformed(format!("damaged ({how})"));
     let packed = zip.get_entry(zipped.wayfinder).map_err(|error| damaged(&error))?.data();
     let size = zipped.wayfinder.uncompressed_size_hint() as usize;
     let bytes = match zipped.method {
-        CompressionMethod::STORE => packed.to_vec(),
-        CompressionMethod::DEFLATE => {
-            let mut bytes = vec![0; size];
-            let filled = DECOMPRESSOR.with_borrow_mut(|inflater| inflater.deflate_decompress(packed, &mut bytes));
-            bytes.truncate(filled.map_err(|_| damaged(&"it does not inflate"))?);
-            bytes
-        }
+        CompressionMethod::STORE => packed.into(),
+        CompressionMethod::DEFLATE => inflate(packed, size).map_err(|_| damaged(&"it does not inflate"))?,
         method => return Err(Problem::Unsupported(format!("compression method {method}"))),
     };
     if bytes.len() != size || libdeflater::crc32(&bytes) != zipped.crc {
         return Err(damaged(&"wrong checksum"));
     }
     Ok(bytes)
+}
+
+pub(crate) fn inflate(packed: &[u8], size: usize) -> Result<Content<'static>, DecompressionError> {
+    Content::filled(size, |room| DECOMPRESSOR.with_borrow_mut(|inflater| inflater.deflate_decompress(packed, room)))
 }

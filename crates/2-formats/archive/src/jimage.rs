@@ -6,10 +6,8 @@
 use std::borrow::Cow;
 use std::path::{Path, PathBuf};
 
-use memmap2::Mmap;
-
 use crate::archive::{DECOMPRESSOR, map_file};
-use crate::{ArchiveError, MAX_ENTRY_SIZE, Problem};
+use crate::{ArchiveError, Content, MAX_ENTRY_SIZE, Problem};
 
 const MAGIC: u32 = 0xCAFE_DADA;
 const MAJOR_VERSION: u32 = 1;
@@ -40,7 +38,7 @@ pub(crate) struct Found<'a> {
 
 pub(crate) struct JImage {
     path: PathBuf,
-    bytes: Mmap,
+    bytes: Content<'static>,
     is_big_endian: bool,
     table_length: usize,
     locations_start: usize,
@@ -53,7 +51,7 @@ impl JImage {
         Self::read_header(path, map_file(path)?).map_err(|problem| problem.in_file(path))
     }
 
-    fn read_header(path: &Path, bytes: Mmap) -> Result<Self, Problem> {
+    fn read_header(path: &Path, bytes: Content<'static>) -> Result<Self, Problem> {
         let is_big_endian = bytes.starts_with(&MAGIC.to_be_bytes());
         let field = |index: usize| word(&bytes, 4 * index, is_big_endian);
         let table_length = field(4)? as usize;

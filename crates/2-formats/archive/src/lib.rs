@@ -20,6 +20,7 @@
 mod archive;
 mod atomic;
 mod class_path;
+mod content;
 mod error;
 mod jimage;
 mod manifest;
@@ -31,6 +32,7 @@ mod writer;
 pub use archive::{Archive, Entry};
 pub use atomic::{Batch, abandon_batches, write_atomically};
 pub use class_path::{ClassPath, find_jdk, is_jdk_home};
+pub use content::Content;
 pub use error::{ArchiveError, MAX_ENTRIES, MAX_ENTRY_SIZE, MAX_TOTAL_SIZE, Problem};
 pub use manifest::Manifest;
 pub use nesting::{Layout, Part};

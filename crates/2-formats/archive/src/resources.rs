@@ -3,12 +3,10 @@
 //! Of several resources with one name the first wins, as on a class path, except that service files and licences are
 //! joined. Signatures and the jar index are dropped: both describe classes that are about to change.
 
-use std::borrow::Cow;
-
 use indexmap::IndexMap;
 use rustc_hash::{FxBuildHasher, FxHashSet};
 
-use crate::{Archive, ArchiveError, Entry, JarEntry, Manifest, ServiceFile};
+use crate::{Archive, ArchiveError, Content, Entry, JarEntry, Manifest, ServiceFile};
 
 /// A file or directory on its way from the inputs to the output.
 #[derive(Debug)]
@@ -30,10 +28,10 @@ impl<'a> Resource<'a> {
     }
 
     /// The content.
-    pub fn read(&self) -> Result<Cow<'_, [u8]>, ArchiveError> {
+    pub fn read(&self) -> Result<Content<'_>, ArchiveError> {
         match &self.edited {
-            Some(bytes) => Ok(Cow::Borrowed(bytes)),
-            None => self.archive.read(self.entry).map(Cow::Owned),
+            Some(bytes) => Ok(bytes[..].into()),
+            None => self.archive.content(self.entry),
         }
     }
 
@@ -53,6 +51,8 @@ pub struct Resources<'a> {
     manifest: Option<Manifest>,
     by_name: IndexMap<&'a str, Resource<'a>, FxBuildHasher>,
     shadowed: Vec<Resource<'a>>,
+    /// The texts that have been joined to the first of their name, without the space around them.
+    joined: FxHashSet<(&'a str, Vec<u8>)>,
 }
 
 impl<'a> Resources<'a> {
@@ -77,14 +77,22 @@ impl<'a> Resources<'a> {
             self.by_name.insert(name, resource);
             return Ok(());
         };
-        let (old, new) = (first.read()?, resource.read()?);
-        if old == new {
+        let new = resource.read()?;
+        if *first.read()? == *new {
             return Ok(());
         }
         if ServiceFile::service_of(name).is_none() && !is_licence(name) {
+            drop(new);
             self.shadowed.push(resource);
-        } else if !String::from_utf8_lossy(&old).contains(&format!("\n{}\n", String::from_utf8_lossy(&new).trim())) {
-            first.edited = Some([&old[..], b"\n", &new, b"\n"].concat());
+            return Ok(());
+        }
+        if first.edited.is_none() {
+            let text = first.read()?.into_owned();
+            self.joined.insert((name, text.trim_ascii().to_vec()));
+            first.edited = Some(text);
+        }
+        if let (Some(all), true) = (&mut first.edited, self.joined.insert((name, new.trim_ascii().to_vec()))) {
+            all.extend([b"\n", &new[..], b"\n"].concat());
         }
         Ok(())
     }

@@ -3,16 +3,16 @@
 //! The headers are the smallest that the format allows: a fixed time, no data descriptors, and zip64 records only
 //! where a count or an offset needs them. The layouts are those of PKWARE's APPNOTE, section 4.3.
 
-use std::borrow::Cow;
 use std::cell::RefCell;
 use std::io::{self, Write};
 use std::path::Path;
+use std::thread::LocalKey;
 
 use libdeflater::{CompressionLvl, Compressor};
 use rawzip::time::{DosDateTime, UtcDateTime};
 
-use crate::archive::DECOMPRESSOR;
-use crate::{Archive, ArchiveError, Batch, Entry, MAX_ENTRY_SIZE, Manifest, Problem};
+use crate::archive::inflate;
+use crate::{Archive, ArchiveError, Batch, Content, Entry, MAX_ENTRY_SIZE, Manifest, Problem};
 
 const LOCAL_HEADER: &[u8] = b"PK\x03\x04";
 const DIRECTORY_HEADER: &[u8] = b"PK\x01\x02";
@@ -60,30 +60,29 @@ pub struct JarEntry<'a> {
     crc: u32,
     time: u32,
     size: usize,
-    packed: Cow<'a, [u8]>,
+    packed: Content<'a>,
     comment: Vec<u8>,
 }
 
 impl<'a> JarEntry<'a> {
     /// Deflates `bytes`, or stores them if that is no larger.
     pub fn compress(name: impl Into<String>, bytes: &[u8]) -> Self {
-        let mut packed = vec![0; bytes.len().saturating_sub(1)];
-        match COMPRESSOR.with_borrow_mut(|compressor| compressor.deflate_compress(bytes, &mut packed)) {
-            Ok(size) => Self::new(name, bytes, Method::Deflated, packed[..size].to_vec().into()),
-            Err(_) => Self::store(name, bytes),
+        match deflate(&COMPRESSOR, bytes, bytes.len()) {
+            Some(packed) => Self::new(name, bytes, Method::Deflated, packed),
+            None => Self::store(name, bytes),
         }
     }
 
     /// Leaves `bytes` uncompressed.
     pub fn store(name: impl Into<String>, bytes: &[u8]) -> Self {
-        Self::new(name, bytes, Method::Stored, bytes.to_vec().into())
+        Self::new(name, bytes, Method::Stored, Content::copied(bytes))
     }
 
     /// An input's entry, checked, and not deflated again if it is deflated already.
     ///
     /// A stored jar stays stored, since loaders of nested jars read it in place.
     pub fn copy(archive: &'a Archive, entry: &Entry) -> Result<Self, ArchiveError> {
-        let (name, bytes) = (entry.name(), archive.read(entry)?);
+        let (name, bytes) = (entry.name(), archive.content(entry)?);
         let copy = match archive.deflated(entry) {
             Some(packed) if packed.len() < bytes.len() => Self::new(name, &bytes, Method::Deflated, packed.into()),
             None if name.ends_with(".jar") => Self::store(name, &bytes),
@@ -95,11 +94,8 @@ impl<'a> JarEntry<'a> {
     /// The same file, deflated again with the most effort, if that is smaller. What is stored stays stored.
     pub fn compressed_most(self) -> Self {
         let Method::Deflated = self.method else { return self };
-        let mut packed = vec![0; self.packed.len()];
-        match BEST_COMPRESSOR.with_borrow_mut(|compressor| compressor.deflate_compress(&self.unpack(), &mut packed)) {
-            Ok(size) => Self { packed: packed[..size].to_vec().into(), ..self },
-            Err(_) => self,
-        }
+        let packed = deflate(&BEST_COMPRESSOR, &self.unpack(), self.packed.len());
+        Self { packed: packed.unwrap_or(self.packed), ..self }
     }
 
     /// The same file, with the comment of an entry that was read.
@@ -133,15 +129,16 @@ impl<'a> JarEntry<'a> {
     }
 
     /// The unpacked content.
-    pub fn unpack(&self) -> Cow<'_, [u8]> {
-        let Method::Deflated = self.method else { return Cow::Borrowed(&self.packed) };
-        let mut bytes = vec![0; self.size];
-        let inflated = DECOMPRESSOR.with_borrow_mut(|inflater| inflater.deflate_decompress(&self.packed, &mut bytes));
-        inflated.expect("the stream was made here, or has been inflated before");
-        Cow::Owned(bytes)
+    pub fn unpack(&self) -> Content<'_> {
+        match self.method {
+            Method::Stored => self.packed[..].into(),
+            Method::Deflated => {
+                inflate(&self.packed, self.size).expect("the stream was made here, or has been inflated before")
+            }
+        }
     }
 
-    fn new(name: impl Into<String>, bytes: &[u8], method: Method, packed: Cow<'a, [u8]>) -> Self {
+    fn new(name: impl Into<String>, bytes: &[u8], method: Method, packed: Content<'a>) -> Self {
         Self {
             name: name.into(),
             method,
@@ -172,6 +169,12 @@ impl<'a> JarEntry<'a> {
             Ok(())
         }
     }
+}
+
+/// `None` unless the stream is shorter than `limit`.
+fn deflate(compressor: &'static LocalKey<RefCell<Compressor>>, bytes: &[u8], limit: usize) -> Option<Content<'static>> {
+    Content::filled(limit.saturating_sub(1), |room| compressor.with_borrow_mut(|it| it.deflate_compress(bytes, room)))
+        .ok()
 }
 
 /// Writes one jar, as by [`Batch::add_jar`]. Returns its size.

@@ -4,6 +4,7 @@ use rustc_hash::FxHashSet;
 
 use crate::text::{Word, Words, unescaped};
 
+const PIECE: usize = 1 << 22;
 /// The first bytes of ELF, PE and Mach-O files. A universal Mach-O file starts like a class file, and holds one of these.
 const NATIVE_MAGIC: [&[u8]; 6] =
     [b"\x7fELF", b"MZ", b"\xfe\xed\xfa\xce", b"\xfe\xed\xfa\xcf", b"\xce\xfa\xed\xfe", b"\xcf\xfa\xed\xfe"];
@@ -30,7 +31,12 @@ impl Environment {
     pub fn add_resource(&mut self, path: &str, bytes: &[u8]) {
         self.add_path(path);
         self.words.read(bytes, drop);
-        unescaped(bytes).into_iter().for_each(|text| self.words.read(&text, drop));
+        // A huge text is unescaped in pieces, which overlap by more than the length of any name.
+        let pieces =
+            (0..bytes.len()).step_by(PIECE).map(|start| &bytes[start..bytes.len().min(start + PIECE + PIECE / 64)]);
+        if !bytes.contains(&0) {
+            pieces.filter_map(unescaped).for_each(|text| self.words.read(&text, drop));
+        }
         let is_universal =
             bytes.starts_with(b"\xca\xfe\xba\xbe\0\0\0") && bytes.get(7).is_some_and(|&count| count < 45);
         if is_universal || NATIVE_MAGIC.iter().any(|magic| bytes.starts_with(magic)) && bytes.contains(&0) {

@@ -40,7 +40,7 @@ pub(crate) fn gather(session: &Session<'_>, contents: &Contents<'_>) -> Result<E
         let files = folder.entries().iter().filter(|entry| !entry.is_directory() && !entry.name().ends_with(".class"));
         let files: Vec<_> = files.collect();
         environment = environment.merge(read(&files, |environment, entry| {
-            environment.add_resource("", &folder.read(entry)?);
+            environment.add_resource("", &folder.content(entry)?);
             Ok(())
         })?);
     }

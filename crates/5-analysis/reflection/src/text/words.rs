@@ -13,6 +13,11 @@ const MAX_LENGTH: usize = 512;
 /// How many parts may come before a class's name in a word, as in a path, and how many after it.
 const MAX_EXTRA_PARTS: usize = 4;
 
+/// Up to here, words are kept one by one. Only huge files of data have more.
+const MAX_LISTED: usize = 3 << 20;
+/// The filter for more than that takes 64 MiB.
+const FILTER_BITS: usize = 1 << 29;
+
 /// A name, without regard to how its parts are separated and to the case of its first letter.
 #[derive(Clone, Copy, PartialEq, Eq, Hash, Debug)]
 pub(crate) struct Word(u64);
@@ -33,6 +38,11 @@ impl Word {
         Self::hash(1, name)
     }
 
+    /// The places of its bits in a filter, each as an index and a mask.
+    fn bits(self) -> [(usize, u64); 2] {
+        [self.0, self.0 >> 32].map(|hash| (hash as usize % FILTER_BITS / 64, 1 << (hash % 64)))
+    }
+
     fn hash(kind: u8, name: &[u8]) -> Self {
         let mut bytes: SmallVec<[u8; 128]> =
             name.iter().map(|&byte| if is_separator(byte) { b'/' } else { byte }).collect();
@@ -46,7 +56,13 @@ impl Word {
 
 /// The words of some texts.
 #[derive(Clone, Default, Debug)]
-pub(crate) struct Words(FxHashSet<Word>);
+pub(crate) struct Words {
+    listed: FxHashSet<Word>,
+    /// Takes over from `listed` when that gets too large. It is a Bloom filter, which errs only towards having a word.
+    bits: Vec<u64>,
+    /// Runs of letters that need not be taken apart again.
+    recent_runs: FxHashSet<Word>,
+}
 
 fn is_separator(byte: u8) -> bool {
     matches!(byte, b'.' | b'/' | b'$')
@@ -54,14 +70,29 @@ fn is_separator(byte: u8) -> bool {
 
 impl Words {
     pub(crate) fn contains(&self, word: Word) -> bool {
-        self.0.contains(&word)
+        match self.bits.is_empty() {
+            true => self.listed.contains(&word),
+            false => word.bits().iter().all(|&(index, mask)| self.bits[index] & mask != 0),
+        }
+    }
+
+    /// Returns whether the word may be new.
+    fn insert(&mut self, word: Word) -> bool {
+        if self.bits.is_empty() && (self.listed.len() < MAX_LISTED || self.listed.contains(&word)) {
+            return self.listed.insert(word);
+        }
+        self.bits.resize(FILTER_BITS / 64, 0);
+        let all = std::mem::take(&mut self.listed).into_iter().chain([word]);
+        all.flat_map(Word::bits).for_each(|(index, mask)| self.bits[index] |= mask);
+        true
     }
 
     pub(crate) fn absorb(&mut self, mut other: Self) {
-        if other.0.len() > self.0.len() {
+        if (other.bits.len(), other.listed.len()) > (self.bits.len(), self.listed.len()) {
             std::mem::swap(self, &mut other);
         }
-        self.0.extend(other.0);
+        self.bits.iter_mut().zip(other.bits).for_each(|(own, other)| *own |= other);
+        other.listed.into_iter().for_each(|word| _ = self.insert(word));
     }
 
     /// Adds the words of a text, and tells `on_new` of those that are new. A binary file has its names in ASCII.
@@ -74,9 +105,12 @@ impl Words {
         let endings = after_conversions.filter_map(|rest| rest.split(|&byte| !is_in_name(byte)).next());
         let runs = text.split(|&byte| !is_in_name(byte)).chain(endings);
         for run in runs.filter(|run| (1..=MAX_LENGTH).contains(&run.len())) {
-            if self.0.insert(Word::hash(2, run)) {
+            if self.recent_runs.len() == MAX_LISTED / 4 {
+                self.recent_runs.clear();
+            }
+            if self.recent_runs.insert(Word::hash(2, run)) {
                 words_in(run, |word| {
-                    if self.0.insert(word) {
+                    if self.insert(word) {
                         on_new(word);
                     }
                 });
@@ -111,6 +145,19 @@ fn words_in(run: &[u8], mut add: impl FnMut(Word)) {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn no_word_is_lost_when_the_filter_takes_over() {
+        let numbered = |number: usize| Word::simple(&number.to_le_bytes());
+        let (mut many, mut few) = (Words::default(), Words::default());
+        (0..=MAX_LISTED + 200_000).for_each(|number| _ = many.insert(numbered(number)));
+        few.read(b"shop.Cart", drop);
+        few.absorb(many);
+        assert!(
+            few.listed.is_empty() && few.contains(Word::class(b"shop/Cart")) && !few.contains(Word::simple(b"absent"))
+        );
+        assert!((0..MAX_LISTED).step_by(1000).all(|number| few.contains(numbered(number))));
+    }
 
     #[test]
     fn a_name_is_found_in_any_setting() {
