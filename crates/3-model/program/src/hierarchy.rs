@@ -62,6 +62,17 @@ impl Program {
         })
     }
 
+    /// Several classes and their supertypes, each once.
+    pub fn ancestors_of_all(&self, classes: &[ClassId]) -> impl Iterator<Item = ClassId> {
+        let mut visited = Visited::default();
+        classes.iter().for_each(|&class| visited.insert(class));
+        (0..).map_while(move |index| {
+            let next = *visited.order.get(index)?;
+            self[next].supertypes().filter_map(|ty| self.class(ty)).for_each(|parent| visited.insert(parent));
+            Some(next)
+        })
+    }
+
     /// Whether none of a class's supertypes is missing.
     pub fn is_complete(&self, class: ClassId) -> bool {
         let has_parents = |ancestor: ClassId| self[ancestor].supertypes().all(|ty| self.class(ty).is_some());
@@ -196,8 +207,13 @@ impl Subtypes {
 
     /// A class and all input classes below it, each once, the nearest first.
     pub fn descendants(&self, class: ClassId) -> impl Iterator<Item = ClassId> {
+        self.descendants_of_all([class])
+    }
+
+    /// The same for several classes, each descendant once.
+    pub fn descendants_of_all(&self, classes: impl IntoIterator<Item = ClassId>) -> impl Iterator<Item = ClassId> {
         let mut visited = Visited::default();
-        visited.insert(class);
+        classes.into_iter().for_each(|class| visited.insert(class));
         (0..).map_while(move |index| {
             let next = *visited.order.get(index)?;
             self.direct(next).iter().for_each(|&child| visited.insert(child));

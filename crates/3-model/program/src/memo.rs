@@ -7,10 +7,10 @@ use std::hash::{BuildHasher, Hash};
 use std::num::NonZeroU64;
 use std::sync::atomic::{AtomicU64, Ordering};
 
-use jarpress_names::{FieldRef, MethodRef};
+use jarpress_names::{FieldRef, MethodRef, Signature};
 use rustc_hash::FxBuildHasher;
 
-use crate::{ClassId, FieldId, MethodId};
+use crate::{ClassId, FieldId, MethodId, Unresolved};
 
 const SLOTS: usize = 1 << 13;
 
@@ -52,6 +52,7 @@ impl<K: Copy + Eq + Hash, V: Copy> Memo<K, V> {
 
 thread_local! {
     pub(crate) static COMPLETENESS: Memo<ClassId, bool> = Memo::new();
+    pub(crate) static DEFAULTS: Memo<(ClassId, Signature), Result<MethodId, Unresolved>> = Memo::new();
     pub(crate) static FIELDS: Memo<FieldRef, FieldId> = Memo::new();
     pub(crate) static METHODS: Memo<MethodRef, MethodId> = Memo::new();
 }

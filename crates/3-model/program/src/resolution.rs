@@ -129,6 +129,11 @@ impl Program {
     }
 
     fn select_default(&self, class: ClassId, signature: Signature) -> Result<MethodId, Unresolved> {
+        memo::DEFAULTS
+            .with(|memo| memo.get_or(self.epoch, (class, signature), || self.look_up_default(class, signature)))
+    }
+
+    fn look_up_default(&self, class: ClassId, signature: Signature) -> Result<MethodId, Unresolved> {
         if !self.reaches_object(class) {
             return Err(Unresolved::MissingClass);
         }
@@ -157,13 +162,13 @@ impl Program {
     /// The methods with this signature in a class's interfaces that no other one of them overrides.
     pub fn maximally_specific(&self, class: ClassId, signature: Signature) -> SmallVec<[MethodId; 2]> {
         let interfaces = self.ancestors(class).filter(|&ancestor| self[ancestor].is_interface());
-        let mut found: SmallVec<[MethodId; 2]> = SmallVec::new();
-        for method in interfaces.filter_map(|interface| self[interface].method(signature)) {
-            let holder = self[method].holder();
-            if self[method].is_virtual() && !found.iter().any(|&other| self.inherits(self[other].holder(), holder)) {
-                found.retain(|other| !self.inherits(holder, self[*other].holder()));
-                found.push(method);
-            }
+        let declared = interfaces.filter_map(|interface| self[interface].method(signature));
+        let mut found: SmallVec<[MethodId; 2]> = declared.filter(|&method| self[method].is_virtual()).collect();
+        if found.len() > 1 {
+            let parents = found.iter().flat_map(|&method| &self[self[method].holder()].interfaces);
+            let parents: Vec<ClassId> = parents.filter_map(|&ty| self.class(ty)).collect();
+            let overridden: FxHashSet<ClassId> = self.ancestors_of_all(&parents).collect();
+            found.retain(|method| !overridden.contains(&self[*method].holder()));
         }
         found
     }

@@ -2,7 +2,7 @@
 
 use jarpress_names::{Signature, Symbol};
 use jarpress_program::{ClassId, MethodId, Program, Subtypes};
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 /// Hands out signatures that no class of the program has, and each only once.
 pub struct FreeSignatures<'a> {
@@ -10,13 +10,21 @@ pub struct FreeSignatures<'a> {
     subtypes: Subtypes,
     taken: FxHashSet<Signature>,
     constructors: FxHashSet<(ClassId, Signature)>,
+    /// For a signature that was wanted, how many other names have been tried.
+    tried: FxHashMap<Signature, u32>,
 }
 
 impl<'a> FreeSignatures<'a> {
     /// For the program as it is.
     pub fn new(program: &'a Program) -> Self {
         let taken = program.methods().map(|method| program[method].signature()).collect();
-        Self { program, subtypes: Subtypes::compute(program), taken, constructors: FxHashSet::default() }
+        Self {
+            program,
+            subtypes: Subtypes::compute(program),
+            taken,
+            constructors: FxHashSet::default(),
+            tried: FxHashMap::default(),
+        }
     }
 
     /// `wanted`, or the same under another name, for all of `methods`. There is none if a constructor's is taken, or
@@ -30,14 +38,17 @@ impl<'a> FreeSignatures<'a> {
             };
             return holders().all(&mut claim).then_some(wanted);
         }
-        let related = || holders().flat_map(|holder| self.subtypes.descendants(holder));
-        if !related().all(|class| program.is_complete(class)) {
+        let related: Vec<ClassId> = self.subtypes.descendants_of_all(holders()).collect();
+        if !related.iter().all(|&class| program.is_complete(class)) {
             return None;
         }
-        let is_inherited =
-            |signature: Signature| related().any(|class| program.resolve_method_in(class, signature).is_ok());
-        let renamed =
-            (1..).map(|number| Signature { name: Symbol::new(&format!("{}${number}", wanted.name)), ..wanted });
+        let is_inherited = |signature: Signature| {
+            program.ancestors_of_all(&related).any(|class| program[class].method(signature).is_some())
+        };
+        let renamed = std::iter::repeat_with(|| {
+            let number = self.tried.entry(wanted).and_modify(|number| *number += 1).or_insert(1);
+            Signature { name: Symbol::new(&format!("{}${number}", wanted.name)), ..wanted }
+        });
         let own = Some(wanted).filter(|it| !jarpress_analysis::is_sought_by_name(it.name));
         own.into_iter().chain(renamed).find(|&signature| self.taken.insert(signature) && !is_inherited(signature))
     }

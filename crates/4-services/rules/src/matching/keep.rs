@@ -7,7 +7,7 @@ use jarpress_program::{ClassId, Item, MethodId, Pin, Trigger};
 use rayon::prelude::*;
 use rustc_hash::FxBuildHasher;
 
-use super::selection::Selector;
+use super::selection::{Members, Selector};
 use super::{Effect, Finding};
 use crate::Peer;
 use crate::pattern::Captures;
@@ -31,7 +31,7 @@ impl Keep<'_> {
             return self.effect_given(&self.rule.captures);
         }
         let mut by_captures: IndexMap<Captures, Vec<Trigger>, FxBuildHasher> = IndexMap::default();
-        for (class, captures) in self.selector.classes(condition, &self.rule.captures) {
+        for (class, captures) in self.selector.classes_with(Members::Each, condition, &self.rule.captures) {
             for (captures, trigger) in self.triggers(condition, class, captures) {
                 by_captures.entry(captures).or_default().push(trigger);
             }
@@ -86,7 +86,12 @@ impl Keep<'_> {
     }
 
     fn effect_given(&self, captures: &Captures) -> Effect {
-        let classes = self.selector.classes(&self.rule.spec, captures).into_par_iter().with_min_len(32);
+        let members = match self.kind {
+            KeepKind::ClassesWithMembers => Members::Each,
+            KeepKind::Members => Members::Any,
+            _ => Members::Nothing,
+        };
+        let classes = self.selector.classes_with(members, &self.rule.spec, captures).into_par_iter().with_min_len(32);
         classes
             .fold(Effect::default, |mut effect, (class, captures)| {
                 self.keep_class(class, &captures, &mut effect);

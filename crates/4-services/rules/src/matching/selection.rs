@@ -26,7 +26,19 @@ pub(super) struct Selector<'a> {
     in_name_order: Vec<ClassId>,
     subtypes: OnceLock<Subtypes>,
     trigrams: OnceLock<Trigrams>,
+    /// Of the names of each class's members, and of the annotations on it and on them.
+    inner_trigrams: OnceLock<Trigrams>,
     wide_searches: AtomicUsize,
+}
+
+/// What a class must have of a specification's members, for a rule to do anything with it.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Members {
+    Nothing,
+    /// A match for each, in itself or in a supertype.
+    Each,
+    /// A match for one of them, likewise.
+    Any,
 }
 
 impl<'a> Selector<'a> {
@@ -36,7 +48,15 @@ impl<'a> Selector<'a> {
         by_name.sort_unstable();
         let in_name_order = by_name.iter().map(|&(_, class)| class).collect();
         let (subtypes, trigrams) = (OnceLock::new(), OnceLock::new());
-        Self { program, by_name, in_name_order, subtypes, trigrams, wide_searches: AtomicUsize::new(0) }
+        Self {
+            program,
+            by_name,
+            in_name_order,
+            subtypes,
+            trigrams,
+            inner_trigrams: OnceLock::new(),
+            wide_searches: AtomicUsize::new(0),
+        }
     }
 
     pub(super) fn subtypes(&self) -> &Subtypes {
@@ -45,7 +65,17 @@ impl<'a> Selector<'a> {
 
     /// The input classes that match, members aside, in input order and each with what its wildcards captured.
     pub(super) fn classes(&self, spec: &ClassSpec, captures: &Captures) -> Vec<(ClassId, Captures)> {
-        let candidates = self.candidates(spec, captures).into_par_iter().with_min_len(CLASSES_PER_TASK);
+        self.classes_with(Members::Nothing, spec, captures)
+    }
+
+    /// The same, less some or all of those that lack the `members`.
+    pub(super) fn classes_with(
+        &self,
+        members: Members,
+        spec: &ClassSpec,
+        captures: &Captures,
+    ) -> Vec<(ClassId, Captures)> {
+        let candidates = self.candidates(members, spec, captures).into_par_iter().with_min_len(CLASSES_PER_TASK);
         candidates.filter_map(|class| Some((class, self.match_class(spec, class, captures)?))).collect()
     }
 
@@ -60,18 +90,21 @@ impl<'a> Selector<'a> {
         self.program.class(Type::from_internal_name(Some(&name).filter(|_| is_whole)?).ok()?)
     }
 
-    fn candidates(&self, spec: &ClassSpec, captures: &Captures) -> Vec<ClassId> {
+    fn candidates(&self, members: Members, spec: &ClassSpec, captures: &Captures) -> Vec<ClassId> {
         let lists: Vec<&[ClassId]> = if spec.names.accepts_by_default() {
+            self.wide_searches.fetch_add(1, Ordering::Relaxed);
             vec![&self.in_name_order]
         } else {
             let accepting = spec.names.0.iter().filter(|item| !item.is_negated);
             accepting.map(|item| self.candidates_for(&item.pattern, captures)).collect()
         };
-        let is_narrow = lists.iter().map(|list| list.len()).sum::<usize>() < CLASSES_PER_TASK;
-        let mut candidates: Vec<ClassId> = match self.named_input_supertype(spec, captures).filter(|_| !is_narrow) {
-            Some(supertype) => self.subtypes().descendants(supertype).collect(),
-            None => lists.concat(),
+        let count: usize = lists.iter().map(|list| list.len()).sum();
+        let narrowed = || match self.named_input_supertype(spec, captures) {
+            Some(supertype) => Some(self.subtypes().descendants(supertype).collect()),
+            None => self.candidates_by_content(members, spec, captures, count),
         };
+        let mut candidates: Vec<ClassId> =
+            (count >= CLASSES_PER_TASK).then(narrowed).flatten().unwrap_or_else(|| lists.concat());
         candidates.sort_unstable();
         candidates.dedup();
         candidates
@@ -87,6 +120,49 @@ impl<'a> Selector<'a> {
         }
         let trigrams = self.trigrams.get_or_init(|| Trigrams::new(&self.by_name));
         trigrams.containing(pattern.literals(captures)).filter(|it| it.len() < by_prefix.len()).unwrap_or(by_prefix)
+    }
+
+    /// A superset of the classes that have the annotations and the members, unless it would have `limit` or more.
+    fn candidates_by_content(
+        &self,
+        members: Members,
+        spec: &ClassSpec,
+        captures: &Captures,
+        limit: usize,
+    ) -> Option<Vec<ClassId>> {
+        if self.wide_searches.load(Ordering::Relaxed) < SEARCHES_WORTH_AN_INDEX {
+            return None;
+        }
+        let containing = |names: &NameList| {
+            let [only] = &names.0[..] else { return None };
+            let index = self.inner_trigrams.get_or_init(|| Trigrams::new(&self.inner_names()));
+            index.containing(only.pattern.literals(captures).filter(|_| !only.is_negated))
+        };
+        let fewest =
+            |lists: &mut dyn Iterator<Item = &NameList>| lists.filter_map(containing).min_by_key(|it| it.len());
+        let mut declaring =
+            spec.members.iter().map(|member| fewest(&mut member.name.iter().chain(&member.annotations)));
+        let lists: Vec<&[ClassId]> = match members {
+            Members::Each if !spec.members.is_empty() => vec![declaring.flatten().min_by_key(|it| it.len())?],
+            Members::Any => declaring.by_ref().collect::<Option<_>>()?,
+            _ => vec![fewest(&mut spec.annotations.iter())?],
+        };
+        let is_fewer = lists.iter().map(|list| list.len()).sum::<usize>() < limit;
+        is_fewer.then(|| self.subtypes().descendants_of_all(lists.concat()).collect())
+    }
+
+    fn inner_names(&self) -> Vec<(&'static [u8], ClassId)> {
+        let (program, mut names) = (self.program, Vec::new());
+        for &class in &self.in_name_order {
+            let fields = program[class].fields().map(|it| (program[it].name(), &program[it].attributes.common));
+            let methods = program[class].methods().map(|it| (program[it].name(), &program[it].attributes.common));
+            for (name, attributes) in fields.chain(methods).chain([(Symbol::EMPTY, &program[class].attributes.common)])
+            {
+                let annotations = attributes.annotations.iter().map(|it| it.ty.internal_name());
+                names.extend(annotations.chain([name.as_bytes()]).map(|name| (name, class)));
+            }
+        }
+        names
     }
 
     fn name_range(&self, (prefix, is_whole): (Vec<u8>, bool)) -> Range<usize> {
