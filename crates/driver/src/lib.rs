@@ -41,6 +41,7 @@ mod pipeline;
 mod schedule;
 mod session;
 mod summary;
+mod timing;
 mod traced;
 
 // These are for the binary alone.

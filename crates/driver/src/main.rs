@@ -109,8 +109,14 @@ fn press(mut options: Options) -> Result<(), Error> {
     let summary = run_with_progress(&options)?;
     if options.debugging.time_passes {
         let milliseconds = |time: Duration| time.as_secs_f64() * 1000.0;
+        let mut shares = summary.serial_shares.iter().map(|&(_, share)| 100.0 * share);
+        let total: f64 = shares.clone().sum();
         for &(stage, time) in &summary.timings {
-            print(format_args!("{stage:24} {:8.1} ms", milliseconds(time)));
+            let serial = shares.next().map(|share| format!(", {share:4.1}% serial")).unwrap_or_default();
+            print(format_args!("{stage:24} {:8.1} ms{serial}", milliseconds(time)));
+        }
+        if !summary.serial_shares.is_empty() {
+            print(format_args!("serial share             {total:8.1}%"));
         }
         for (pass, totals) in &summary.pass_timings {
             let (time, changes, runs) = (milliseconds(totals.time), totals.changes, totals.runs);

@@ -2,13 +2,13 @@
 
 use std::path::PathBuf;
 use std::sync::{Mutex, MutexGuard, OnceLock, PoisonError};
-use std::time::{Duration, Instant};
 
 use jarpress_archive::Batch;
 use jarpress_diagnostics::{Diagnostic, Remarks};
 use jarpress_rules::Destination;
 use rustc_hash::FxHashSet;
 
+use crate::timing::{Times, Timings};
 use crate::{Error, Options};
 
 /// How many cases a grouped message lists, unless the run is verbose.
@@ -34,7 +34,7 @@ pub(crate) struct Session<'a> {
     /// Whether this is one of the builds of `jarpress bisect`, which write no report and answer no question.
     pub(crate) is_trial: bool,
     on_event: &'a (dyn Fn(Event) + Sync),
-    timings: Mutex<Vec<(&'static str, Duration)>>,
+    timings: Mutex<Timings>,
     /// What has been reported, so that a second attempt does not repeat it.
     reported: Mutex<FxHashSet<String>>,
     files: Mutex<Batch>,
@@ -53,19 +53,13 @@ impl<'a> Session<'a> {
     /// Announces and times `work`. The times of stages with one name add up.
     pub(crate) fn stage<T>(&self, name: &'static str, work: impl FnOnce() -> T) -> T {
         (self.on_event)(Event::Stage(name));
-        let start = Instant::now();
-        let result = work();
-        let elapsed = start.elapsed();
-        log::debug!("{name} took {elapsed:.1?}");
-        let mut timings = self.timings.lock().unwrap_or_else(PoisonError::into_inner);
-        match timings.iter_mut().find(|(known, _)| *known == name) {
-            Some((_, total)) => *total += elapsed,
-            None => timings.push((name, elapsed)),
-        }
+        let (result, times) = Times::of(work);
+        log::debug!("{name} took {times:.1?}");
+        self.timings.lock().unwrap_or_else(PoisonError::into_inner).add(name, times);
         result
     }
 
-    pub(crate) fn timings(&self) -> Vec<(&'static str, Duration)> {
+    pub(crate) fn timings(&self) -> Timings {
         self.timings.lock().unwrap_or_else(PoisonError::into_inner).clone()
     }
 

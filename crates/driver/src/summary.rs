@@ -33,6 +33,9 @@ pub struct Summary {
     pub class_bytes: u64,
     /// The wall time of each stage, in the order in which they first ran.
     pub timings: Vec<(&'static str, Duration)>,
+    /// For each stage, the time in which it used one thread only, as a share of the whole run's CPU time. It is estimated
+    /// from the stage's wall and CPU time, so it needs an idle machine, and is empty for a run on one thread.
+    pub serial_shares: Vec<(&'static str, f64)>,
     /// The totals of each pass, in order of name; empty unless the options ask for them.
     pub pass_timings: Vec<(&'static str, Timing)>,
     /// Each pass and reason with the number of items refused for it, by pass and then the most first; empty unless the run is verbose.
@@ -59,7 +62,8 @@ impl Summary {
     /// Adds the timings, and as much of the remarks as the options ask for.
     pub(crate) fn completed(self, session: &Session<'_>, runner: &Runner<'_>, remarks: Vec<Remark>) -> Self {
         Self {
-            timings: session.timings(),
+            timings: session.timings().wall(),
+            serial_shares: session.timings().serial_shares(rayon::current_num_threads() as u32),
             pass_timings: runner.timings(),
             refusals: if session.options.verbose { count_refusals(&remarks) } else { Vec::new() },
             remarks: if session.options.record_remarks { remarks } else { Vec::new() },
