@@ -4,7 +4,8 @@ use jarpress_names::Type;
 use jarpress_program::{Asks, ClassId, Program, Seen};
 use jarpress_reflection::Observable;
 
-/// A class beside which a shared class can be [added](Program::synthesize_class): one of the oldest version.
+/// A class beside which a shared class can be [added](Program::synthesize_class): one of the oldest version in the first
+/// input, which is the program's own code.
 ///
 /// There is none unless all classes will find the same copy of it. That is in doubt if the program is written to several
 /// jars, or if it has a class loader that decides for itself which of the program's classes to load again.
@@ -24,7 +25,11 @@ pub fn place_for_shared_class(program: &Program) -> Option<ClassId> {
     if may_load_again || classes.iter().any(|&it| program.jar_of(it).is_some()) {
         return None;
     }
-    classes.iter().copied().filter(|&it| can_stand_beside(program, it)).min_by_key(|&it| program[it].version)
+    classes
+        .iter()
+        .copied()
+        .filter(|&it| can_stand_beside(program, it))
+        .min_by_key(|&it| (program[it].origin().map(|it| it.input), program[it].version))
 }
 
 /// Whether a class's package, version and input suit a new class, and no scan would find one there.
