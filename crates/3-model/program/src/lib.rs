@@ -41,7 +41,7 @@ pub use bodies::{Bodies, Body};
 pub use class::{Class, ClassId, Field, FieldId, InputClass, Item, Method, MethodId, Origin};
 pub use hierarchy::Subtypes;
 pub use lens::Lens;
-pub use observations::{Asks, Observations, Seen};
+pub use observations::{Asks, Observations, ResourceLookup, Seen};
 pub use pin::Pin;
 pub use pins::{AssumedValue, Cause, ConditionalPins, Pins, Trigger};
 pub use program::{Program, ProgramError, Service};

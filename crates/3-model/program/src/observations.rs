@@ -1,7 +1,7 @@
 //! What the running program can observe of each item. The crate `jarpress-reflection` finds it out and answers questions
 //! about it; it is stored here, with the pins, so that it lasts as long as the program.
 
-use jarpress_names::MethodRef;
+use jarpress_names::{MethodRef, Symbol};
 use rustc_hash::FxHashMap;
 
 use crate::Item;
@@ -90,6 +90,17 @@ bitflags::bitflags! {
     }
 }
 
+/// One way in which a method asks a class loader for resources.
+#[derive(Clone, PartialEq, Eq, Debug)]
+pub struct ResourceLookup {
+    /// The constant parts of the name. Any text may stand between two of them.
+    pub parts: Vec<Symbol>,
+    /// Whether the program gets a URL, which may lead it to the other files of the jar, and not only the content.
+    pub gives_url: bool,
+    /// The method, by its name in the input.
+    pub site: MethodRef,
+}
+
 /// The outcome of the analysis of reflection, which is a part of the first trace.
 #[derive(Clone, Debug, Default)]
 #[non_exhaustive]
@@ -97,6 +108,8 @@ pub struct Observations {
     items: FxHashMap<Item, (Seen, Option<MethodRef>)>,
     /// What the program does at all.
     pub asks: Asks,
+    /// Each name by which live code may ask for a resource.
+    pub resource_lookups: Vec<ResourceLookup>,
     /// Whether code other than the program's and the JDK's may use the program.
     pub is_open: bool,
     /// Whether the analysis has run. Optimization gives reflection nothing new to find, so it runs only once.

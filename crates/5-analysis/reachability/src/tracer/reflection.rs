@@ -34,6 +34,7 @@ impl<'a> Tracer<'a> {
             let sightings = analysis.solve();
             has_news = !sightings.is_empty() || !self.pins.observations.asks.contains(analysis.asks());
             self.pins.observations.asks |= analysis.asks();
+            self.pins.observations.resource_lookups.extend(analysis.take_resource_lookups());
             sightings.into_iter().for_each(|sighting| self.record(sighting));
         } else if self.reflected_steps == 0 {
             let found =

@@ -12,7 +12,7 @@ use crate::summary::{Fate, Hints, Test};
 use crate::terms::{
     Effect, Filter, Goal, NodeId, Operation, Relation, Rule, Scope, Selector, SetId, Source, Use, Value, Yield,
 };
-use crate::text::Style;
+use crate::text::{Pattern, Style};
 
 /// A call of a method that the JDK table lists, with its operands sorted by their roles.
 struct Reflection<'c> {
@@ -111,6 +111,14 @@ impl Analysis<'_> {
                 result.into_iter().for_each(|result| self.send(result.into(), Rule::Escape));
                 self.call_library(&Invocation { site, callee, proto, operands, result, hints: Hints::default() });
             }
+            // Trusted rules say nothing of resources.
+            (Item::Method(callee), Some(site))
+                if [Action::FindResource, Action::FindBundle]
+                    .into_iter()
+                    .any(|it| Row::of(program, callee).has(it)) =>
+            {
+                self.note_resource_lookup(Pattern::any(), true, site);
+            }
             _ => {}
         }
     }
@@ -164,7 +172,8 @@ impl Analysis<'_> {
             }
             Action::FindResource => {
                 let relative_to = it.first(|ty| ty == Type::CLASS).unwrap_or(Source::Nothing);
-                self.look_up(it.name(), Goal::Resource { relative_to }, it.operation());
+                let gives_url = call.proto.result().internal_name() != b"java/io/InputStream";
+                self.look_up(it.name(), Goal::Resource { relative_to, gives_url }, it.operation());
             }
             Action::Find { kind, scope, uses } => self.find_members(it, kind, scope, uses),
             Action::Derive(relation) => self.on(subject, it.yielding(Yield::Mirrors).through(relation)),

@@ -82,6 +82,6 @@ pub(crate) enum Rule {
 pub(crate) enum Goal {
     Class,
     Bundle,
-    Resource { relative_to: Source },
+    Resource { relative_to: Source, gives_url: bool },
     Members { classes: Source, selector: Selector, is_prefix: bool },
 }

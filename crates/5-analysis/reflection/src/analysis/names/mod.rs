@@ -4,8 +4,8 @@ mod carried;
 mod ingredients;
 
 use jarpress_ir::entity::PrimaryMap;
-use jarpress_names::Type;
-use jarpress_program::{ClassId, Seen};
+use jarpress_names::{Symbol, Type};
+use jarpress_program::{ClassId, MethodId, ResourceLookup, Seen};
 use rustc_hash::FxHashMap;
 
 pub(crate) use self::carried::Carried;
@@ -48,6 +48,7 @@ pub(crate) struct Lookups {
     awake: Vec<LookupId>,
     matching: FxHashMap<Pattern, SetId>,
     mixing: Mixing,
+    resources: Vec<ResourceLookup>,
 }
 
 impl Spelling {
@@ -142,6 +143,8 @@ impl Analysis<'_> {
         match goal.clone() {
             Goal::Class => self.find_classes(id, pattern, named, operation),
             Goal::Bundle => {
+                let files = Pattern::new(&[pattern.bytes(), &[HOLE], b".properties"].concat());
+                self.note_resource_lookup(files, false, operation.site);
                 let pattern = Pattern::new(&[pattern.without_name().bytes(), &[HOLE]].concat()).for_class();
                 if !is_trusted || pattern.bytes().iter().filter(|&&byte| byte == HOLE).count() == 1 && !pattern.is_any()
                 {
@@ -150,7 +153,10 @@ impl Analysis<'_> {
                     self.perform(operation.through(bundles), matching);
                 }
             }
-            Goal::Resource { relative_to } => self.find_resource(id, pattern, named, relative_to),
+            Goal::Resource { relative_to, gives_url } => {
+                self.note_resource_lookup(pattern, gives_url, operation.site);
+                self.find_resource(id, pattern, named, relative_to);
+            }
             Goal::Members { classes, selector, is_prefix } => {
                 let name = if is_prefix { Pattern::new(&[pattern.bytes(), &[HOLE]].concat()) } else { pattern };
                 // A member's name that the program has read by reflection counts like a string constant.
@@ -208,6 +214,16 @@ impl Analysis<'_> {
                 }
             }
         }
+    }
+
+    pub(crate) fn note_resource_lookup(&mut self, name: Pattern, gives_url: bool, site: MethodId) {
+        let parts = name.without_name().bytes().split(|&byte| byte == HOLE).map(Symbol::from_bytes).collect();
+        self.lookups.resources.push(ResourceLookup { parts, gives_url, site: self.program[site].original() });
+    }
+
+    /// The look-ups of resources that have been found since the last call.
+    pub fn take_resource_lookups(&mut self) -> Vec<ResourceLookup> {
+        std::mem::take(&mut self.lookups.resources)
     }
 
     fn classes_matching(&mut self, pattern: Pattern) -> SetId {

@@ -4,12 +4,15 @@ use jarpress_names::Type;
 use jarpress_program::{ClassId, Item, MethodId, Seen};
 
 use crate::Analysis;
-use crate::text::Word;
+use crate::text::{Pattern, Word};
 
 impl Analysis<'_> {
     pub(crate) fn run_native(&mut self, method: MethodId) {
         let (program, site) = (self.program, Some(method));
         self.implement_unseen(method);
+        if self.is_native_word(b"getResource") || self.is_native_word(b"getResourceAsStream") {
+            self.note_resource_lookup(Pattern::any(), true, method);
+        }
         if self.is_trusted(site) {
             return;
         }
