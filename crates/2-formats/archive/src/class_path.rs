@@ -146,6 +146,29 @@ impl ClassPath {
         })
     }
 
+    /// The `module-info.class` of each module of the JDKs. A JDK before 9 has none.
+    pub fn jdk_module_descriptors(&self) -> Result<Vec<Cow<'_, [u8]>>, ArchiveError> {
+        let mut descriptors = Vec::new();
+        for (library, _) in &self.libraries {
+            match library {
+                Library::Image(image) => descriptors.extend(image.module_descriptors()?),
+                Library::PartOfJdk(jmod) => {
+                    descriptors
+                        .extend(jmod.entry("module-info.class").map(|it| jmod.read(it)).transpose()?.map(Cow::Owned));
+                }
+                Library::Archive(_) | Library::Loader(_) => {}
+            }
+        }
+        Ok(descriptors)
+    }
+
+    /// The path and the size of each class file and resource of a module in the first JDK image.
+    pub fn files_of_jdk_module(&self, module: &str) -> Vec<(String, usize)> {
+        let mut images =
+            self.libraries.iter().filter_map(|it| if let Library::Image(it) = &it.0 { Some(it) } else { None });
+        images.next().map(|image| image.files_of(module)).unwrap_or_default()
+    }
+
     /// Whether the platform's classes are here: from a JDK home, or from a jar such as `rt.jar` or `android.jar`.
     pub fn has_jdk(&self) -> bool {
         matches!(self.find(b"java/lang/Object"), Ok(Some(_)))

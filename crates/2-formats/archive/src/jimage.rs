@@ -74,6 +74,28 @@ impl JImage {
         self.search_modules(name).map_err(|problem| problem.in_entry(&self.path, &entry()))
     }
 
+    /// The descriptor of each module.
+    pub(crate) fn module_descriptors(&self) -> Result<Vec<Cow<'_, [u8]>>, ArchiveError> {
+        let is_descriptor = |it: &Location| it.parent == 0 && self.string(it.base).is_ok_and(|it| it == b"module-info");
+        let descriptors = self.locations().filter(is_descriptor).map(|location| self.content(&location));
+        descriptors.collect::<Result<_, _>>().map_err(|problem| problem.in_file(&self.path))
+    }
+
+    /// The path and the size of each file in a module.
+    pub(crate) fn files_of(&self, module: &str) -> Vec<(String, usize)> {
+        let own = self.locations().filter(|it| self.string(it.module).is_ok_and(|it| it == module.as_bytes()));
+        let file = |location: Location| {
+            let path = self.path_of(&location).ok()?;
+            Some((String::from_utf8_lossy(path.get(module.len() + 2..)?).into_owned(), location.size))
+        };
+        own.filter_map(file).collect()
+    }
+
+    fn locations(&self) -> impl Iterator<Item = Location> {
+        let offset = |slot| word(&self.bytes, HEADER_SIZE + 4 * (self.table_length + slot), self.is_big_endian).ok();
+        (0..self.table_length).map_while(offset).filter_map(|offset| self.location(offset as usize).ok())
+    }
+
     fn search_modules(&self, name: &[u8]) -> Result<Option<Found<'_>>, Problem> {
         let Some(last_slash) = name.iter().rposition(|&byte| byte == b'/') else { return Ok(None) };
         let mut package_path = b"/packages/".to_vec();

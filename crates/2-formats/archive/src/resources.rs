@@ -147,6 +147,11 @@ impl<'a> Resources<'a> {
         self.by_name.shift_remove(name);
     }
 
+    /// Leaves out the resources whose names `accepts` refuses.
+    pub fn retain(&mut self, accepts: impl Fn(&str) -> bool) {
+        self.by_name.retain(|name, _| accepts(name));
+    }
+
     /// Leaves out each directory that has lost all its files, given the names of the output's other entries.
     ///
     /// The others stay, since scanning a package starts with `getResource` on its directory.

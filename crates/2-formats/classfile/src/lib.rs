@@ -84,7 +84,7 @@ pub use flags::{Flags, Visibility};
 pub use instruction::{Instruction, Label, StackOp, SwitchTable};
 pub use module::{Module, ModuleHashes, PackageGrant, Provides, Requires};
 pub use positions::TypeList;
-pub use read::{EncodedCode, MethodCode};
+pub use read::{EncodedCode, MethodCode, RawConstant};
 pub use remap::Remap;
 pub use version::Version;
 pub use visit::Visit;

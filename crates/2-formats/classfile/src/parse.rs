@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use jarpress_names::Type;
 
-use crate::read::{AttributeReader, Cursor, Detail, Pool, PoolIndex, Result, Source, Span};
+use crate::read::{AttributeReader, Cursor, Detail, Pool, PoolIndex, RawConstant, Result, Source, Span};
 use crate::{ClassFile, EncodedCode, FieldInfo, MethodCode, MethodInfo, ReadError, Version, tag};
 
 impl ClassFile {
@@ -34,6 +34,13 @@ impl ClassFile {
         let mut input = Cursor::new(bytes);
         read_version(&mut input)?;
         Ok(Pool::new(bytes, &PoolIndex::read(&mut input)?).classes().collect())
+    }
+
+    /// Shows the texts and the method references among a class file's constants, of any version, without interning them.
+    pub fn scan_constants<'a>(bytes: &'a [u8], mut visit: impl FnMut(RawConstant<'a>)) -> Result<()> {
+        let mut input = Cursor::new(bytes);
+        read_version(&mut input)?;
+        PoolIndex::read(&mut input)?.scan(bytes, &mut visit)
     }
 
     /// Reads what linking against a library class needs, from a class of any version.

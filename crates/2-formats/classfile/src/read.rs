@@ -15,6 +15,7 @@ pub use self::code::EncodedCode;
 pub(crate) use self::code::Source;
 pub(crate) use self::cursor::Cursor;
 pub use self::method_code::MethodCode;
+pub use self::pool::RawConstant;
 pub(crate) use self::pool::{Pool, PoolIndex};
 use crate::ReadError;
 

@@ -148,6 +148,11 @@ impl Program {
         }
     }
 
+    /// The libraries.
+    pub fn class_path(&self) -> &ClassPath {
+        &self.class_path
+    }
+
     /// Why library classes could not be read, in sorted order. Each of them counts as missing.
     pub fn library_faults(&self) -> Vec<String> {
         let mut faults = self.library_faults.lock().unwrap_or_else(PoisonError::into_inner).clone();

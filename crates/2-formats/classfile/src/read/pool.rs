@@ -41,7 +41,38 @@ enum Role {
 
 const ROLE_BITS: u32 = 2;
 
+/// A constant as the bytes that the file has for it.
+#[derive(Clone, Copy, PartialEq, Eq, Debug)]
+#[non_exhaustive]
+#[allow(missing_docs, reason = "the fields are named as in the JVMS")]
+pub enum RawConstant<'a> {
+    /// Any text: a name, a descriptor, a signature, or the content of a string or of an annotation.
+    Text(&'a [u8]),
+    /// A string literal. It also comes as a [`Text`](Self::Text).
+    String(&'a [u8]),
+    /// A reference to a method.
+    Method { class: &'a [u8], name: &'a [u8], descriptor: &'a [u8] },
+}
+
 impl PoolIndex {
+    pub(crate) fn scan<'a>(&self, file: &'a [u8], visit: &mut impl FnMut(RawConstant<'a>)) -> Result<()> {
+        let pool = Pool::new(file, self);
+        let text = |index: u16| Cursor::at(file, pool.expect(index, tag::UTF8, "a string")?.position()).short_bytes();
+        for index in 1..self.slots.len() as u16 {
+            match pool.entry(index) {
+                (tag::UTF8, _) => visit(RawConstant::Text(text(index)?)),
+                (tag::STRING, mut entry) => visit(RawConstant::String(text(entry.u16()?)?)),
+                (tag::METHOD | tag::INTERFACE_METHOD, mut entry) => {
+                    let class = text(pool.expect(entry.u16()?, tag::CLASS, "a class")?.u16()?)?;
+                    let mut member = pool.expect(entry.u16()?, tag::NAME_AND_TYPE, "a name and type")?;
+                    visit(RawConstant::Method { class, name: text(member.u16()?)?, descriptor: text(member.u16()?)? });
+                }
+                _ => {}
+            }
+        }
+        Ok(())
+    }
+
     pub(crate) fn read(input: &mut Cursor<'_>) -> Result<Self> {
         let count = usize::from(input.u16()?);
         let mut slots = Vec::with_capacity(count.min(input.remaining()));

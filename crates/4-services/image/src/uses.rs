@@ -1,0 +1,203 @@
+//! What a program says of the JDK: the classes that it refers to or spells out, and its calls of the table's methods.
+//!
+//! Every reference of a class file is in its constant pool, so nothing else of the file is read.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use jarpress_classfile::{ClassFile, RawConstant};
+use rustc_hash::FxHashMap;
+
+use crate::Jdk;
+use crate::jdk::Name;
+use crate::table::{TABLE, Trigger};
+
+/// How a name occurs. The later ones allow more.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Debug)]
+pub(crate) enum Way {
+    /// In a reference, a descriptor or a signature.
+    Reference,
+    /// In a file under `META-INF`, where build tools list many packages.
+    Metadata,
+    /// In a string or a resource. The program may load the class, or one that it finds by completing the name.
+    Text,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Mention {
+    pub(crate) module: String,
+    /// Of several users, the first in order of name among those that refer to it, or else among all.
+    first: (Way, Arc<str>),
+    pub(crate) widest: Way,
+}
+
+impl Mention {
+    fn add(&mut self, way: Way, user: &Arc<str>) {
+        self.widest = self.widest.max(way);
+        if (way, user) < (self.first.0, &self.first.1) {
+            self.first = (way, Arc::clone(user));
+        }
+    }
+
+    pub(crate) fn sentence(&self, path: &str) -> String {
+        let verb = if self.first.0 == Way::Reference { "refers to" } else { "has the name" };
+        format!("{} {verb} {}", self.first.1, path.replace('/', "."))
+    }
+}
+
+/// What some class files and resources say of a JDK. The order in which they are added does not matter.
+#[derive(Clone, Debug)]
+pub struct Uses<'a> {
+    pub(crate) jdk: &'a Jdk<'a>,
+    /// By [`Name::path`].
+    names: FxHashMap<Vec<u8>, Mention>,
+    /// For some positions in the table's methods, and whether a string only spells the name: the first user.
+    calls: BTreeMap<(usize, bool), Arc<str>>,
+    /// The first class that has the key of the class path's property.
+    class_path_reader: Option<Arc<str>>,
+}
+
+impl<'a> Uses<'a> {
+    /// No uses.
+    pub fn new(jdk: &'a Jdk<'a>) -> Self {
+        Self { jdk, names: FxHashMap::default(), calls: BTreeMap::new(), class_path_reader: None }
+    }
+
+    /// Adds a class file. `user` is what explanations call it.
+    pub fn add_class(&mut self, user: &str, bytes: &[u8]) {
+        let user = &Arc::from(user);
+        let scanned = ClassFile::scan_constants(bytes, |constant| match constant {
+            RawConstant::Text(text) => {
+                self.add_text(user, text, |name| if name.is_dotted { Way::Text } else { Way::Reference });
+            }
+            RawConstant::String(text) => {
+                self.add_text(user, text, |_| Way::Text);
+                TABLE.methods_named(text).iter().for_each(|&method| self.add_call((method, true), user));
+                if text == b"java.class.path" {
+                    self.class_path_reader = self.class_path_reader.take().into_iter().chain([user.clone()]).min();
+                }
+            }
+            RawConstant::Method { class, name, descriptor } => {
+                let called =
+                    TABLE.methods_named(name).iter().filter(|&&it| TABLE.methods[it].matches(class, descriptor));
+                called.for_each(|&method| self.add_call((method, false), user));
+            }
+            _ => {}
+        });
+        if scanned.is_err() {
+            self.add_text(user, bytes, |_| Way::Text);
+        }
+    }
+
+    /// Adds a file of any format, by its path in a jar.
+    pub fn add_resource(&mut self, path: &str, bytes: &[u8]) {
+        if path.ends_with(".class") {
+            return self.add_class(path, bytes);
+        }
+        let way = if path.starts_with("META-INF/") { Way::Metadata } else { Way::Text };
+        // A file may be named after a class, as that of a service is.
+        let file_name = path.rsplit('/').next().unwrap_or(path).as_bytes();
+        [file_name, bytes].into_iter().for_each(|text| self.add_text(&Arc::from(path), text, |_| way));
+    }
+
+    /// The uses of both, so that several threads can each add some.
+    pub fn merge(mut self, other: Self) -> Self {
+        for (path, mention) in other.sorted_names() {
+            let known = self.names.entry(path.into()).or_insert_with(|| mention.clone());
+            known.add(mention.first.0, &mention.first.1);
+            known.widest = known.widest.max(mention.widest);
+        }
+        other.calls.iter().for_each(|(&call, user)| self.add_call(call, user));
+        self.class_path_reader = self.class_path_reader.into_iter().chain(other.class_path_reader).min();
+        self
+    }
+
+    fn add_text(&mut self, user: &Arc<str>, text: &[u8], way_of: impl Fn(&Name<'_>) -> Way) {
+        self.jdk.find_names(text, |name| {
+            let way = way_of(&name);
+            match self.names.get_mut(name.path) {
+                Some(known) => known.add(way, user),
+                None => {
+                    let mention = Mention { module: name.module.to_owned(), first: (way, user.clone()), widest: way };
+                    self.names.insert(name.path.to_vec(), mention);
+                }
+            }
+        });
+    }
+
+    fn add_call(&mut self, call: (usize, bool), user: &Arc<str>) {
+        let first = self.calls.entry(call).or_insert_with(|| user.clone());
+        if user < first {
+            *first = user.clone();
+        }
+    }
+
+    /// The names are ASCII.
+    pub(crate) fn sorted_names(&self) -> BTreeMap<&str, &Mention> {
+        self.names.iter().filter_map(|(path, mention)| Some((str::from_utf8(path).ok()?, mention))).collect()
+    }
+}
+
+/// Finds out which of the table's subjects some uses call for.
+pub(crate) struct Triggers<'a> {
+    uses: &'a Uses<'a>,
+    pub(crate) names: BTreeMap<&'a str, &'a Mention>,
+    /// Why the program may call methods by reflection: any, and those that it has the names of.
+    lists_methods: Option<String>,
+    calls_by_name: Option<String>,
+    /// A module that runs and is not accounted for.
+    pub(crate) other_module: Option<&'a str>,
+}
+
+impl<'a> Triggers<'a> {
+    pub(crate) fn new(uses: &'a Uses<'a>) -> Self {
+        let plain =
+            Self { uses, names: uses.sorted_names(), lists_methods: None, calls_by_name: None, other_module: None };
+        let calls_by_name = plain.cause("calls-by-name");
+        Self { lists_methods: calls_by_name.as_ref().and(plain.cause("lists-methods")), calls_by_name, ..plain }
+    }
+
+    /// A sentence that says what calls for a subject of the table, if anything does.
+    pub(crate) fn cause(&self, subject: &str) -> Option<String> {
+        self.direct_cause(subject).or_else(|| TABLE.subjects.get(subject)?.iter().find_map(|&it| self.indirectly(it)))
+    }
+
+    /// Like [`Self::cause`], but only by what the program itself names or calls.
+    pub(crate) fn direct_cause(&self, subject: &str) -> Option<String> {
+        TABLE.subjects.get(subject)?.iter().find_map(|&trigger| match trigger {
+            Trigger::Class(start) => {
+                let first = self.names.range(start..).next().filter(|(path, _)| path.starts_with(start));
+                first.map(|(path, mention)| mention.sentence(path))
+            }
+            Trigger::Method(method) => {
+                Some(format!("{} calls {}", self.uses.calls.get(&(method, false))?, spell(method)))
+            }
+            Trigger::OtherModules => None,
+        })
+    }
+
+    fn indirectly(&self, trigger: Trigger) -> Option<String> {
+        match trigger {
+            Trigger::Class(_) => None,
+            Trigger::OtherModules => self.other_module.map(|module| format!("{module} may use it")),
+            Trigger::Method(method) => {
+                let class = TABLE.methods[method].class;
+                let by_list =
+                    self.lists_methods.as_ref().filter(|_| class.is_empty() || self.names.contains_key(class));
+                let by_name = self.calls_by_name.as_ref().filter(|_| self.uses.calls.contains_key(&(method, true)));
+                by_list.or(by_name).map(|why| format!("{why}, and so may call {}", spell(method)))
+            }
+        }
+    }
+
+    pub(crate) fn class_path_reader(&self) -> Option<String> {
+        self.uses.class_path_reader.as_ref().map(|user| format!("{user} has the name java.class.path"))
+    }
+}
+
+fn spell(method: usize) -> String {
+    match &TABLE.methods[method] {
+        method if method.class.is_empty() => format!("a method named {}", method.name),
+        method => format!("{}#{}", method.class.replace('/', "."), method.name),
+    }
+}
