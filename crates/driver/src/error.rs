@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use jarpress_archive::ArchiveError;
 use jarpress_classfile::{ReadError, WriteError};
 use jarpress_diagnostics::Diagnostic;
+use jarpress_image::ImageError;
 use jarpress_program::ProgramError;
 
 /// Why a run failed. An existing output is then as it was, unless the idempotency check is what failed.
@@ -58,6 +59,9 @@ pub enum Error {
     /// No class is live.
     #[error("nothing is kept, so the output would have no classes")]
     NothingKept,
+    /// An image cannot be made.
+    #[error(transparent)]
+    Image(#[from] ImageError),
     /// The worker threads cannot be started.
     #[error("cannot start the worker threads: {0}")]
     Threads(String),
@@ -67,6 +71,9 @@ impl Error {
     /// The error as it is shown to a user, with advice where there is some.
     pub fn to_diagnostic(&self) -> Diagnostic {
         let help = match self {
+            Self::Image(error) => {
+                return error.help().into_iter().fold(Diagnostic::error(self.to_string()), Diagnostic::with_help);
+            }
             Self::Diagnostic(diagnostic) => return (**diagnostic).clone(),
             Self::Archive(ArchiveError::NoJdk) => "name a JDK's home with `--lib`",
             Self::NoInput => "name the jars to shrink, or give the rules an `-injars`",

@@ -34,6 +34,7 @@ mod error;
 mod explaining;
 mod format;
 mod halt;
+mod image;
 mod input;
 mod options;
 mod output;
@@ -51,6 +52,9 @@ pub use commands::{Arguments, Command, PeerCommand, bisect, retrace, run_on_text
 pub use error::Error;
 pub use format::Format;
 pub use halt::Halt;
+pub use image::{ImageOptions, image};
+pub use jarpress_image::Image;
+pub use jarpress_native::Platform;
 pub use options::{Debugging, Options};
 pub use pipeline::{Lifted, World, run, run_with, why};
 pub use schedule::{Phase, Schedule, Setup, Step, pass_names};

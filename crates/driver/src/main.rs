@@ -14,7 +14,7 @@ use std::{sync::mpsc, thread};
 use clap::Parser;
 use indicatif::{ProgressBar, ProgressDrawTarget, ProgressStyle};
 use jarpress_diagnostics::Diagnostic;
-use jarpress_driver::{Arguments, Command, Error, Event, Options, PeerCommand, Summary};
+use jarpress_driver::{Arguments, Command, Error, Event, ImageOptions, Options, PeerCommand};
 
 #[global_allocator]
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
@@ -43,7 +43,7 @@ fn main() -> ExitCode {
         signals::install();
     }
     let outcome = match arguments.command {
-        None | Some(Command::Why { .. } | Command::Bisect { .. }) => {
+        None | Some(Command::Why { .. } | Command::Bisect { .. } | Command::Image { .. }) => {
             press_or_examine(&arguments, arguments.to_options())
         }
         Some(Command::Proguard { words }) => press_as_peer(PeerCommand::proguard(words)),
@@ -99,14 +99,18 @@ fn press_or_examine(arguments: &Arguments, options: Options) -> Result<(), Error
     match &arguments.command {
         Some(Command::Why { name, .. }) => jarpress_driver::why(name, &options, show),
         Some(Command::Bisect { test, .. }) => jarpress_driver::bisect(&options, test, show),
-        _ => press(options),
+        Some(Command::Image { image, .. }) => press(options, Some(image.to_options())),
+        _ => press(options, None),
     }
 }
 
-fn press(mut options: Options) -> Result<(), Error> {
+fn press(mut options: Options, image: Option<ImageOptions>) -> Result<(), Error> {
     let start = Instant::now();
     options.leak_memory = true;
-    let summary = run_with_progress(&options)?;
+    let (summary, image) = with_progress(|on_event| match &image {
+        Some(image) => jarpress_driver::image(&options, image, on_event).map(|(summary, it)| (summary, Some(it))),
+        None => jarpress_driver::run(&options, on_event).map(|summary| (summary, None)),
+    })?;
     if options.debugging.time_passes {
         let milliseconds = |time: Duration| time.as_secs_f64() * 1000.0;
         let mut shares = summary.serial_shares.iter().map(|&(_, share)| 100.0 * share);
@@ -124,6 +128,11 @@ fn press(mut options: Options) -> Result<(), Error> {
         }
     }
     print(&summary);
+    if let Some(image) = image {
+        let sizes = [image.runtime_bytes, image.program_bytes, image.archive_bytes];
+        let [runtime, program, archives] = sizes.map(|bytes| bytes as f64 / 1e6);
+        print(format_args!("Image: runtime {runtime:.1} MB, program {program:.1} MB, archives {archives:.1} MB"));
+    }
     let written = match &summary.outputs[..] {
         [only] => only.display().to_string(),
         all => format!("{} outputs", all.len()),
@@ -170,7 +179,7 @@ fn show_recording(recording: &jarpress_record::Recording, rules: &Path) {
     print(format_args!("New rules in {}: {}.", rules.display(), recording.new_rules));
 }
 
-fn run_with_progress(options: &Options) -> Result<Summary, Error> {
+fn with_progress<T>(work: impl FnOnce(&(dyn Fn(Event) + Sync)) -> T) -> T {
     let style = ProgressStyle::with_template("{spinner} {elapsed:>3} {msg}").expect("the template is well formed");
     let progress = &ProgressBar::hidden().with_style(style);
     let (running, ended) = mpsc::channel::<()>();
@@ -183,7 +192,7 @@ fn run_with_progress(options: &Options) -> Result<Summary, Error> {
             }
         });
         let _running = running;
-        jarpress_driver::run(options, |event| match event {
+        work(&|event| match event {
             Event::Stage(name) => progress.set_message(name),
             event => progress.suspend(|| show(event)),
         })

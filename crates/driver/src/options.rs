@@ -4,6 +4,7 @@ use std::num::NonZeroUsize;
 use std::path::PathBuf;
 
 use jarpress_archive::Timestamp;
+use jarpress_native::Platform;
 use jarpress_rules::Configuration;
 
 use crate::Format;
@@ -51,6 +52,10 @@ pub struct Options {
     pub prune_protos: bool,
     /// Whether to spend many times as long on compression, for jars that are a few percent smaller.
     pub compress_most: bool,
+    /// Whether to drop the resources that no live code can read.
+    pub prune_resources: bool,
+    /// Where the program will run. The native libraries for other platforms are dropped, unless this is empty.
+    pub platforms: Vec<Platform>,
     /// Where to write the mapping, in R8's format.
     pub mapping_file: Option<PathBuf>,
     /// Where to write what `-printconfiguration` does.
@@ -104,6 +109,8 @@ impl Options {
             rename: false,
             prune_protos: false,
             compress_most: false,
+            prune_resources: false,
+            platforms: Vec::new(),
             mapping_file: None,
             configuration_file: None,
             rule_inputs_file: None,

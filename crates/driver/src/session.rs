@@ -33,6 +33,8 @@ pub(crate) struct Session<'a> {
     pub(crate) question: Option<&'a str>,
     /// Whether this is one of the builds of `jarpress bisect`, which write no report and answer no question.
     pub(crate) is_trial: bool,
+    /// The modules of the JDK that `jarpress image` is told to add.
+    pub(crate) added_modules: &'a [String],
     on_event: &'a (dyn Fn(Event) + Sync),
     timings: Mutex<Timings>,
     /// What has been reported, so that a second attempt does not repeat it.
@@ -47,7 +49,18 @@ impl<'a> Session<'a> {
         let wants_remarks = options.record_remarks || options.verbose || options.remarks_file.is_some();
         let remarks = if wants_remarks { Remarks::recording() } else { Remarks::default() };
         let (timings, reported, files, spared) = Default::default();
-        Self { options, remarks, question: None, is_trial: false, on_event, timings, reported, files, spared }
+        Self {
+            options,
+            remarks,
+            question: None,
+            is_trial: false,
+            added_modules: &[],
+            on_event,
+            timings,
+            reported,
+            files,
+            spared,
+        }
     }
 
     /// Announces and times `work`. The times of stages with one name add up.

@@ -7,6 +7,7 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use jarpress_diagnostics::{Outcome, Remark};
+use jarpress_image::Needs;
 use jarpress_pass::{Runner, Timing};
 use jarpress_program::Program;
 
@@ -31,6 +32,13 @@ pub struct Summary {
     pub reflective_sites: Vec<ReflectiveSite>,
     /// The bytes of the output's class files, before compression.
     pub class_bytes: u64,
+    /// How many native libraries were dropped for being of other platforms.
+    pub removed_libraries: u64,
+    /// How many resources were dropped since no live code can read them.
+    pub removed_resources: u64,
+    /// The modules of the JDK that the output needs, in order of name, without those that these require in turn.
+    pub modules: Vec<String>,
+    pub(crate) needs: Needs,
     /// The wall time of each stage, in the order in which they first ran.
     pub timings: Vec<(&'static str, Duration)>,
     /// For each stage, the time in which it used one thread only, as a share of the whole run's CPU time. It is estimated
@@ -115,6 +123,16 @@ impl fmt::Display for Summary {
         }
         if self.bailouts > 0 {
             write!(f, "\nMethods left as they were: {} (`--remarks` says why)", with_commas(self.bailouts))?;
+        }
+        let removed = [
+            ("Native libraries of other platforms", self.removed_libraries),
+            ("Unread resources", self.removed_resources),
+        ];
+        for (what, count) in removed.into_iter().filter(|&(_, count)| count > 0) {
+            write!(f, "\n{what} removed: {}", with_commas(count))?;
+        }
+        if !self.modules.is_empty() {
+            write!(f, "\nJDK modules: {}", self.modules.join(","))?;
         }
         self.write_sites(f)?;
         if !self.refusals.is_empty() {

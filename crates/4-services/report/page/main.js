@@ -14,12 +14,12 @@ function ancestry(node) {
 async function show() {
   const address = location.hash;
   const [view, digits, skipped] = address.slice(1).split("/");
-  const [number, showsRules] = [Number(digits), view === "rules"];
-  [$("sizes").hidden, $("rules").hidden] = [showsRules, !showsRules];
-  const current = { "to-sizes": !showsRules, "to-rules": showsRules, before: measure === "before", after: measure === "after" };
-  for (const [id, isCurrent] of Object.entries(current)) $(id).ariaCurrent = isCurrent;
-  if (showsRules) {
-    if (!$("rules").firstChild) $("rules").append(...describeRules());
+  const [number, lists] = [Number(digits), new Map([["rules", describeRules], ["largest", describeLargest]])];
+  const page = lists.has(view) ? view : "sizes";
+  for (const id of ["sizes", ...lists.keys()]) [$(id).hidden, $(`to-${id}`).ariaCurrent] = [id !== page, id === page];
+  for (const id of ["before", "after"]) $(id).ariaCurrent = measure === id;
+  if (lists.has(page)) {
+    if (!$(page).firstChild) $(page).append(...lists.get(page)());
     return;
   }
 

@@ -13,7 +13,7 @@ use rayon::prelude::*;
 use rustc_hash::{FxBuildHasher, FxHashMap};
 use serde_json::{Value, json};
 
-use crate::{Class, Effect, Item, Report, Rule};
+use crate::{Class, Effect, Item, Report, Resource, Rule};
 
 const CLASSES_PER_BLOCK: usize = 128;
 
@@ -46,10 +46,16 @@ fn overview(report: &Report) -> Value {
         "archiveBytes": [report.archive_bytes.before, report.archive_bytes.after],
         "jars": Vec::from_iter(jars),
         "classes": classes,
+        "resources": report.resources.iter().map(resource).collect::<Value>(),
         "classesPerBlock": CLASSES_PER_BLOCK,
         "rules": report.rules.iter().map(rule).collect::<Value>(),
         "sites": report.sites.iter().map(|it| json!({"name": it.name, "bytes": it.bytes, "rule": it.rule})).collect::<Value>(),
     })
+}
+
+fn resource(Resource { jar, name, bytes, remarks }: &Resource) -> Value {
+    let why: Vec<&str> = remarks.iter().map(|remark| &*remark.message).collect();
+    json!([jar, name, bytes.before, bytes.after, why.join(" ")])
 }
 
 fn rule(Rule { place, text, effect, is_embedded }: &Rule) -> Value {

@@ -25,6 +25,8 @@ pub struct Report {
     pub archive_bytes: Bytes,
     /// The classes of the input, kept or not.
     pub classes: Vec<Class>,
+    /// The resources of the input, kept or not.
+    pub resources: Vec<Resource>,
     /// The links of all chains from an item to a root.
     pub reasons: Vec<Reason>,
     /// The rules that select classes or members.
@@ -67,6 +69,20 @@ pub struct Class {
     pub release: Option<u16>,
     /// Its fields and methods in the input.
     pub members: Vec<Item>,
+}
+
+/// A resource of the input.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Resource {
+    /// The input that it came from.
+    pub jar: String,
+    /// Its path there.
+    pub name: String,
+    /// Its size, uncompressed.
+    pub bytes: Bytes,
+    /// Why it was removed, or could not be.
+    pub remarks: Vec<Remark>,
 }
 
 /// A class or a member, and what became of it.
@@ -135,6 +151,7 @@ impl Report {
             title: title.into(),
             archive_bytes,
             classes: Vec::new(),
+            resources: Vec::new(),
             reasons: Vec::new(),
             rules: Vec::new(),
             sites: Vec::new(),
@@ -149,6 +166,7 @@ impl Report {
             include_str!("../page/treemap.js"),
             include_str!("../page/details.js"),
             include_str!("../page/rules.js"),
+            include_str!("../page/largest.js"),
             include_str!("../page/search.js"),
             include_str!("../page/main.js"),
         );
@@ -165,6 +183,13 @@ impl Class {
     /// A class with no members.
     pub fn new(jar: impl Into<String>, item: Item, bytes: Bytes) -> Self {
         Self { jar: jar.into(), item, bytes, release: None, members: Vec::new() }
+    }
+}
+
+impl Resource {
+    /// A resource with no remarks.
+    pub fn new(jar: impl Into<String>, name: impl Into<String>, bytes: Bytes) -> Self {
+        Self { jar: jar.into(), name: name.into(), bytes, remarks: Vec::new() }
     }
 }
 

@@ -9,7 +9,7 @@ use jarpress_diagnostics::Diagnostic;
 use jarpress_renamer::Relocation;
 
 use crate::pipeline::optimizing;
-use crate::{Debugging, Error, Format, Options};
+use crate::{Debugging, Error, Format, ImageOptions, Options, Platform};
 
 /// Shrinks and optimizes a JVM program: jars in, a smaller jar out that behaves the same.
 #[derive(clap::Parser, Debug)]
@@ -115,6 +115,14 @@ struct ProgramArguments {
     #[arg(long)]
     compress_most: bool,
 
+    /// Drop the resources that no live code can read; licences, notices and META-INF stay
+    #[arg(long)]
+    prune_resources: bool,
+
+    /// Drop the native libraries that cannot load on PLATFORM, as in linux-x86_64, macos-aarch64 or windows-x86_64; repeatable
+    #[arg(long, value_name = "PLATFORM", value_delimiter = ',')]
+    platform: Vec<Platform>,
+
     /// Run just these optimizers, in this order; with an empty list, only lift and lower
     #[arg(long, value_name = "A,B,A", value_parser = pass_list)]
     passes: Option<PassList>,
@@ -146,10 +154,21 @@ pub enum Command {
         #[arg(value_name = "ARGS", required = true, trailing_var_arg = true, allow_hyphen_values = true)]
         words: Vec<OsString>,
     },
-    /// Say why a class or a member is kept, and what was done or refused for it
+    /// Write a folder that runs with no Java installed: the pressed program, a runtime and a launcher
+    #[command(mut_arg("output", |output| output.value_name("DIR").help("The folder to write: a new or empty one, or an earlier image")))]
+    Image {
+        /// The run that presses the program
+        #[command(flatten)]
+        run: RunArguments,
+
+        /// What else goes into the folder
+        #[command(flatten)]
+        image: ImageArguments,
+    },
+    /// Say why a class, a member or a resource is kept, or why a module of the JDK is needed
     #[command(mut_arg("output", |output| output.required(false)), after_help = PEER_FORMS)]
     Why {
-        /// As in `a.B`, `a.B#count`, `a.B#run` or `a.B#run(int)`; `*` stands for any text
+        /// As in `a.B`, `a.B#count`, `a.B#run` or `a.B#run(int)`; `*` stands for any text. Or a resource's path, or a module
         #[arg(value_name = "NAME")]
         name: String,
 
@@ -220,6 +239,42 @@ pub enum Command {
         #[command(flatten)]
         debugging: DebuggingArguments,
     },
+}
+
+#[derive(clap::Args, Debug)]
+#[command(next_help_heading = "The image")]
+pub struct ImageArguments {
+    /// The launcher's name [default: that of the first input]
+    #[arg(long, value_name = "NAME")]
+    name: Option<String>,
+
+    /// Also link these modules, for what only a script, a setting or an agent uses
+    #[arg(long, value_name = "A,B", value_delimiter = ',')]
+    add_modules: Vec<String>,
+
+    /// Link the data of only these locales, as in de,fr-CA; any other then formats as the root locale does
+    #[arg(long, value_name = "A,B", value_delimiter = ',')]
+    locales: Vec<String>,
+
+    /// Write no class-data archive: a smaller folder that starts more slowly
+    #[arg(long)]
+    no_archive: bool,
+
+    /// Run the program once, with the arguments that `--train=ARG` adds, and archive just the classes that it loads
+    #[arg(long, value_name = "ARG", num_args = 0..=1, require_equals = true, conflicts_with = "no_archive")]
+    train: Option<Vec<OsString>>,
+}
+
+impl ImageArguments {
+    /// The image that the arguments ask for.
+    pub fn to_options(&self) -> ImageOptions {
+        let mut image =
+            ImageOptions { name: self.name.clone(), added_modules: self.add_modules.clone(), ..Default::default() };
+        image.settings.locales.clone_from(&self.locales);
+        image.settings.omits_archive = self.no_archive;
+        image.settings.training.clone_from(&self.train);
+        image
+    }
 }
 
 #[derive(clap::Args, Debug)]
@@ -305,6 +360,8 @@ impl ProgramArguments {
             rename: self.rename,
             prune_protos: self.prune_protos,
             compress_most: self.compress_most,
+            prune_resources: self.prune_resources,
+            platforms: self.platform.clone(),
             passes: self.passes.clone().map(|list| list.0),
             disabled_passes: self.disable.iter().flat_map(|list| list.0.clone()).collect(),
             threads: self.threads,
@@ -321,7 +378,9 @@ impl Arguments {
     /// The run that the arguments ask for, or that `why` or `bisect` is to examine.
     pub fn to_options(&self) -> Options {
         match &self.command {
-            Some(Command::Why { run, .. } | Command::Bisect { run, .. }) => run.to_options(),
+            Some(Command::Why { run, .. } | Command::Bisect { run, .. } | Command::Image { run, .. }) => {
+                run.to_options()
+            }
             _ => self.run.to_options(),
         }
     }

@@ -49,7 +49,11 @@ impl<'a> Explainer<'a> {
     }
 
     fn remarks_on(&self, item: Item) -> &[&'a Remark] {
-        self.remarks.get(&*self.program.subject(item)).map_or(&[], Vec::as_slice)
+        self.remarks_named(&self.program.subject(item))
+    }
+
+    pub(super) fn remarks_named(&self, subject: &str) -> &[&'a Remark] {
+        self.remarks.get(subject).map_or(&[], Vec::as_slice)
     }
 
     /// Whether an item stays, the chain from a root down to it, and what was done or refused for it.
@@ -205,7 +209,7 @@ fn replaces(remark: &Remark, item: Item) -> bool {
         || ["INLINED", "MERGED_METHOD", "FORWARDER_REMOVED", "REMOVED"].contains(&remark.reason)
 }
 
-fn describe(remark: &Remark) -> String {
+pub(super) fn describe(remark: &Remark) -> String {
     let rule = remark.rule.as_ref().map(|rule| format!(", rule at {rule}")).unwrap_or_default();
     format!("{} [{}: {}{rule}]", remark.message, remark.pass, remark.reason)
 }

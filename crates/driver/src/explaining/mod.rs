@@ -7,6 +7,7 @@ mod inlining;
 pub(crate) mod reporting;
 mod rule_costs;
 mod search;
+mod shipped;
 pub(crate) mod sites;
 
 use jarpress_archive::JarEntry;
@@ -19,16 +20,19 @@ use jarpress_rules::{Configuration, QueryMatch};
 use self::attributes::Attributes;
 use self::explainer::Explainer;
 use self::first_uses::FirstUses;
+use self::shipped::Shipped;
+use crate::input::contents::Contents;
 use crate::input::packaging::Packaging;
 use crate::session::Session;
 use crate::traced::Traced;
-use crate::{Error, ReflectiveSite};
+use crate::{Error, Summary};
 
 /// The classes of the output.
 pub(crate) struct Written<'a> {
     /// An entry for each.
     pub(crate) classes: &'a [JarEntry<'a>],
-    pub(crate) sites: &'a [ReflectiveSite],
+    /// With the reflective sites and the modules.
+    pub(crate) summary: &'a Summary,
     pub(crate) debug_info: &'a DebugInfo<'a>,
 }
 
@@ -37,6 +41,8 @@ pub(crate) struct Questions<'a> {
     session: &'a Session<'a>,
     /// The items that `jarpress why` asks about, as they were read.
     asked: Option<Vec<(Item, Attributes)>>,
+    /// What it asks about, if that is no item.
+    shipped: Option<Shipped<'a>>,
     pub(crate) queries: Vec<QueryMatch>,
     /// `None` if there is nothing to explain.
     first_uses: Option<FirstUses>,
@@ -44,15 +50,22 @@ pub(crate) struct Questions<'a> {
 
 impl<'a> Questions<'a> {
     /// `program` is still as it was read. Turns on the recording of remarks, if an answer needs them.
-    pub(crate) fn new(session: &'a Session<'a>, program: &Program, queries: Vec<QueryMatch>) -> Result<Self, Error> {
-        let asked = session.question.map(|name| search::find_items(program, name)).transpose()?;
+    pub(crate) fn new(
+        session: &'a Session<'a>,
+        program: &Program,
+        contents: &Contents<'_>,
+        queries: Vec<QueryMatch>,
+    ) -> Result<Self, Error> {
+        let asked = session.question.map(|name| search::find_items(program, name)).transpose();
+        let shipped = session.question.filter(|_| asked.is_err()).and_then(|it| Shipped::named(it, program, contents));
+        let asked = if shipped.is_some() { Some(Vec::new()) } else { asked? };
         let with_attributes = |item: Item| (item, Attributes::of_input(program, item));
         let asked: Option<Vec<_>> = asked.map(|items| items.into_iter().map(with_attributes).collect());
         let explains = asked.is_some() || !queries.is_empty() || session.options.report_file.is_some();
         if explains {
             session.remarks.start_recording();
         }
-        Ok(Self { session, asked, queries, first_uses: explains.then(FirstUses::default) })
+        Ok(Self { session, asked, shipped, queries, first_uses: explains.then(FirstUses::default) })
     }
 
     /// `traced` has been shaken, but not yet optimized.
@@ -69,10 +82,11 @@ impl<'a> Questions<'a> {
         rules: &Configuration,
         traced: &Traced<'_>,
         remarks: &[Remark],
-        Written { classes, sites, debug_info }: Written<'_>,
+        Written { classes, summary, debug_info }: Written<'_>,
     ) -> Result<Option<Report>, Error> {
         let Some(first_uses) = &self.first_uses else { return Ok(None) };
-        let explainer = Explainer::new(traced, first_uses, remarks, sites);
+        let explainer = Explainer::new(traced, first_uses, remarks, &summary.reflective_sites);
+        self.shipped.into_iter().for_each(|it| self.session.output(it.explain(&explainer, &summary.needs)));
         if let Some(items) = self.asked {
             for (item, attributes) in items {
                 let dropped = explainer.is_kept(item).then(|| attributes.dropped(traced, debug_info, item)).flatten();

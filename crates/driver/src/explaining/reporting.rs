@@ -11,7 +11,7 @@ use jarpress_rules::Configuration;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::explaining::explainer::Explainer;
-use crate::explaining::{inlining, rule_costs};
+use crate::explaining::{inlining, rule_costs, shipped};
 use crate::input::contents::Contents;
 use crate::input::packaging::Packaging;
 use crate::input::{api, classes, environment, layout, libraries, roots};
@@ -83,6 +83,15 @@ fn describe_run(
     for &id in explainer.program.classes().iter().filter(|id| !from_input.contains(id)) {
         let bytes = Bytes { before: 0, after: sizes_after[&id] };
         report.classes.push(report::Class::new(ADDED, chains.describe(id.into()), bytes));
+    }
+    for resource in contents.iter().filter(|it| shipped::is_explained(it.name())) {
+        let (before, (is_kept, remarks)) =
+            (resource.read()?.len() as u64, shipped::fate_of_resource(explainer, resource.name()));
+        let bytes = Bytes { before, after: if is_kept { before } else { 0 } };
+        let mut described =
+            report::Resource::new(resource.archive().path().display().to_string(), resource.name(), bytes);
+        described.remarks.extend(remarks.into_iter().cloned());
+        report.resources.push(described);
     }
     report.reasons = chains.reasons;
     report.sites.extend(explainer.sites.iter().map(|it| report::Site::new(it.name(), it.bytes, it.rule.clone())));

@@ -7,7 +7,9 @@ pub(crate) mod listings;
 pub(crate) mod lowering;
 mod package_versions;
 pub(crate) mod relocated;
+pub(crate) mod shipping;
 pub(crate) mod tool_settings;
+pub(crate) mod unread;
 
 use jarpress_diagnostics::Remark;
 

@@ -51,7 +51,7 @@ pub(crate) fn run_trial(options: &Options) -> Result<Summary, Error> {
     run_as_usual(&session)
 }
 
-fn run_as_usual(session: &Session<'_>) -> Result<Summary, Error> {
+pub(crate) fn run_as_usual(session: &Session<'_>) -> Result<Summary, Error> {
     let schedule = Schedule::usual();
     optimizing::check_names(session.options, &schedule)?;
     on_worker_threads(session, &|world| world.lift()?.optimize(&schedule)?.write())

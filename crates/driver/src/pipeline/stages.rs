@@ -96,7 +96,7 @@ impl<'a> World<'a> {
         let Attempt { session, packaging, rules, runner, excluded } = attempt;
         let mut summary = Summary { before: Size::of(&program, packaging.size), ..Summary::default() };
         let environment = Arc::new(session.stage("read resources", || environment::gather(session, &contents))?);
-        let mut questions = Questions::new(session, &program, matches.queries)?;
+        let mut questions = Questions::new(session, &program, &contents, matches.queries)?;
         let naming = Naming::new(session, rules, &contents)?;
 
         let prunes = session.options.prune_protos || rules.shrink_unused_proto_fields;
@@ -152,7 +152,8 @@ impl Lifted<'_> {
 
     /// Renames if the options ask for that, lowers the methods, and writes the jars and the other files.
     pub fn write(self) -> Result<Summary, Halt> {
-        let Self { attempt, mut traced, contents, kotlin, relocation, naming, questions, listings, mut summary } = self;
+        let Self { attempt, mut traced, mut contents, kotlin, relocation, naming, questions, listings, mut summary } =
+            self;
         let Attempt { session, packaging, rules, runner, .. } = attempt;
         traced.refresh()?;
         let relocated = relocating::relocate(session, rules, &relocation, &contents, &mut traced)?;
@@ -164,12 +165,13 @@ impl Lifted<'_> {
 
         let (classes, mapping) =
             session.stage("write classes", || jars::class_entries(rules, &traced, &naming.debug_info))?;
+        output::shipping::select(session, &traced.program, &classes, &mut contents, &mut summary)?;
         let remarks = session.remarks.take();
         summary.class_bytes = classes.iter().map(JarEntry::size).sum();
         if !session.options.trust_rules {
             summary.reflective_sites = sites::measure(&traced, &classes);
         }
-        let written = Written { classes: &classes, sites: &summary.reflective_sites, debug_info: &naming.debug_info };
+        let written = Written { classes: &classes, summary: &summary, debug_info: &naming.debug_info };
         let report = questions.answer(packaging, rules, &traced, &remarks, written)?;
         if session.question.is_some() {
             return Ok(Summary::default());

@@ -7,7 +7,7 @@ fn a_clean_run_prints_only_its_summary() {
     let project = Project::new(&hello());
     let messages = project.press("app.jar -o out.jar");
     let first_words: Vec<_> = messages.lines().filter_map(|line| line.split_whitespace().next()).collect();
-    assert_eq!(first_words, ["before", "classes", "methods", "fields", "bytes", "Wrote"]);
+    assert_eq!(first_words, ["before", "classes", "methods", "fields", "bytes", "JDK", "Wrote"]);
     assert_eq!(project.run_output(), "hi");
     assert_contains(&project.press("app.jar -o out.jar --timings"), "read classes");
 }
