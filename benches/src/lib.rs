@@ -1,20 +1,27 @@
 //! The public applications that the benchmarks run on. Each is a folder under `applications/`, with the Debian
-//! packages that it is made of, its keep rules, and a workload whose output must not change.
+//! packages that it is made of, its keep rules, and a workload whose output must not change. Those under
+//! `frameworks/` have no rules, and may be Maven projects.
 
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use anyhow::Context;
-use jarpress_testkit::{Files, Jdk, TempDir, cache_folder, debian_packages, stdout_of, workspace_root};
+use jarpress_testkit::{Files, Jdk, TempDir, cache_folder, debian_packages, maven, stdout_of, workspace_root};
 
 /// What an application's `app.toml` says.
 #[derive(serde::Deserialize)]
 #[serde(deny_unknown_fields)]
 struct Recipe {
+    /// For a Maven project, the jar that it builds. Nothing else but the JDK is given then.
+    maven: Option<PathBuf>,
+    #[serde(default)]
     debian: Vec<String>,
+    #[serde(default)]
     jars: Vec<PathBuf>,
+    resources: Option<PathBuf>,
     #[serde(default)]
     sources: Vec<PathBuf>,
+    #[serde(default)]
     main: String,
     jdk: u32,
 }
@@ -27,7 +34,8 @@ pub struct Application {
     pub jar: PathBuf,
     /// The JDK that it runs on.
     pub jdk: Jdk,
-    folder: PathBuf,
+    /// Where its recipe and its workload are.
+    pub folder: PathBuf,
 }
 
 fn applications_folder() -> PathBuf {
@@ -46,14 +54,22 @@ impl Application {
 
     /// Fetches an application's packages and joins their jars, unless that has been done.
     pub fn assemble(name: &str) -> anyhow::Result<Self> {
-        let folder = applications_folder().join(name);
+        let folder = Some(applications_folder().join(name)).filter(|it| it.exists());
+        let folder = folder.unwrap_or_else(|| workspace_root().join("benches/frameworks").join(name));
         let text = std::fs::read_to_string(folder.join("app.toml"))
             .with_context(|| format!("there is no application {name}"))?;
         let recipe: Recipe = toml::from_str(&text)?;
         let jar = cache_folder("applications").join(format!("{name}.jar"));
         let application = Self { name: name.to_owned(), jar, jdk: Jdk::get(recipe.jdk), folder };
-        if !application.jar.exists() {
-            application.contents(&recipe)?.with_main_class(&recipe.main).write_jar(&application.jar);
+        match &recipe.maven {
+            _ if application.jar.exists() => {}
+            Some(built) => {
+                let project = TempDir::new()?;
+                Files::read_folder(&application.folder).write_folder(project.path());
+                stdout_of(maven(project.path()).arg("package"));
+                std::fs::copy(project.path().join(built), &application.jar)?;
+            }
+            None => application.contents(&recipe)?.with_main_class(&recipe.main).write_jar(&application.jar),
         }
         Ok(application)
     }
@@ -67,6 +83,7 @@ impl Application {
             javac.args(["-encoding", "UTF-8", "-cp"]).arg(std::env::join_paths(&jars)?).arg("-d").arg(classes.path());
             stdout_of(javac.args(recipe.sources.iter().map(|source| self.folder.join(source))));
         }
+        recipe.resources.iter().for_each(|it| Files::read_folder(&self.folder.join(it)).write_folder(classes.path()));
         let mut joined = Files::read_folder(classes.path());
         for files in jars.iter().map(|jar| Files::read_jar(jar)) {
             for (name, bytes) in files.iter().filter(|(name, _)| survives_joining(name)) {

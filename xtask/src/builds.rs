@@ -21,7 +21,7 @@ pub(crate) fn test(shell: &Shell, binary: Option<PathBuf>, filters: &[String]) -
     Ok(tests.env("JARPRESS_TEST_BINARY", binary).run()?)
 }
 
-fn given_or_built(shell: &Shell, binary: Option<PathBuf>, profile: &str) -> anyhow::Result<PathBuf> {
+pub(crate) fn given_or_built(shell: &Shell, binary: Option<PathBuf>, profile: &str) -> anyhow::Result<PathBuf> {
     let Some(binary) = binary else { return dist::build(shell, profile) };
     ensure!(binary.is_file(), "{} is not a file", binary.display());
     Ok(path::absolute(binary)?)

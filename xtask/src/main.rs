@@ -92,6 +92,15 @@ enum Task {
         #[arg(allow_hyphen_values = true)]
         arguments: Vec<String>,
     },
+    /// Compare the sizes and start times of images with those of jdeps and jlink
+    BenchImages {
+        /// Measure this binary [default: a build with the profile `quick`]
+        #[arg(long, value_name = "FILE")]
+        binary: Option<PathBuf>,
+        /// Applications, and `--rounds N`
+        #[arg(allow_hyphen_values = true)]
+        arguments: Vec<String>,
+    },
     /// Check that the crates keep to their layers, that each file says what it is for, and that packages are whole
     Tidy,
 }
@@ -115,6 +124,10 @@ fn main() -> anyhow::Result<()> {
         Task::Test { arguments } => test(&shell, &arguments),
         Task::Bench { arguments } => bench(&shell, &arguments),
         Task::Speed { arguments } => Ok(cmd!(shell, "cargo run --quiet --bin speed -- {arguments...}").run()?),
+        Task::BenchImages { binary, arguments } => {
+            let jarpress = builds::given_or_built(&shell, binary, "quick")?;
+            Ok(cmd!(shell, "cargo run --bin images -- --jarpress {jarpress} {arguments...}").run()?)
+        }
         Task::Tidy => tidy::run(&shell),
     }
 }
