@@ -54,7 +54,7 @@ impl Needs {
         while std::mem::replace(&mut count, needs.running.len()) < needs.running.len() {
             let running = needs.running_with_required(jdk);
             triggers.other_module = running.iter().copied().find(|module| !ACCOUNTED_FOR.contains(module));
-            for module in jdk.modules.keys().filter(|module| !running.contains(module.as_str())) {
+            for module in jdk.modules.keys().filter(|module| !needs.running.contains(*module)).collect::<Vec<_>>() {
                 if let Some(reason) = triggers.cause(module).or_else(|| as_provider(jdk, &triggers, &running, module)) {
                     needs.add_running(module, reason);
                 }

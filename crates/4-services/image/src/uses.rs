@@ -167,7 +167,10 @@ impl<'a> Triggers<'a> {
         TABLE.subjects.get(subject)?.iter().find_map(|&trigger| match trigger {
             Trigger::Class(start) => {
                 let first = self.names.range(start..).next().filter(|(path, _)| path.starts_with(start));
-                first.map(|(path, mention)| mention.sentence(path))
+                // The name of a package may be completed to that of any of its classes.
+                let package =
+                    || self.names.get_key_value(start.strip_suffix('/')?).filter(|it| it.1.widest == Way::Text);
+                first.or_else(package).map(|(path, mention)| mention.sentence(path))
             }
             Trigger::Method(method) => {
                 Some(format!("{} calls {}", self.uses.calls.get(&(method, false))?, spell(method)))
