@@ -12,6 +12,7 @@ mod debugging;
 mod duplicates;
 mod explanations;
 mod failures;
+mod images;
 #[cfg(unix)]
 mod interruptions;
 mod kotlin;
@@ -36,6 +37,7 @@ mod reflection;
 mod relocation;
 mod renaming;
 mod report;
+mod resources;
 mod streams;
 
 use std::fs;
