@@ -14,7 +14,7 @@ import java.util.jar.Attributes;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
-/** One run of jarpress. A plugin fills in the fields, and calls {@link #writeJar} or {@link #writeForTests}. */
+/** One run of jarpress. A plugin fills in the fields, and calls one of the {@code write} methods. */
 public final class Press {
     /** The rule files in this folder of a project are used without being named. */
     public static final String RULES_FOLDER = "src/main/jarpress";
@@ -63,8 +63,19 @@ public final class Press {
 
     /** Writes the jar, and the mapping unless that is null. Returns the rule files and the files that they name. */
     public List<File> writeJar(Binary binary, File jar, File mapping) throws IOException, JarpressException {
-        List<String> words = options();
-        words.add("--output=" + jar);
+        return write(binary, new ArrayList<>(List.of("--output=" + jar)), mapping);
+    }
+
+    /** Like {@link #writeJar}, for a folder that runs with no Java installed, and whose launcher is {@code bin/name}. */
+    public List<File> writeImage(Binary binary, File folder, String name, List<String> imageArguments, File mapping)
+            throws IOException, JarpressException {
+        List<String> words = new ArrayList<>(List.of("image", "--output=" + folder, "--name=" + name));
+        words.addAll(imageArguments);
+        return write(binary, words, mapping);
+    }
+
+    private List<File> write(Binary binary, List<String> words, File mapping) throws IOException, JarpressException {
+        words.addAll(options());
         if (mapping != null) words.add("--mapping=" + mapping);
         relocate.forEach(pair -> words.add("--relocate=" + pair));
         if (relocateDependencies != null) words.add("--relocate-dependencies=" + relocateDependencies);

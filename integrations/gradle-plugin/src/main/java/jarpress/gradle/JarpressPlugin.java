@@ -25,6 +25,7 @@ import org.gradle.jvm.toolchain.JavaToolchainService;
 
 /**
  * Adds the task {@code jarpress}, which shrinks a project and its runtime dependencies into one jar at {@code assemble};
+ * {@code jarpressImage}, which writes a folder that runs with no Java installed;
  * {@code jarpressTest}, which runs the tests against pressed classes; and {@code jarpressRecord}, which writes keep rules.
  */
 public class JarpressPlugin implements Plugin<Project> {
@@ -35,6 +36,7 @@ public class JarpressPlugin implements Plugin<Project> {
         Packaging packaging = new Packaging(project);
         TaskProvider<JarpressTask> press = registerPress(project, packaging);
         project.getTasks().named(BasePlugin.ASSEMBLE_TASK_NAME, assemble -> assemble.dependsOn(press));
+        registerImage(project, press);
         registerTest(project, registerPressForTests(project, packaging, press));
         registerRecord(project, press);
     }
@@ -50,7 +52,7 @@ public class JarpressPlugin implements Plugin<Project> {
             task.getRename().convention(false);
             task.mustRunAfter(project.getTasks().withType(RecordTask.class));
         });
-        project.getTasks().withType(JarpressTask.class).configureEach(task -> task.getFindMainClass().convention(false));
+        project.getTasks().withType(ShippingTask.class).configureEach(task -> task.getFindMainClass().convention(false));
     }
 
     private static TaskProvider<JarpressTask> registerPress(Project project, Packaging packaging) {
@@ -64,6 +66,25 @@ public class JarpressPlugin implements Plugin<Project> {
             task.getRules().from(conventionalRules(project));
             task.getOutputJar().convention(besideArchive(project, packaging, "-min$1"));
             task.getMapping().convention(besideArchive(project, packaging, "-min.map"));
+        });
+    }
+
+    private static void registerImage(Project project, TaskProvider<JarpressTask> pressTask) {
+        project.getTasks().register("jarpressImage", ImageTask.class, task -> {
+            task.setGroup(BasePlugin.BUILD_GROUP);
+            task.setDescription("Writes a folder that runs with no Java installed.");
+            task.getImageName().convention(project.getName());
+            task.getImageFolder().convention(project.getLayout().getBuildDirectory().dir("image"));
+            task.getMapping().convention(project.getLayout().getBuildDirectory().file("image.map"));
+
+            JarpressTask press = pressTask.get();
+            follow(press, task);
+            task.getJars().from(press.getJars());
+            task.getLibraries().from(press.getLibraries());
+            task.getFindMainClass().convention(press.getFindMainClass());
+            task.getRelocate().convention(press.getRelocate());
+            task.getRelocateDependencies().convention(press.getRelocateDependencies());
+            task.getApplyMapping().convention(press.getApplyMapping());
         });
     }
 
@@ -82,18 +103,21 @@ public class JarpressPlugin implements Plugin<Project> {
             task.getKeepJarsApart().convention(project.provider(packaging::nestsJars));
             task.getOutputFolder().convention(project.getLayout().getBuildDirectory().dir("jarpress/classes"));
             task.getMapping().convention(project.getLayout().getBuildDirectory().file("jarpress/pressed.map"));
-
-            JarpressTask press = pressTask.get();
-            task.getExecutable().convention(press.getExecutable());
-            task.getJdk().convention(press.getJdk());
-            task.getMainClass().convention(press.getMainClass());
-            task.getApi().convention(press.getApi());
-            task.getRules().from(press.getRules());
-            task.getRuleInputs().from(press.getRuleInputs());
-            task.getTrustRules().convention(press.getTrustRules());
-            task.getRename().convention(press.getRename());
-            task.getArguments().convention(press.getArguments());
+            follow(pressTask.get(), task);
         });
+    }
+
+    /** Gives a task the settings of the jar. */
+    private static void follow(JarpressTask press, PressingTask task) {
+        task.getExecutable().convention(press.getExecutable());
+        task.getJdk().convention(press.getJdk());
+        task.getMainClass().convention(press.getMainClass());
+        task.getApi().convention(press.getApi());
+        task.getRules().from(press.getRules());
+        task.getRuleInputs().from(press.getRuleInputs());
+        task.getTrustRules().convention(press.getTrustRules());
+        task.getRename().convention(press.getRename());
+        task.getArguments().convention(press.getArguments());
     }
 
     private static void registerTest(Project project, TaskProvider<PressForTestsTask> pressTask) {

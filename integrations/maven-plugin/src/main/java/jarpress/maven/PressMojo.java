@@ -69,8 +69,12 @@ public class PressMojo extends PressingMojo {
         press.applyMapping = applyMapping;
         // By Maven's convention, a single character turns a parent's timestamp off.
         if (outputTimestamp != null && outputTimestamp.length() > 1) press.arguments.add("--timestamp=" + seconds());
+        write(press, jar);
+    }
 
-        String type = jar.getName().endsWith(".war") ? "war" : "jar";
+    /** Writes the goal's outputs. {@code input} is the project's jar or war. */
+    protected void write(Press press, File input) throws IOException, JarpressException {
+        String type = input.getName().endsWith(".war") ? "war" : "jar";
         String name = project.getBuild().getFinalName() + "-" + classifier;
         File output = new File(project.getBuild().getDirectory(), name + "." + type);
         File mapping = new File(project.getBuild().getDirectory(), name + ".map");
