@@ -18,7 +18,9 @@ pub(crate) fn publish(shell: &Shell, folder: &Path, binary: Option<PathBuf>) -> 
 pub(crate) fn test(shell: &Shell, binary: Option<PathBuf>, filters: &[String]) -> anyhow::Result<()> {
     let binary = given_or_built(shell, binary, "quick")?;
     let tests = cmd!(shell, "cargo test --package jarpress-driver --test builds -- --include-ignored {filters...}");
-    Ok(tests.env("JARPRESS_TEST_BINARY", binary).run()?)
+    tests.env("JARPRESS_TEST_BINARY", binary).run()?;
+    let images = if filters.is_empty() { &["images::".to_owned()] } else { filters };
+    Ok(cmd!(shell, "cargo test --package jarpress-driver --test cli -- --ignored {images...}").run()?)
 }
 
 pub(crate) fn given_or_built(shell: &Shell, binary: Option<PathBuf>, profile: &str) -> anyhow::Result<PathBuf> {

@@ -64,7 +64,7 @@ enum Task {
         #[arg(long, value_name = "FILE")]
         binary: Option<PathBuf>,
     },
-    /// Run every recipe of docs/builds.md in real Maven and Gradle builds, also those too slow for `test`
+    /// Run every recipe of docs/builds.md in real Maven and Gradle builds, and the tests of images that are too slow for `test`
     Builds {
         /// Test this binary [default: a build with the profile `quick`]
         #[arg(long, value_name = "FILE")]

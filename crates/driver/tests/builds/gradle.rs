@@ -55,7 +55,7 @@ impl Build {
     }
 }
 
-fn application_script() -> String {
+pub(crate) fn application_script() -> String {
     let [_, script] = examples("builds.md", "Gradle", "groovy");
     script
 }

@@ -6,6 +6,8 @@
 
 mod gradle;
 mod gradle_cache;
+#[cfg(unix)]
+mod images;
 mod launcher;
 mod maven;
 mod outputs;

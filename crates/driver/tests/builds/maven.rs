@@ -48,12 +48,12 @@ pub(crate) fn shop_with_only(plugins: &str) -> Build {
     Build::of("shop").without_tests().with("pom.xml", plain_pom(&dependencies(&[OPTION_PARSER, INJECT]), plugins))
 }
 
-fn shop(plugins: &str) -> Build {
+pub(crate) fn shop(plugins: &str) -> Build {
     Build::of("shop").without_tests().with("pom.xml", pom(&dependencies(&[OPTION_PARSER, INJECT]), plugins))
 }
 
 impl Build {
-    fn configure_plugin(&self, configuration: &str) {
+    pub(crate) fn configure_plugin(&self, configuration: &str) {
         let name = "<artifactId>jarpress-maven-plugin</artifactId>";
         self.edit("pom.xml", name, &[name, configuration].concat());
     }
