@@ -1,6 +1,5 @@
 //! Makes the resources and the manifests follow what was relocated.
 
-use std::borrow::Cow;
 use std::cell::LazyCell;
 
 use jarpress_archive::{Manifest, Resources};
@@ -40,7 +39,7 @@ impl Changes {
                 None
             };
             if let Some(destination) = self.relocated.resources.get(name) {
-                let content = rewritten.map_or_else(|| resource.read().map(Cow::into_owned), Ok)?;
+                let content = rewritten.map_or_else(|| resource.read().map(|it| it.into_owned()), Ok)?;
                 moved.push((destination.path.clone(), content));
                 // An old directory goes later, if nothing is left in it.
                 left.extend((!destination.is_copied && !name.ends_with('/')).then_some(name));
