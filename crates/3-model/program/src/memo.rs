@@ -10,7 +10,7 @@ use std::sync::atomic::{AtomicU64, Ordering};
 use jarpress_names::{FieldRef, MethodRef, Signature};
 use rustc_hash::FxBuildHasher;
 
-use crate::{ClassId, FieldId, MethodId, Unresolved};
+use crate::{ClassId, FieldId, MethodId};
 
 const SLOTS: usize = 1 << 13;
 
@@ -42,17 +42,28 @@ impl<K: Copy + Eq + Hash, V: Copy> Memo<K, V> {
     }
 
     pub(crate) fn get_or_try<E>(&self, epoch: Epoch, key: K, find: impl FnOnce() -> Result<V, E>) -> Result<V, E> {
-        let slot = &self.0[FxBuildHasher.hash_one(key) as usize % SLOTS];
-        match slot.get() {
-            Some((known_epoch, known_key, value)) if known_epoch == epoch && known_key == key => Ok(value),
-            _ => find().inspect(|&value| slot.set(Some((epoch, key, value)))),
-        }
+        self.get(epoch, key).map_or_else(|| find().inspect(|&value| self.set(epoch, key, value)), Ok)
+    }
+
+    pub(crate) fn get(&self, epoch: Epoch, key: K) -> Option<V> {
+        let known =
+            self.slot(key).get().filter(|&(known_epoch, known_key, _)| known_epoch == epoch && known_key == key);
+        known.map(|(.., value)| value)
+    }
+
+    pub(crate) fn set(&self, epoch: Epoch, key: K, value: V) {
+        self.slot(key).set(Some((epoch, key, value)));
+    }
+
+    fn slot(&self, key: K) -> &Slot<K, V> {
+        &self.0[FxBuildHasher.hash_one(key) as usize % SLOTS]
     }
 }
 
 thread_local! {
     pub(crate) static COMPLETENESS: Memo<ClassId, bool> = Memo::new();
-    pub(crate) static DEFAULTS: Memo<(ClassId, Signature), Result<MethodId, Unresolved>> = Memo::new();
+    pub(crate) static DECLARATIONS: Memo<(ClassId, Signature), Option<MethodId>> = Memo::new();
+    pub(crate) static DEFAULTS: Memo<(ClassId, Signature), MethodId> = Memo::new();
     pub(crate) static FIELDS: Memo<FieldRef, FieldId> = Memo::new();
     pub(crate) static METHODS: Memo<MethodRef, MethodId> = Memo::new();
 }

@@ -109,8 +109,26 @@ impl Program {
     /// The first step of [`Self::select`], for a virtual method: its lowest override in `receiver` or a superclass.
     pub fn select_declared(&self, receiver: ClassId, resolved: MethodId) -> Option<MethodId> {
         let signature = self[resolved].signature();
-        let mut declared = self.superclasses(receiver).filter_map(|class| self[class].method(signature));
-        declared.find(|&method| method == resolved || self.overrides(method, resolved))
+        let mut method = self.lowest_declaration(receiver, signature)?;
+        while method != resolved && !self.overrides(method, resolved) {
+            method = self.lowest_declaration(self.superclass(self[method].holder())?, signature)?;
+        }
+        Some(method)
+    }
+
+    /// A long walk leaves its result at some of the classes on the way, so that the next one can end there.
+    fn lowest_declaration(&self, class: ClassId, signature: Signature) -> Option<MethodId> {
+        const STRIDE: usize = 16;
+        let mut passed: Vec<ClassId> = Vec::new();
+        let found = self.superclasses(class).enumerate().find_map(|(depth, class)| {
+            passed.extend((depth > 0 && depth % STRIDE == 0).then_some(class));
+            let known = || memo::DECLARATIONS.with(|memo| memo.get(self.epoch, (class, signature)));
+            self[class].method(signature).map(Some).or_else(|| (depth >= STRIDE).then(known)?)
+        });
+        for class in passed {
+            memo::DECLARATIONS.with(|memo| memo.set(self.epoch, (class, signature), found.flatten()));
+        }
+        found.flatten()
     }
 
     /// The method that an `invokespecial` in `caller` runs. For a call of a superclass's method the search starts at
@@ -130,7 +148,7 @@ impl Program {
 
     fn select_default(&self, class: ClassId, signature: Signature) -> Result<MethodId, Unresolved> {
         memo::DEFAULTS
-            .with(|memo| memo.get_or(self.epoch, (class, signature), || self.look_up_default(class, signature)))
+            .with(|memo| memo.get_or_try(self.epoch, (class, signature), || self.look_up_default(class, signature)))
     }
 
     fn look_up_default(&self, class: ClassId, signature: Signature) -> Result<MethodId, Unresolved> {

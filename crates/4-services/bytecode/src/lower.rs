@@ -33,6 +33,7 @@ use jarpress_classfile::{Code, Instruction, Label};
 use jarpress_ir::{Function, Position};
 use jarpress_program::{MethodId, Program};
 
+use self::blocks::Body;
 use self::layout::Layout;
 use self::liveness::Liveness;
 use self::locks::Locks;
@@ -52,18 +53,23 @@ pub struct Lowered {
 
 /// The bytecode for `function`, which is in normal form and is the body of `method`.
 pub fn lower(program: &Program, method: MethodId, function: &Function) -> Result<Lowered, Bailout> {
-    let mut best = lower_with(program, method, function, Policy::Packed)?;
+    let body = steps::build(function, Types::infer(program, method, function)?);
+    let liveness = Liveness::compute(function, &body);
+    let attempt = |body: Body, policy: Policy| lower_with(program, function, body, &liveness, policy);
+    if body.blocks.len() < MIN_BLOCKS {
+        return Ok(attempt(body, Policy::Packed)?.lowered);
+    }
+    let mut best = attempt(body.clone(), Policy::Packed)?;
     for policy in [Policy::Typed, Policy::Preset] {
         if best.full_frame_bytes >= MIN_FULL_FRAME_BYTES {
-            best = lower_with(program, method, function, policy)
-                .into_iter()
-                .find(|it| it.bytes < best.bytes)
-                .unwrap_or(best);
+            best = attempt(body.clone(), policy).into_iter().find(|it| it.bytes < best.bytes).unwrap_or(best);
         }
     }
     Ok(best.lowered)
 }
 
+/// A method with fewer blocks has too few frames to gain from another policy for slots.
+const MIN_BLOCKS: usize = 6;
 /// With fewer bytes in full frames than this, another policy for slots seldom pays.
 const MIN_FULL_FRAME_BYTES: usize = 30;
 
@@ -74,11 +80,14 @@ struct Attempt {
     full_frame_bytes: usize,
 }
 
-fn lower_with(program: &Program, method: MethodId, function: &Function, policy: Policy) -> Result<Attempt, Bailout> {
-    let types = Types::infer(program, method, function)?;
-    let mut body = steps::build(function, types);
-    let liveness = Liveness::compute(function, &body);
-    let mut slots = Slots::allocate(function, &body, &liveness, policy)?;
+fn lower_with(
+    program: &Program,
+    function: &Function,
+    mut body: Body,
+    liveness: &Liveness,
+    policy: Policy,
+) -> Result<Attempt, Bailout> {
+    let mut slots = Slots::allocate(function, &body, liveness, policy)?;
     slots.drop_idle_moves(&mut body);
     slots.store_presets(&mut body);
     let mut layout = Layout::compute(function, &mut body);
@@ -89,8 +98,7 @@ fn lower_with(program: &Program, method: MethodId, function: &Function, policy: 
             break assembly;
         }
     };
-    let context =
-        context::Context { program, function, body: &body, liveness: &liveness, slots: &slots, layout: &layout };
+    let context = context::Context { program, function, body: &body, liveness, slots: &slots, layout: &layout };
     let frames = frames::compute(&context, &assembly, &locks);
 
     let mut code = Code::default();

@@ -13,9 +13,10 @@ mod reflection;
 mod roots;
 
 use jarpress_classfile::Flags;
-use jarpress_names::{Signature, Type};
+use jarpress_names::{Signature, Symbol, Type};
 use jarpress_program::{Bodies, ClassId, FieldId, Item, MethodId, Pins, Program};
 use jarpress_reflection::{Analysis, Environment, Summarizer};
+use rustc_hash::FxHashSet;
 
 use self::batch::{Batch, Followed, ReadBody, Reader};
 use self::dispatch::Calls;
@@ -46,6 +47,8 @@ pub struct Tracer<'a> {
     pub(crate) analysis: Option<Box<Analysis<'a>>>,
     /// The number of facts for whose classes the findings of reflection have been made live.
     pub(crate) reflected_steps: usize,
+    /// The generic signatures whose classes are live already.
+    followed_signatures: FxHashSet<Symbol>,
 }
 
 impl<'a> Tracer<'a> {
@@ -115,6 +118,7 @@ impl<'a> Tracer<'a> {
             platform: Platform::new(program),
             environment,
             reflected_steps: 0,
+            followed_signatures: FxHashSet::default(),
         }
     }
 

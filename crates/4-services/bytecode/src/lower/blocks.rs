@@ -17,6 +17,7 @@ entity_impl!(Var, "var");
 pub(super) struct BlockId(u32);
 entity_impl!(BlockId, "block");
 
+#[derive(Clone)]
 pub(super) struct VarData {
     pub(super) value: Value,
     pub(super) ty: ValueType,
@@ -108,6 +109,7 @@ impl Exit {
     }
 }
 
+#[derive(Clone)]
 pub(super) struct Block {
     /// The continuation whose live variables and locks the block begins with.
     pub(super) cont: Cont,
@@ -120,6 +122,7 @@ pub(super) struct Block {
     pub(super) exit_position: PackedOption<Position>,
 }
 
+#[derive(Clone)]
 pub(super) struct Body {
     pub(super) blocks: PrimaryMap<BlockId, Block>,
     /// The function's parameters come first.

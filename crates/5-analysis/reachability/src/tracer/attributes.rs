@@ -65,7 +65,12 @@ impl Tracer<'_> {
         let (seen, is_kept) = (self.pins.observations.of(item), self.is_kept_whole(item));
         // A class's signature is how a type token carries its type.
         if is_kept || seen.contains(Seen::SIGNATURE) || matches!(item, Item::Class(_)) {
-            for ty in attributes.signature.into_iter().flat_map(generic::classes) {
+            for ty in attributes
+                .signature
+                .filter(|&it| self.followed_signatures.insert(it))
+                .into_iter()
+                .flat_map(generic::classes)
+            {
                 self.mention_type(ty, "is in the generic signature of");
             }
         }

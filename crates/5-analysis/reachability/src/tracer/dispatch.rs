@@ -6,9 +6,9 @@
 
 use jarpress_classfile::{Flags, Visibility};
 use jarpress_ir::entity::SecondaryMap;
-use jarpress_names::DynamicConstant;
+use jarpress_names::{DynamicConstant, Signature};
 use jarpress_program::{Cause, ClassId, MethodId, Pin};
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::{SmallVec, smallvec};
 
 use crate::{Fact, Instantiation, Tracer};
@@ -33,6 +33,8 @@ struct Call {
 pub(crate) struct Calls {
     on_type: SecondaryMap<ClassId, Vec<Call>>,
     seen: FxHashSet<(ClassId, MethodId, Caller)>,
+    /// What a receiver inherits from its interfaces, through whichever of them it is called.
+    defaults: FxHashMap<(ClassId, Signature), SmallVec<[MethodId; 2]>>,
     /// Dynamic constants share their arguments, so each is followed once for each class that holds it.
     pub(crate) dynamic_constants: FxHashSet<(ClassId, DynamicConstant)>,
 }
@@ -139,7 +141,9 @@ impl Tracer<'_> {
             }
             // The outcome depends on all candidates: an abstract one hides a default, and two defaults conflict.
             None => {
-                for candidate in program.maximally_specific(receiver, program[call.resolved].signature()) {
+                let signature = program[call.resolved].signature();
+                let defaults = self.calls.defaults.entry((receiver, signature));
+                for candidate in defaults.or_insert_with(|| program.maximally_specific(receiver, signature)).clone() {
                     self.call_directly(candidate, call.caller, link);
                     self.tell(|analysis| analysis.dispatches(call.resolved, candidate));
                 }

@@ -95,8 +95,9 @@ impl Pattern {
         let mut parts = self.bytes().split(|&byte| byte == HOLE);
         let Some(rest) = parts.next().and_then(|first| text.strip_prefix(first)) else { return false };
         let Some(last) = parts.next_back() else { return rest.is_empty() };
-        let after =
-            |rest: &'_ [u8], part: &[u8]| rest.windows(part.len()).position(|it| it == part).map(|at| at + part.len());
+        let after = |rest: &'_ [u8], part: &[u8]| {
+            rest.windows(part.len()).position(|it| it[0] == part[0] && it == part).map(|at| at + part.len())
+        };
         rest.strip_suffix(last)
             .is_some_and(|rest| parts.try_fold(0, |at, part| Some(at + after(&rest[at..], part)?)).is_some())
     }

@@ -44,8 +44,8 @@ impl Word {
     }
 
     fn hash(kind: u8, name: &[u8]) -> Self {
-        let mut bytes: SmallVec<[u8; 128]> =
-            name.iter().map(|&byte| if is_separator(byte) { b'/' } else { byte }).collect();
+        let mut bytes: SmallVec<[u8; 128]> = SmallVec::from_slice(name);
+        bytes.iter_mut().for_each(|byte| *byte = if is_separator(*byte) { b'/' } else { *byte });
         bytes.first_mut().into_iter().for_each(u8::make_ascii_lowercase);
         let mut hasher = FxBuildHasher.build_hasher();
         hasher.write_u8(kind);

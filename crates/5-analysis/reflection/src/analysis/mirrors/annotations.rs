@@ -14,6 +14,22 @@ pub(crate) struct Annotations<'a> {
     /// The annotation values whose elements have not been called yet.
     unasked: FxHashMap<MethodId, Vec<&'a ElementValue>>,
     asked: FxHashSet<MethodId>,
+    bearers: Option<FxHashMap<Type, Vec<Item>>>,
+}
+
+impl Annotations<'_> {
+    /// The items of the input that have or inherit an annotation.
+    pub(super) fn bearers_of(&mut self, program: &Program, ty: Type) -> &[Item] {
+        let index = self.bearers.get_or_insert_with(|| {
+            let mut index: FxHashMap<Type, Vec<Item>> = FxHashMap::default();
+            for item in program.classes().iter().flat_map(|&class| program[class].members().chain([class.into()])) {
+                let annotations = bearers(program, item).flat_map(|bearer| annotations_of(program, bearer));
+                annotations.flat_map(types_of).for_each(|ty| index.entry(ty).or_default().push(item));
+            }
+            index
+        });
+        index.get(&ty).map_or(&[], Vec::as_slice)
+    }
 }
 
 /// The runtime-visible annotations of an item: on itself, its types, its parameters and, for a field, its component.
@@ -41,14 +57,19 @@ fn bearers(program: &Program, item: Item) -> impl Iterator<Item = Item> {
     [item].into_iter().chain(superclasses.filter(|&it| !program[it].is_library()).map(Item::from))
 }
 
-/// The container of a repeated annotation counts as that annotation.
+/// The container of a repeated annotation counts as that annotation too.
+fn types_of(annotation: &Annotation) -> impl Iterator<Item = Type> {
+    let arrays = annotation
+        .elements
+        .iter()
+        .filter_map(|(_, it)| if let ElementValue::Array(all) = it { Some(all) } else { None });
+    let repeated =
+        arrays.flatten().filter_map(|it| if let ElementValue::Annotation(it) = it { Some(it.ty) } else { None });
+    [annotation.ty].into_iter().chain(repeated)
+}
+
 fn is_of_type(annotation: &Annotation, ty: Option<Type>) -> bool {
-    let is_repeated = |value: &ElementValue| matches!(value, ElementValue::Annotation(it) if Some(it.ty) == ty);
-    ty.is_none_or(|ty| annotation.ty == ty)
-        || annotation
-            .elements
-            .iter()
-            .any(|(_, it)| matches!(it, ElementValue::Array(all) if all.iter().any(is_repeated)))
+    ty.is_none_or(|ty| types_of(annotation).any(|it| it == ty))
 }
 
 pub(super) fn is_annotated(program: &Program, item: Item, ty: Option<Type>) -> bool {

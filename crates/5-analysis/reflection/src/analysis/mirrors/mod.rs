@@ -6,10 +6,13 @@
 
 mod annotations;
 mod effects;
+mod items;
 mod relations;
 mod selection;
 
 use std::collections::VecDeque;
+use std::mem::{Discriminant, discriminant};
+use std::ops::Range;
 
 use indexmap::IndexSet;
 use jarpress_ir::entity::PrimaryMap;
@@ -18,6 +21,7 @@ use jarpress_program::{Item, MethodId, Seen};
 use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 
 pub(crate) use self::annotations::{Annotations, annotations_of};
+use self::items::{ItemBits, Items, LARGE};
 use self::selection::MemberIndex;
 use crate::Analysis;
 use crate::sort::Kinds;
@@ -32,7 +36,7 @@ struct Set {
     root: SetId,
     origin: Origin,
     kinds: Kinds,
-    items: IndexSet<Item, FxBuildHasher>,
+    items: Items,
     effects: Vec<(Effect, Option<MethodId>)>,
     /// So many items have met so many effects.
     done: (usize, usize),
@@ -45,6 +49,9 @@ pub(crate) struct Sets {
     operations: PrimaryMap<OperationId, Operation>,
     selectors: IndexSet<Selector, FxBuildHasher>,
     affected: FxHashSet<(SetId, Effect)>,
+    /// The items of large sets that have met an effect, which most would otherwise do in several sets. What an effect
+    /// does also depends on the set's origin, and on whether it is [`SetId::CARRIED`].
+    met: FxHashMap<(Effect, Discriminant<Origin>, bool), ItemBits>,
     derived: FxHashMap<(SetId, Relation, Kinds), SetId>,
     literals: FxHashMap<Type, SetId>,
     instances: FxHashMap<Type, SetId>,
@@ -65,6 +72,7 @@ impl Default for Sets {
             operations: PrimaryMap::new(),
             selectors: IndexSet::default(),
             affected: FxHashSet::default(),
+            met: FxHashMap::default(),
             derived: FxHashMap::default(),
             literals: FxHashMap::default(),
             instances: FxHashMap::default(),
@@ -84,7 +92,7 @@ impl Default for Sets {
 
 impl Sets {
     pub(crate) fn root(&mut self, origin: Origin) -> SetId {
-        let (root, items) = (self.all.next_key(), IndexSet::default());
+        let (root, items) = (self.all.next_key(), Items::default());
         self.all.push(Set {
             root,
             origin,
@@ -112,11 +120,11 @@ impl Sets {
     }
 
     pub(crate) fn contains(&self, set: SetId, item: impl Into<Item>) -> bool {
-        self.all[set].items.contains(&item.into())
+        self.all[set].items.contains(item.into())
     }
 
     pub(crate) fn items(&self, set: SetId) -> impl Iterator<Item = Item> {
-        self.all[set].items.iter().copied()
+        self.all[set].items.in_order.iter().copied()
     }
 
     pub(crate) fn has_literal(&self, ty: Type) -> bool {
@@ -216,7 +224,7 @@ impl Analysis<'_> {
         // All escaped items share one root, whatever their kind.
         let root = if root.as_u32() < SetId::INSTANTIATED.as_u32() { SetId::ESCAPED } else { root };
         let derived = *self.sets.derived.entry((root, relation, kinds)).or_insert_with(|| {
-            let items = IndexSet::default();
+            let items = Items::default();
             self.sets.all.push(Set { root, origin, kinds, items, effects: Vec::new(), done: (0, 0), is_queued: false })
         });
         self.affect(set, Effect::Derive(relation, derived), site);
@@ -396,15 +404,25 @@ impl Analysis<'_> {
             let (old_items, old_effects) = std::mem::replace(&mut set.done, (items, effects));
             for index in if items == old_items { old_effects } else { 0 }..effects {
                 let (effect, site) = self.sets.all[id].effects[index];
-
                 let new = if index < old_effects { old_items } else { 0 }..items;
-                match self.candidates(effect, id, &new) {
-                    Some(items) => items.into_iter().for_each(|item| self.have_effect(effect, id, item, site)),
-                    None => new.for_each(|item| self.have_effect(effect, id, self.sets.all[id].items[item], site)),
-                }
+                self.meet(effect, id, new, site);
             }
         }
         had_work
+    }
+
+    /// Has an effect on a slice of a set's items.
+    fn meet(&mut self, effect: Effect, id: SetId, part: Range<usize>, site: Option<MethodId>) {
+        let set = &self.sets.all[id];
+        if set.items.len() < LARGE {
+            return part.for_each(|item| self.have_effect(effect, id, self.sets.all[id].items.in_order[item], site));
+        }
+        let key = (effect, discriminant(&set.origin), id == SetId::CARRIED);
+        let candidates = self.candidates(effect, id, part.len());
+        let (items, met) = (&self.sets.all[id].items.in_order[part], self.sets.met.entry(key).or_default());
+        let new: Vec<Item> =
+            candidates.as_deref().unwrap_or(items).iter().copied().filter(|&it| met.insert(it)).collect();
+        new.into_iter().for_each(|item| self.have_effect(effect, id, item, site));
     }
 
     /// What is known of an item so far.

@@ -1,7 +1,5 @@
 //! The members that a look-up or a listing finds in a class.
 
-use std::ops::Range;
-
 use indexmap::IndexMap;
 use jarpress_classfile::Visibility;
 use jarpress_names::{Symbol, Type};
@@ -14,9 +12,6 @@ use crate::jdk::{Row, classes_with_row};
 use crate::sort::Kinds;
 use crate::terms::{Effect, Origin, Relation, Scope, Selector, SetId};
 use crate::text::Pattern;
-
-/// For fewer items than this, it is not worth asking the index.
-const MIN_INDEXED: usize = 256;
 
 impl Selector {
     pub(crate) fn all(kind: Kinds, scope: Scope) -> Self {
@@ -73,25 +68,25 @@ impl MemberIndex {
 }
 
 impl Analysis<'_> {
-    /// For an effect that selects members by name: the few items in a slice of a large set that can have such a member.
-    pub(super) fn candidates(&mut self, effect: Effect, set: SetId, part: &Range<usize>) -> Option<Vec<Item>> {
+    /// For an effect that selects by a name or an annotation: the items of a set that it can do anything with, if finding
+    /// those is cheaper than trying `count` items.
+    pub(super) fn candidates(&mut self, effect: Effect, set: SetId, count: usize) -> Option<Vec<Item>> {
+        let (program, items) = (self.program, &self.sets.all[set].items);
+        if let Effect::ReadAnnotations(Some(ty)) = effect {
+            let bearers = Some(self.annotations.bearers_of(program, ty)).filter(|bearers| bearers.len() < 4 * count)?;
+            return Some(bearers.iter().copied().filter(|&it| items.contains(it)).collect());
+        }
         let Effect::Derive(Relation::Select(index), _) = effect else { return None };
-        let (program, &Selector { name, scope, .. }) = (self.program, &self.sets.selectors[index as usize]);
-        let items = &self.sets.all[set].items;
-        if items.len() < MIN_INDEXED || name.is_any() || (scope == Scope::Given && self.sets.kinds(set) == Kinds::CLASS)
-        {
+        let &Selector { name, scope, .. } = &self.sets.selectors[index as usize];
+        if name.is_any() || (scope == Scope::Given && self.sets.kinds(set) == Kinds::CLASS) {
             return None;
         }
-        let members =
-            Some(self.sets.members.matching(program, name)).filter(|members| members.len() < 4 * part.len())?;
+        let members = Some(self.sets.members.matching(program, name)).filter(|members| members.len() < 4 * count)?;
         let candidates =
             members.iter().map(|&it| if scope == Scope::Given { it } else { program.holder_of(it).into() });
         let of_jdk =
             name.exact().into_iter().flat_map(classes_with_row).filter_map(|ty| program.class(ty)).map(Item::from);
-        let is_in_part = |item: &Item| items.get_index_of(item).is_some_and(|index| part.contains(&index));
-        let mut candidates: Vec<Item> = candidates.chain(of_jdk).filter(is_in_part).collect();
-        candidates.dedup();
-        Some(candidates)
+        Some(candidates.chain(of_jdk).filter(|&it| items.contains(it)).collect())
     }
 
     /// Adds to the set `to` the members that an item declares, or the item itself if it is a member already.

@@ -5,9 +5,11 @@ use std::ops::Range;
 
 use indexmap::IndexMap;
 use jarpress_program::ClassId;
+use rayon::prelude::*;
 use rustc_hash::{FxBuildHasher, FxHashSet};
 use smallvec::SmallVec;
 
+use super::NAMES_PER_TASK;
 use crate::Analysis;
 use crate::terms::{LookupId, Origin, Rule, SetId, Source, Value};
 use crate::text::{HOLE, Pattern, Word};
@@ -149,28 +151,32 @@ impl Analysis<'_> {
                 vague.ingredients = ingredients;
                 self.mix(vague);
             }
-            let filled = vague.lacking.extract_if(.., |(class, gap)| self.can_fill(*class, gap.clone()));
-            filled.collect::<Vec<_>>().into_iter().for_each(|(class, _)| self.sets.add(vague.found, class));
+            let lacking = std::mem::take(&mut vague.lacking).into_par_iter().with_min_len(NAMES_PER_TASK);
+            let filled: Vec<(ClassId, Range<usize>)>;
+            (filled, vague.lacking) = lacking.partition(|(class, gap)| self.can_fill(*class, gap.clone()));
+            filled.into_iter().for_each(|(class, _)| self.sets.add(vague.found, class));
         }
         self.lookups.mixing.lookups = lookups;
         true
     }
 
     fn mix(&mut self, Vague { ingredients, found, lacking }: &mut Vague) {
-        let program = self.program;
-        lacking.clear();
-        for &class in program.classes().iter().filter(|&&class| program[class].attributes.module.is_none()) {
-            let name = program[class].ty().internal_name();
+        // Gives the gap that a name has, if it can be made at all.
+        let attempt = |&(class, name): &(ClassId, &[u8])| {
             if ingredients.has_any_name && ingredients.constants.iter().any(|constant| constant.matches(name)) {
-                self.sets.add(*found, class);
-            } else if ingredients.covers(name, 0)
-                || (ingredients.has_unknown && ingredients.covers(name, name.len() - 1))
-            {
-                // A name that is unknown at both ends matches only if the program contains the whole of it.
-                match ingredients.gap_in(name) {
-                    None => self.sets.add(*found, class),
-                    Some(gap) => lacking.extend(ingredients.has_unknown.then_some((class, gap))),
-                }
+                return Some((class, None));
+            }
+            // A name that is unknown at both ends matches only if the program contains the whole of it.
+            let has_known_end =
+                ingredients.covers(name, 0) || (ingredients.has_unknown && ingredients.covers(name, name.len() - 1));
+            has_known_end.then(|| (class, ingredients.gap_in(name)))
+        };
+        let made: Vec<_> = self.class_names().par_iter().with_min_len(NAMES_PER_TASK).filter_map(attempt).collect();
+        lacking.clear();
+        for (class, gap) in made {
+            match gap {
+                None => self.sets.add(*found, class),
+                Some(gap) => lacking.extend(ingredients.has_unknown.then_some((class, gap))),
             }
         }
     }

@@ -3,9 +3,12 @@
 mod carried;
 mod ingredients;
 
+use std::sync::OnceLock;
+
 use jarpress_ir::entity::PrimaryMap;
 use jarpress_names::{Symbol, Type};
 use jarpress_program::{ClassId, MethodId, ResourceLookup, Seen};
+use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
 pub(crate) use self::carried::Carried;
@@ -14,6 +17,8 @@ use crate::Analysis;
 use crate::terms::{Effect, Filter, Goal, LookupId, Operation, Origin, Relation, Rule, Selector, SetId, Source, Value};
 use crate::text::{HOLE, NAME, Pattern, Style};
 
+/// Fewer names than this are not worth a task of their own.
+const NAMES_PER_TASK: usize = 512;
 /// If a string can be built in more ways than this, the part that exceeds the limit becomes a wildcard.
 const MAX_SPELLINGS: usize = 256;
 /// Likewise for one that is longer than any name, is built in more steps, or takes longer to work out.
@@ -46,6 +51,7 @@ struct Spelling {
 pub(crate) struct Lookups {
     all: PrimaryMap<LookupId, Lookup>,
     awake: Vec<LookupId>,
+    class_names: OnceLock<Vec<(ClassId, &'static [u8])>>,
     matching: FxHashMap<Pattern, SetId>,
     mixing: Mixing,
     resources: Vec<ResourceLookup>,
@@ -228,13 +234,26 @@ impl Analysis<'_> {
 
     fn classes_matching(&mut self, pattern: Pattern) -> SetId {
         self.lookups.matching.get(&pattern).copied().unwrap_or_else(|| {
-            let (program, set) = (self.program, self.sets.root(Origin::Bounded));
-            let classes =
-                program.classes().iter().filter(|&&class| pattern.matches(program[class].ty().internal_name()));
-            classes.filter(|&&class| program[class].attributes.module.is_none()).for_each(|&it| self.sets.add(set, it));
+            let set = self.sets.root(Origin::Bounded);
+            self.classes_where(|_, name| pattern.matches(name)).into_iter().for_each(|class| self.sets.add(set, class));
             self.lookups.matching.insert(pattern, set);
             set
         })
+    }
+
+    /// The classes of the input that pass a test, which is also given the name.
+    fn classes_where(&self, test: impl Fn(ClassId, &[u8]) -> bool + Sync) -> Vec<ClassId> {
+        let passing =
+            self.class_names().par_iter().with_min_len(NAMES_PER_TASK).filter(|&&(class, name)| test(class, name));
+        passing.map(|&(class, _)| class).collect()
+    }
+
+    fn class_names(&self) -> &[(ClassId, &'static [u8])] {
+        let program = self.program;
+        let classes = program.classes().iter().filter(|&&class| program[class].attributes.module.is_none());
+        self.lookups
+            .class_names
+            .get_or_init(|| classes.map(|&class| (class, program[class].ty().internal_name())).collect())
     }
 
     /// The program's class of an internal name, which may start with the slash after an empty package.
