@@ -8,7 +8,7 @@ use jarpress_testkit::{TempDir, cache_folder};
 use serde_json::Value;
 use xshell::{Shell, cmd};
 
-use crate::launcher;
+use crate::{launcher, pgo};
 
 const MATURIN: &str = "maturin==1.16.*";
 
@@ -21,8 +21,10 @@ const COMPLETIONS: [(&str, &str); 5] = [
     ("elvish", "jarpress.elv"),
 ];
 
-pub(crate) fn run(shell: &Shell, profile: &str) -> anyhow::Result<()> {
-    let (maturin, jarpress) = (maturin(shell)?, build(shell, profile)?);
+pub(crate) fn run(shell: &Shell, profile: &str, uses_pgo: bool) -> anyhow::Result<()> {
+    let maturin = maturin(shell)?;
+    let shell = &if uses_pgo { trained_shell(shell)? } else { shell.clone() };
+    let jarpress = build(shell, profile)?;
     shell.remove_path("target/dist")?;
     let dist = cache_folder("dist");
 
@@ -36,7 +38,7 @@ pub(crate) fn run(shell: &Shell, profile: &str) -> anyhow::Result<()> {
     }
     launcher::build(&top)?;
     let docs = shell.create_dir(top.join("docs"))?;
-    shell.read_dir("docs")?.iter().try_for_each(|page| shell.copy_file(page, &docs))?;
+    shell.read_dir("docs")?.iter().filter(|page| page.is_file()).try_for_each(|page| shell.copy_file(page, &docs))?;
     for (kind, file) in COMPLETIONS {
         let script = cmd!(shell, "{jarpress} completions {kind}").read()?;
         shell.write_file(top.join("completions").join(file), script + "\n")?;
@@ -56,6 +58,15 @@ pub(crate) fn package(shell: &Shell, arguments: &[String]) -> anyhow::Result<()>
     let published = metadata["packages"].as_array().into_iter().flatten().filter(|it| it["publish"].is_null());
     let packages = published.filter_map(|package| Some(format!("--package={}", package["name"].as_str()?)));
     Ok(cmd!(shell, "cargo package --locked {packages...} {arguments...}").run()?)
+}
+
+/// Builds just the binary of a release.
+pub(crate) fn release(shell: &Shell) -> anyhow::Result<PathBuf> {
+    build(&trained_shell(shell)?, "release")
+}
+
+fn trained_shell(shell: &Shell) -> anyhow::Result<Shell> {
+    pgo::trained_shell(shell, |shell| build(shell, "release"))
 }
 
 /// Returns the binary, wherever Cargo is set to put it.

@@ -8,6 +8,7 @@ mod dist;
 mod example;
 mod launcher;
 mod libraries;
+mod pgo;
 mod tidy;
 
 use std::path::PathBuf;
@@ -29,6 +30,9 @@ enum Task {
         /// The Cargo profile to build with
         #[arg(long, default_value = "release")]
         profile: String,
+        /// Use profile-guided optimization, as a release should; this builds twice
+        #[arg(long, conflicts_with = "profile")]
+        pgo: bool,
     },
     /// Package the crates that are published, in target/package
     Package {
@@ -86,6 +90,8 @@ enum Task {
         #[arg(allow_hyphen_values = true)]
         arguments: Vec<String>,
     },
+    /// Build the binary with profile-guided optimization, as `dist --pgo` does, and print its path
+    Pgo,
     /// Time a program before and after jarpress; `cargo xtask speed -- --help` lists the options
     Speed {
         /// The two jars, the main class and its arguments
@@ -110,7 +116,7 @@ fn main() -> anyhow::Result<()> {
     shell.change_dir(workspace_root());
     match Task::parse() {
         Task::Demo => demo::run(&shell),
-        Task::Dist { profile } => dist::run(&shell, &profile),
+        Task::Dist { profile, pgo } => dist::run(&shell, &profile, pgo),
         Task::Package { arguments } => dist::package(&shell, &arguments),
         Task::Example => example::run(&shell),
         Task::Fuzz { arguments } => {
@@ -128,6 +134,7 @@ fn main() -> anyhow::Result<()> {
             let jarpress = builds::given_or_built(&shell, binary, "quick")?;
             Ok(cmd!(shell, "cargo run --bin images -- --jarpress {jarpress} {arguments...}").run()?)
         }
+        Task::Pgo => dist::release(&shell).map(|binary| println!("{}", binary.display())),
         Task::Tidy => tidy::run(&shell),
     }
 }

@@ -122,7 +122,11 @@ fn added_classes_are_listed() {
     let project = Project::new(&Jdk::get(17).compile(&[("Main.java", source)]).with_main_class("Main"));
     project.press("app.jar -o out.jar --report report.html");
     assert!(names(&project.output()).contains(&"Main$$Lambda0.class"));
-    assert_contains(&String::from_utf8(project.read("report.html")).unwrap(), "added by jarpress");
+    let page = &mut Browser::open(&project.path("report.html"), 1400, 900);
+    page.click("#after", "");
+    page.click(".tile", "added by jarpress");
+    page.text_of(".tile", "Lambda0");
+    assert!(page.complaints().is_empty(), "{:?}", page.complaints());
 }
 
 #[test]
