@@ -19,7 +19,7 @@ pub enum ValueType {
     Null,
     /// Null, or an instance of this class or array type. As in the JVM's verifier, an interface promises nothing.
     Ref(Type),
-    /// An object whose constructor has not run. [`Op::Construct`] takes it and yields the usable reference.
+    /// An object whose constructor has not run. [`Op::Construct`](crate::Op::Construct) takes it and yields the usable reference.
     Uninit(Type),
 }
 
