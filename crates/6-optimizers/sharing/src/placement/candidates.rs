@@ -3,7 +3,7 @@
 use jarpress_analysis::{Analyses, Linker, Purity};
 use jarpress_classfile::{Flags, Visit};
 use jarpress_ir::entity::SecondaryMap;
-use jarpress_ir::{Function, Op, Value};
+use jarpress_ir::{Function, Op, Prim, Value};
 use jarpress_names::{Proto, Signature, Symbol, Type};
 use jarpress_program::{Balance, Bodies, ClassId, MethodId, Program, visit_op};
 use jarpress_rewriting::{can_stand_beside, initializes_first};
@@ -103,7 +103,7 @@ fn can_leave(program: &Program, purity: &Purity, method: MethodId, function: &Fu
     let keeps_initialization = match data.is_static() {
         true => {
             calls.iter().all(|call| purity.can_skip_initialization(program, call.caller, home))
-                || initializes_first(program, function, home)
+                || (initializes_first(program, function, home) && !starts_with_call(function))
         }
         // An interface is initialized with its implementers only as long as it has a default method.
         false => !program[home].is_interface() || program[home].method(Signature::CLINIT).is_none(),
@@ -128,10 +128,18 @@ impl Candidate {
     }
 }
 
+/// Such a call cannot be relied on to initialize the class, since its target may move too.
+fn starts_with_call(function: &Function) -> bool {
+    first_effect(function).is_some_and(|prim| matches!(prim.op, Op::Invoke(..)))
+}
+
+fn first_effect(function: &Function) -> Option<&Prim> {
+    function.prims_of(function.entry()).map(|(_, prim)| prim).find(|prim| function.effects(prim).is_observable())
+}
+
 /// Whether an instance method would throw on a null receiver before it does anything else.
 fn starts_with_field_access(function: &Function) -> bool {
-    let first = function.prims_of(function.entry()).find(|(_, prim)| function.effects(prim).is_observable());
-    first.is_some_and(|(_, prim)| {
+    first_effect(function).is_some_and(|prim| {
         matches!(prim.op, Op::Field(access, _) if !access.is_static())
             && prim.args[0] == function.params()[0]
             && prim.handlers.is_none()
