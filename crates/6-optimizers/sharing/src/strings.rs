@@ -1,4 +1,4 @@
-//! Stores a long string that several classes have just once, as a constant field of a new class.
+//! Stores a long string once for all the classes that have it, as a constant field of a new class.
 //!
 //! ```java
 //! class A { … print("a long text") … }        class A { … print(Strings.s0) … }
@@ -139,30 +139,41 @@ fn spells_name(program: &Program, packages: &FxHashSet<&[u8]>, text: Symbol) -> 
 }
 
 /// Puts a read of its field before each use of a shared string. Returns whether there was any.
+///
+/// HotSpot compiles a method with a lock only if all that may throw under the lock has a handler that releases it, and if
+/// the taking and the release load the lock the same way. So there a read takes the handlers of its user, and a use that
+/// cannot throw keeps the literal.
 fn read_from_fields(function: &mut Function, fields: &FxHashMap<Symbol, FieldRef>) -> bool {
-    let values = function.value_count();
-    let read = |function: &mut Function, bindings: &mut Vec<Binding>, operand: Value| {
+    let (values, has_locks) = (function.value_count(), function.has_monitors());
+    let read = |function: &mut Function, bindings: &mut Vec<Binding>, user: Option<&Prim>, operand: Value| {
         let Some(&field) = text_of(function, operand).and_then(|text| fields.get(&text)) else { return operand };
-        let value = function.add_prim(Prim::new(Op::Field(FieldAccess::GetStatic, field), &[]));
+        let op = Op::Field(FieldAccess::GetStatic, field);
+        let value = match user {
+            _ if !has_locks => function.add_prim(Prim::new(op, &[])),
+            Some(user)
+                if function.effects(user).may_throw() && !matches!(user.op, Op::MonitorEnter | Op::MonitorExit) =>
+            {
+                function.add_prim(user.sibling(op, &[]))
+            }
+            _ => return operand,
+        };
         bindings.push(Binding::LetPrim(value));
         value
     };
     for cont in function.conts().to_vec() {
         let mut bindings = Vec::new();
         for binding in std::mem::take(&mut function[cont].bindings) {
-            // HotSpot pairs the taking of a lock with its release only if both load it the same way.
             if let Binding::LetPrim(value) = binding
-                && let Some(prim) =
-                    function.as_prim(value).filter(|it| !matches!(it.op, Op::MonitorEnter | Op::MonitorExit))
+                && let Some(user) = function.as_prim(value).cloned()
             {
-                let args = prim.args.clone().into_iter().map(|arg| read(function, &mut bindings, arg)).collect();
+                let args = user.args.iter().map(|&arg| read(function, &mut bindings, Some(&user), arg)).collect();
                 function.as_prim_mut(value).expect("it is a primitive").args = args;
             }
             bindings.push(binding);
         }
         for index in 0..function[cont].tail.operands().len() {
             let operand = function[cont].tail.operands()[index];
-            function[cont].tail.operands_mut()[index] = read(function, &mut bindings, operand);
+            function[cont].tail.operands_mut()[index] = read(function, &mut bindings, None, operand);
         }
         function[cont].bindings = bindings.into();
     }
@@ -171,4 +182,29 @@ fn read_from_fields(function: &mut Function, fields: &FxHashMap<Symbol, FieldRef
         function.normalize();
     }
     has_changed
+}
+
+#[cfg(test)]
+mod tests {
+    use jarpress_diagnostics::Remarks;
+    use jarpress_fixtures::{lifted, method_named};
+    use jarpress_pass::Runner;
+
+    use super::*;
+
+    #[test]
+    fn a_read_under_a_lock_has_a_handler() {
+        let text = "long ".repeat(200);
+        let (mut program, mut bodies, _) = lifted(&format!(
+            "class Main {{ public static void main(String[] args) {{ A.first(); B.second(); locked(args); }}
+                 static int locked(Object lock) {{ synchronized (lock) {{ return \"{text}\".length(); }} }} }}
+             class A {{ static String first() {{ return \"{text}\"; }} }}
+             class B {{ static String second() {{ return \"{text}\"; }} }}"
+        ));
+        Runner::new(&Remarks::default()).run_program_pass(&mut StringSharing, &mut program, &mut bodies).unwrap();
+
+        let locked = bodies.get(method_named(&program, "locked")).unwrap();
+        let reads = locked.prims().filter(|(_, prim)| matches!(prim.op, Op::Field(..)));
+        assert_eq!(reads.map(|(_, read)| read.handlers.is_some()).collect::<Vec<bool>>(), [true]);
+    }
 }

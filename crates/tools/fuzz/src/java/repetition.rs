@@ -77,7 +77,7 @@ fn statement(random: &mut Random, shapes: &[Vec<&str>]) -> String {
         2 => format!("T.see({joined});\n"),
         3 => format!("none = {joined};\nT.see(number.intValue() + text.length());\n"),
         4 => format!("try {{\n{throw}}} catch (RuntimeException e) {{\nT.see(e.getMessage());\n}}\n"),
-        5 => format!("synchronized (this) {{\n{throw}}}\n"),
+        5 => format!("synchronized (this) {{\nT.see(list.contains({sentence}));\n{throw}}}\n"),
         _ => throw,
     }
 }
