@@ -6,7 +6,8 @@
 //!
 //! This is sound because both are specified by `String.valueOf` of each operand (JLS 15.18.1), and the operands have all
 //! been evaluated before. The order in which the JDK calls `toString` on several objects is not specified, so a site with
-//! more than one object of unknown class is left alone.
+//! more than one object of unknown class is left alone. The result must be a new object, and a builder of JDK 25 returns
+//! the literal `""` when it is empty, so a result that may be empty is copied.
 
 use jarpress_analysis::is_plain_value;
 use jarpress_diagnostics::Remark;
@@ -101,7 +102,14 @@ fn appended_as(ty: Type) -> Type {
     }
 }
 
-/// Makes the call site `result` the builder's `toString`, and returns the primitives that go before it.
+fn may_be_empty(parts: &[Part]) -> bool {
+    parts.iter().all(|part| match *part {
+        Part::Text(text) => text == Symbol::EMPTY,
+        Part::Operand(_, ty) => ty.is_reference(),
+    })
+}
+
+/// Makes the call site `result` the primitive that yields the text, and returns those that go before it.
 fn build(function: &mut Function, result: Value, parts: &[Part]) -> Vec<Value> {
     let site = function.as_prim(result).expect("a call site is a primitive").clone();
     let method = |name: &str, params: &[Type], result: Type| MethodRef {
@@ -127,7 +135,14 @@ fn build(function: &mut Function, result: Value, parts: &[Part]) -> Vec<Value> {
         prims.push(function.add_prim(site.sibling(append, &[prims[prims.len() - 1], value])));
     }
     let to_string = Op::Invoke(InvokeKind::Virtual, method("toString", &[], Type::STRING));
-    *function.as_prim_mut(result).expect("a call site is a primitive") =
-        site.sibling(to_string, &prims[prims.len() - 1..]);
+    let mut last = site.sibling(to_string, &prims[prims.len() - 1..]);
+    if may_be_empty(parts) {
+        let (text, copy) = (function.add_prim(last), function.add_prim(site.sibling(Op::New(Type::STRING), &[])));
+        prims.insert(0, copy);
+        prims.push(text);
+        let constructor = MethodRef { holder: Type::STRING, ..method("<init>", &[Type::STRING], Type::VOID) };
+        last = site.sibling(Op::Construct(constructor), &[copy, text]);
+    }
+    *function.as_prim_mut(result).expect("a call site is a primitive") = last;
     prims
 }
