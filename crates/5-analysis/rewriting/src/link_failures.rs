@@ -14,7 +14,7 @@ use std::cell::LazyCell;
 use jarpress_analysis::Linker;
 use jarpress_bytecode::operations;
 use jarpress_classfile::{Flags, Visibility};
-use jarpress_ir::{Def, Effects, Function, Op, Prim, Value, ValueType};
+use jarpress_ir::{Def, Effects, Function, Op, Prim, Tail, Value, ValueType};
 use jarpress_names::{Constant, FieldAccess, FieldRef, HandleData, InvokeKind, MethodRef, Symbol, Type};
 use jarpress_program::{Balance, Bodies, Cause, ClassId, Item, MethodId, Pin, Program};
 use rayon::prelude::*;
@@ -31,6 +31,7 @@ pub fn preserve_link_failures(program: &mut Program, bodies: &Bodies) -> bool {
         let mut failures = Failures { linker: Linker { program, from }, pins: Vec::new() };
         failures.declarations();
         program[from].methods().for_each(|method| failures.body(bodies, method));
+        failures.verification(bodies);
         failures.pins
     };
     let pins: Vec<(Item, Pin)> = program.classes().par_iter().balanced().flat_map_iter(of_class).collect();
@@ -100,6 +101,18 @@ impl Failures<'_> {
         }
         if self.pins.len() > before {
             self.pins.extend([(method.into(), Pin::NEVER_INLINE), (self.linker.from.into(), IN_PLACE)]);
+        }
+    }
+
+    /// A class fails as a whole if the verifier needs a missing class for one of its methods. That code must stay in
+    /// the class, and each call that would first meet the failure must stay a call.
+    fn verification(&mut self, bodies: &Bodies) {
+        let Linker { program, from } = self.linker;
+        let fails = |&method: &MethodId| bodies.get(method).is_some_and(|it| needs_missing_class(program, method, it));
+        if let Some(failing) = program[from].methods().find(fails) {
+            let entries = program[from].methods().filter(|&it| program[it].is_static() || program[it].is_constructor());
+            self.pins.extend(entries.map(|method| (method.into(), Pin::NEVER_INLINE | Pin::NO_OPTIMIZE)));
+            self.pins.extend([(failing.into(), Pin::NEVER_INLINE), (from.into(), Pin::NO_OPTIMIZE)]);
         }
     }
 
@@ -188,6 +201,25 @@ impl Failures<'_> {
     fn keep(&mut self, member: Item) {
         self.pins.extend([(member, AS_IT_IS), (self.linker.program.holder_of(member).into(), IN_PLACE)]);
     }
+}
+
+/// Whether the verifier has to load a missing class: one that is caught, or one whose place in the hierarchy matters.
+fn needs_missing_class(program: &Program, method: MethodId, function: &Function) -> bool {
+    let is_unknown =
+        |ty: Type, expected: Type| expected != Type::OBJECT && program.is_assignable(ty, expected).is_none();
+    let is_passed_as =
+        |value: Value, expected: Type| matches!(function[value].ty, ValueType::Ref(ty) if is_unknown(ty, expected));
+    let in_operands = |prim: &Prim| prim.args.iter().zip(prim.op.operand_types()).any(|(&it, ty)| is_passed_as(it, ty));
+    let in_tail = |tail: &Tail| match tail {
+        Tail::Throw { exception, .. } => is_passed_as(*exception, Type::THROWABLE),
+        Tail::InvokeContinuation(jump) if jump.target == function.return_cont() => {
+            jump.args.iter().any(|&result| is_passed_as(result, program[method].proto().result()))
+        }
+        _ => false,
+    };
+    function.chains().iter().filter_map(|&chain| function[chain].catch).any(|ty| is_unknown(ty, Type::THROWABLE))
+        || function.prims().any(|(_, prim)| prim.op.effects().contains(Effects::LINKS) && in_operands(prim))
+        || function.conts().iter().any(|&cont| in_tail(&function[cont].tail))
 }
 
 /// Whether only its visibility keeps a method from starting a program or an agent, or from providing a service.
