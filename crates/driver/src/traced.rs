@@ -7,7 +7,7 @@ use jarpress_diagnostics::{Diagnostic, Remark};
 use jarpress_program::{Bodies, Class, ClassId, MethodId, Program};
 use jarpress_proto_shrinking::Protos;
 use jarpress_reachability::{Extension, Reachability, TraceError, trace};
-use jarpress_rewriting::preserve_link_failures;
+use jarpress_rewriting::{preserve_caller_classes, preserve_link_failures};
 use jarpress_rules::Configuration;
 use jarpress_tree_shaker::{preserve_serial_versions, shake};
 
@@ -97,7 +97,9 @@ impl<'a> Traced<'a> {
         Ok(bailouts.len() as u64)
     }
 
-    pub(crate) fn preserve_link_failures(&mut self) -> Result<(), Error> {
+    /// Pins the code that would link differently, or be seen as another caller, if it moved.
+    pub(crate) fn pin_immovable_code(&mut self) -> Result<(), Error> {
+        self.session.stage("lift", || preserve_caller_classes(&mut self.program, &self.bodies));
         if self.session.stage("lift", || preserve_link_failures(&mut self.program, &self.bodies)) {
             self.is_stale = true;
             self.refresh()?;

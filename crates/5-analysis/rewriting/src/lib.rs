@@ -25,6 +25,7 @@
 //! assert!(caller.prims().all(|(_, prim)| prim.op == Op::Negate(Kind::Int)));
 //! ```
 
+mod caller_classes;
 mod free_signatures;
 mod initializers;
 mod link_failures;
@@ -35,6 +36,7 @@ mod relocation;
 mod sharing;
 mod splice;
 
+pub use caller_classes::preserve_caller_classes;
 pub use free_signatures::FreeSignatures;
 pub use initializers::{MAX_INITIALIZER_SIZE, concatenate_initializers, initializer_size};
 pub use link_failures::preserve_link_failures;

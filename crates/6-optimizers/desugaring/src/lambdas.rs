@@ -13,7 +13,7 @@
 //!
 //! This is sound because the class does what `LambdaMetafactory` specifies, and because the program does not look at it.
 //! A lambda that captures nothing stays one object. A lambda is left alone if `getClass` may be called on it, if it is
-//! serializable, or if its body looks at its caller.
+//! serializable, or if a method that it may run looks at its caller.
 
 mod class;
 mod forwarding;
@@ -69,11 +69,10 @@ impl ProgramPass for Lambdas<'_> {
         let mut widened = Vec::new();
         for (method, value, site) in sites {
             let home = program[method].holder();
-            let Some(lambda) =
-                Lambda::of(Linker::of(program, method), site).filter(|_| can_stand_beside(program, home))
-            else {
+            if !can_stand_beside(program, home) || program.pins.forbids_inlining(method) {
                 continue;
-            };
+            }
+            let Some(lambda) = Lambda::of(Linker::of(program, method), site) else { continue };
             let Some(probe) = lambda.forwarder(None) else { continue };
             let class = program.synthesize_class(home, "Lambda", Flags::FINAL | Flags::SUPER);
             let Ok(items) = BodyRelocation::new(program, self.analyses, &subtypes, method, class).check_code(&probe)
@@ -84,6 +83,8 @@ impl ProgramPass for Lambdas<'_> {
                 continue;
             }
             widened.extend(items);
+            // The body may be inlined here, and a stack trace shows its lines only if the class has a source file.
+            program[class].attributes.source_file = program[home].attributes.source_file;
             let mut forwarder = lambda.forwarder(Some(program[class].ty())).expect("the probe was made the same way");
             dispatch_private_calls(&mut forwarder, 0);
             let making = class::fill(program, bodies, class, &lambda, forwarder);

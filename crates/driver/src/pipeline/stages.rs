@@ -114,7 +114,7 @@ impl<'a> World<'a> {
             summary.bailouts = traced.lift(excluded)?;
         }
         if attempt.optimizes() || session.options.rename {
-            traced.preserve_link_failures()?;
+            traced.pin_immovable_code()?;
         }
         naming.strip(&mut traced)?;
         let inspected = runner.inspect_all(traced::LIFTING, &traced.program, &mut traced.bodies);
