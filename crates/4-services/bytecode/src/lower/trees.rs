@@ -35,6 +35,8 @@ pub(super) enum Term {
 struct Local {
     /// The statement that computes it, counted from 1; 0 if another block does.
     place: u32,
+    /// The statement that initializes it in its variable. Nothing that comes earlier can wait on the stack above it.
+    initialized_at: u32,
     first_use: u32,
     /// How many of its uses the backward walk has yet to reach, and how many of those are first operands.
     uses: u32,
@@ -124,6 +126,13 @@ impl TreeBuilder {
                 local.leading_uses += u32::from(index == 0);
             }
         }
+        for (place, statement) in (1..).zip(&self.statements) {
+            if let (Action::Prim(value), None) = (&statement.action, statement.result)
+                && self.locals[*value].uses > 0
+            {
+                self.locals[*value].initialized_at = place;
+            }
+        }
         let mut waiting: Vec<u32> = Vec::new();
         for (place, result) in
             (1..).zip(&self.statements).filter_map(|(place, statement)| Some((place, statement.result?)))
@@ -164,7 +173,7 @@ impl TreeBuilder {
                 self.tasks.push(Task::Emit(Term::Stack(StackOp::Dup)));
             }
             // Nothing can be put beneath the arriving value, which has place 1.
-            floor = floor.max(self.locals[value].place).max(1);
+            floor = floor.max(self.locals[value].place).max(self.locals[value].initialized_at).max(1);
         }
     }
 }
