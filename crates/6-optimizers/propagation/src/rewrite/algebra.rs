@@ -19,13 +19,16 @@ impl Rewriter<'_> {
                 let ((low, high), (min, max)) = (self.fact(prim.args[0]).bounds(), Fact::of_result(prim.op).bounds());
                 (min <= low && high <= max).then_some(prim.args[0])
             }
-            Op::Convert(Conversion::L2I) => {
-                let widened =
-                    self.function.as_prim(prim.args[0]).filter(|inner| inner.op == Op::Convert(Conversion::I2L))?;
-                Some(self.function.resolve(widened.args[0]))
-            }
+            Op::Convert(Conversion::L2I) => self.operand_of(prim.args[0], Op::Convert(Conversion::I2L)),
+            Op::Negate(Kind::Int | Kind::Long) => self.operand_of(prim.args[0], prim.op),
             _ => None,
         }
+    }
+
+    /// The operand from which `op` made `value`, if it did.
+    fn operand_of(&self, value: Value, op: Op) -> Option<Value> {
+        let inner = self.function.as_prim(value).filter(|inner| inner.op == op)?;
+        Some(self.function.resolve(inner.args[0]))
     }
 
     fn is_neutral(&self, op: BinaryOp, kept: Value, other: Value) -> bool {
@@ -40,7 +43,7 @@ impl Rewriter<'_> {
             BinaryOp::And => {
                 constant == -1 || (low >= 0 && i64::from(high) <= constant && constant & constant.wrapping_add(1) == 0)
             }
-            BinaryOp::Rem => false,
+            BinaryOp::Rem => low >= 0 && i64::from(high) < constant,
             _ => constant == 0,
         }
     }
