@@ -65,6 +65,7 @@ pub(crate) fn read<'a>(
 }
 
 /// Every class file of the inputs, shadowed or not.
+#[cfg(feature = "cli")]
 pub(crate) fn class_files(packaging: &Packaging<'_>) -> Result<Vec<ClassFile>, Error> {
     candidates(packaging).iter().map(|candidate| Ok(candidate.parse(false)?.0)).collect()
 }
