@@ -15,7 +15,7 @@ pub(crate) const LOGS: &str = "logs";
 /// from the sources in `agent/`, and a test fails if it is out of date. Its manifest names it as `jarpress-agent.jar`.
 const JAR: &[u8] = include_bytes!("../agent/jarpress-agent.jar");
 
-/// What `build.rs` made of `agent/jni.rs`.
+/// The native library that `build.rs` compiled from `agent/jni.rs`.
 const JNI_LIBRARY: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/jni.library"));
 
 /// Writes the agent into `folder`. Returns the JVM option that loads it, and has it write to [`LOGS`] in `folder`.

@@ -35,7 +35,7 @@ use crate::rule_file::RuleFile;
 
 const JVM_OPTIONS: &str = "JAVA_TOOL_OPTIONS";
 
-/// What came of a recording.
+/// The result of a recording.
 #[derive(Debug)]
 #[non_exhaustive]
 pub struct Recording {
@@ -58,7 +58,7 @@ pub enum RecordError {
     /// A file cannot be written.
     #[error(transparent)]
     Archive(#[from] ArchiveError),
-    /// The JVM's options have no way to spell the folder that holds the agent.
+    /// The path of the agent's folder cannot be quoted in `JAVA_TOOL_OPTIONS`.
     #[error("a JVM cannot load an agent from {}, since the path has `=` or `\"`; for a temporary folder, set TMPDIR, or TMP on Windows", .0.display())]
     TemporaryFolder(PathBuf),
 }
@@ -69,7 +69,7 @@ fn failed_to(action: &'static str, path: impl Into<PathBuf>) -> impl FnOnce(io::
 
 /// Runs `command`, and adds rules for what its JVMs did to the file `rules`, even if the command fails.
 pub fn record(command: &mut Command, rules: &Path) -> Result<(ExitStatus, Recording), RecordError> {
-    // A run may be long, so a file that is of no use is refused before it.
+    // The command may run for long, so check first that the rule file can be used.
     RuleFile::read(rules)?;
     let parent = rules.parent().filter(|parent| !parent.as_os_str().is_empty()).unwrap_or(Path::new("."));
     tempfile::tempfile_in(parent).map_err(failed_to("write", rules))?;

@@ -3,7 +3,7 @@
 //! An attribute stays where reflection reads it; and on an item that is singled out, if `-keepattributes` names it or the
 //! program reads its kind. An item that other code is compiled against keeps all its attributes.
 //!
-//! What stays is then made whole: reflection throws if a signature's classes lack their type parameters, or if a nested
+//! What stays is then made consistent: reflection throws if a signature's classes lack their type parameters, or if a nested
 //! class and the class around it disagree.
 
 use jarpress_classfile::{CommonAttributes, Flags, generic};
@@ -110,7 +110,7 @@ fn sees_outer_type_variables(program: &Program, class: ClassId) -> bool {
         || attributes.inner_classes.iter().any(|row| row.inner == ty && !row.flags.contains(Flags::STATIC))
 }
 
-/// It may err towards yes, where a `T` follows a primitive's letter in a name.
+/// It may give a false positive, where a `T` follows a primitive's letter in a class name.
 fn has_type_variable(signature: Symbol) -> bool {
     let text = signature.as_bytes();
     text.starts_with(b"T") || text.windows(2).any(|pair| pair[1] == b'T' && b"<>();:[+-*^BCDFIJSZ".contains(&pair[0]))

@@ -43,7 +43,7 @@ pub(crate) struct Families {
     pub(crate) all: Vec<Family>,
     /// Each method that overrides a package-private one, with that one.
     pub(crate) package_overrides: Vec<(MethodId, MethodId)>,
-    /// Like those, but it is the package alone that keeps the one from overriding the other.
+    /// Pairs of methods of which one would override the other if they shared a package.
     near_overrides: Vec<(MethodId, MethodId)>,
     /// The interfaces of each kind of lambda that has several.
     pub(crate) intersections: Vec<Vec<ClassId>>,
@@ -167,7 +167,7 @@ impl Links {
         for method in interfaces.iter().flat_map(|&interface| virtual_methods(program, interface)) {
             let signature = program[method].signature();
             let known = *first.entry(signature).or_insert(method);
-            // A library's method joins nothing, so one of the input must be the hub.
+            // Library methods are not in the union-find, so the others are joined to a method of the input.
             if program.is_library(known) && !program.is_library(method) {
                 first.insert(signature, method);
             }

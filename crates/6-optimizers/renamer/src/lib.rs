@@ -85,7 +85,7 @@ use crate::survey::Survey;
 /// The name under which this pass gives its remarks.
 pub const NAME: &str = "renamer";
 
-/// What bears on the names besides the program and the rules: the rest of its jar, and the files that the rules name.
+/// What affects the names besides the program and the rules: the rest of its jar, and the files that the rules name.
 #[derive(Clone, Default, Debug)]
 #[non_exhaustive]
 pub struct Surroundings {
@@ -109,7 +109,7 @@ pub struct Surroundings {
     pub package_names: Dictionary,
 }
 
-/// What a user should hear of a renaming.
+/// The warnings of a renaming.
 #[derive(Clone, Default, Debug)]
 #[non_exhaustive]
 pub struct Renamed {
@@ -179,7 +179,8 @@ impl<'a> Renamer<'a> {
     }
 }
 
-/// Whether a rule or reflection singles an item out. Even a rule that allows nearly everything leaves one of these pins.
+/// Whether an item is "singled out": matched by a keep rule, or found by reflection.
+/// Even a rule that allows nearly everything leaves one of these pins.
 fn is_singled_out(program: &Program, item: impl Into<Item> + Copy) -> bool {
     program.pins.is_kept(item) || program.pins.keeps_name(item) || program.pins.keeps_access(item)
 }

@@ -1,7 +1,7 @@
 //! Follows the names that `-applymapping` gives to the classes and members of a library.
 //!
 //! The program is compiled against the library as it was, and is to run with the library as it was renamed. So the
-//! library's declarations are renamed in the program's picture of it. References then follow as they do within the
+//! library's declarations are renamed in the program's model of it. References then follow as they do within the
 //! program, and so do the methods and lambdas that override the library's.
 
 use indexmap::IndexSet;
@@ -17,7 +17,7 @@ use crate::families::Families;
 use crate::spellings::{self, Sense};
 use crate::survey::Survey;
 
-/// What the lens has been told of libraries.
+/// The library names that were added to the lens.
 #[derive(Default)]
 pub(crate) struct LibraryNames {
     /// The classes that the mapping lists.

@@ -22,7 +22,7 @@ use crate::families::{Families, Family};
 use crate::names::Sequence;
 use crate::survey::Survey;
 
-/// So many of the first names are weighed against each other. Past those, the first that is free is taken.
+/// How many of the shortest names are compared by cost. Beyond those, the first free name is taken.
 const WEIGHED: usize = u64::BITS as usize;
 /// The bytes of a `NameAndType` entry, and of a `Utf8` entry without its text.
 const PAIR_SIZE: usize = 5;

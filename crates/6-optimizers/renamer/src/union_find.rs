@@ -13,7 +13,7 @@ impl<Id: EntityRef> UnionFind<Id> {
         Self { parents: FxHashMap::default() }
     }
 
-    /// The id that stands for the set. Which one that is must not reach an output.
+    /// The representative of the set. The output must not depend on which id that is.
     pub(crate) fn find(&mut self, mut id: Id) -> Id {
         while let Some(&parent) = self.parents.get(&id.index()) {
             let Some(&grandparent) = self.parents.get(&parent.index()) else { return parent };

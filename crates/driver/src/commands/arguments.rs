@@ -1,4 +1,4 @@
-//! The command line, as a way to spell [`Options`].
+//! Parses the command line into [`Options`].
 
 use std::ffi::OsString;
 use std::num::NonZeroUsize;

@@ -1,4 +1,4 @@
-//! The command lines of the binary, and the commands that do something else than one run of the pipeline.
+//! The command lines of the binary, and the commands other than one run of the pipeline.
 
 mod arguments;
 mod bisecting;

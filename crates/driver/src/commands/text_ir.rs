@@ -12,7 +12,7 @@ use crate::pipeline::optimizing;
 use crate::session::Session;
 use crate::{Debugging, Error, Event, Format, Options, Schedule, debugging};
 
-/// What traces call the making of a function from its text.
+/// The name of the parsing step in traces.
 const PARSER: &str = "parser";
 
 /// Runs `passes` on each function in the file at `path`, and hands the results to `on_event` in this format.

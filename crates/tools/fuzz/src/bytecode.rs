@@ -34,9 +34,9 @@ const LONG_SLOT: usize = 2;
 const OBJECT_SLOT: usize = 4;
 const FUEL_SLOT: usize = 6;
 const ARRAY_SLOT: usize = 7;
-/// This and the next two slots hold anything, for a moment.
+/// The first of three scratch slots, which hold values of any type.
 const SCRATCH_SLOT: usize = 8;
-/// Of the first subroutine.
+/// The slot for the return address of the first subroutine.
 const RETURN_ADDRESS_SLOT: usize = 12;
 
 /// With how many slots each copies, and how many it puts the copy under.
@@ -50,7 +50,7 @@ const CAUGHT: [&str; 5] = [
     "java/lang/ClassCastException",
 ];
 
-/// By the letter that starts its instructions.
+/// A type, as the prefix of its instructions: `i` as in `iload`.
 type Kind = char;
 
 fn width(kind: Kind) -> usize {
@@ -73,7 +73,7 @@ struct Writer {
     random: Random,
     text: String,
     stack: Vec<Kind>,
-    /// It may call those before it.
+    /// A method may call only those that were generated before it.
     method: usize,
     labels: usize,
     /// The labels at which the range of a handler may start or end.

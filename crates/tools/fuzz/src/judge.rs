@@ -31,7 +31,7 @@ const MAX_FUEL: u64 = 1 << 13;
 /// The samples of bytecode share their Java sources, and so do the steps of a bisection.
 const MAX_REMEMBERED_COMPILATIONS: usize = 64;
 
-/// What became of a program.
+/// The result of testing one program.
 #[derive(Clone, PartialEq, Eq, Debug)]
 pub enum Verdict {
     /// It behaves the same, with and without renaming.

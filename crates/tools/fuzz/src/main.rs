@@ -54,7 +54,7 @@ fn verify(jdk: &Jdk) -> bool {
     rejections.is_empty() && methods > 0
 }
 
-/// What has become of the programs so far.
+/// The results so far.
 #[derive(Default)]
 struct Tally {
     same: usize,

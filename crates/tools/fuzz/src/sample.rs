@@ -6,7 +6,7 @@ use crate::{bytecode, java};
 
 /// One seed in so many gives bytecode that javac never writes.
 const BYTECODE_PERIOD: u64 = 4;
-/// Before nests and concatenation by `invokedynamic`, with them, and with records.
+/// Java 8 has neither nests nor concatenation by `invokedynamic`, 11 has both, and 17 adds records.
 const RELEASES: [u32; 3] = [8, 11, 17];
 
 /// A program that starts at `Main.main`.

@@ -36,7 +36,7 @@ const OPCODES: [(u8, &str); 7] = [
            ifnull ifnonnull goto_w jsr_w",
     ),
 ];
-/// From the code 4 on.
+/// The element types of `newarray`, whose codes start at 4.
 const ARRAY_TYPES: [&str; 8] = ["boolean", "char", "float", "double", "byte", "short", "int", "long"];
 
 /// The entry name and the bytes of the class in a file such as `a/B.jasm`. Its members are public and static.

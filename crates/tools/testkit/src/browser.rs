@@ -114,7 +114,7 @@ impl Browser {
     #[track_caller]
     pub fn click(&mut self, selector: &str, part: &str) {
         let element = finder(selector, part);
-        // Until a frame has been drawn, the mouse goes by the old layout.
+        // Wait for a frame to be drawn, or the click would hit the old layout.
         let drawn = "await new Promise(go => requestAnimationFrame(() => requestAnimationFrame(go)))";
         // A page may add the element after it has loaded. It must be there before the scroll, or the click goes past the window.
         let corner = self.wait_for(&format!(

@@ -40,7 +40,7 @@ pub(crate) fn unpack_from_debian(download: &[&str], root: &Path) -> Result<(), S
     clear(root);
     let apt = root.join("apt");
     fs::create_dir_all(apt.join("lists/partial")).unwrap();
-    // Package lists of our own work where the system's are stale, absent or not ours to update.
+    // Use private package lists, since the system's may be stale, absent or read-only.
     let apt_get = |arguments: &[&str]| {
         let mut command = Command::new("apt-get");
         command.arg(format!("-oDir::State::Lists={}", apt.join("lists").display()));

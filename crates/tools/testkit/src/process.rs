@@ -12,7 +12,7 @@ const POLL_INTERVAL: Duration = Duration::from_millis(3);
 /// Runs a command to its end, whatever its status.
 #[track_caller]
 pub fn output_of(command: &mut Command) -> Output {
-    // Files, unlike pipes, never fill up while nobody reads.
+    // The output goes to files, since a full pipe would block the child.
     let [stdout, stderr] = [(); 2].map(|()| tempfile::tempfile().unwrap());
     command.stdin(Stdio::null()).stdout(stdout.try_clone().unwrap()).stderr(stderr.try_clone().unwrap());
     let mut child = command.spawn().unwrap_or_else(|error| panic!("cannot start {command:?}: {error}"));

@@ -53,7 +53,7 @@ pub(super) struct Mentions<'a> {
     program: &'a Program,
     flow: &'a Flow,
     texts: Vec<Text<'a>>,
-    /// Where a string can get to from the heap.
+    /// The places that a string can reach once it is stored in the heap.
     from_heap: Nodes,
 }
 

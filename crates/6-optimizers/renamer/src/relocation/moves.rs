@@ -44,7 +44,7 @@ struct Dependencies {
     exempt: FxHashSet<ClassId>,
 }
 
-/// Users of other tools are in the habit of ending a prefix with a dot, or of writing it with slashes.
+/// Accepts a trailing dot and slashes, as other tools do.
 fn checked(package: &str) -> Result<String, RelocationError> {
     let dotted = package.trim().replace('/', ".");
     let name = dotted.strip_suffix('.').unwrap_or(&dotted);

@@ -1,4 +1,4 @@
-//! Has the tests for the start of a name, and for its being a constant, look at the old name.
+//! Makes `startsWith` and `equals` on a class name test the name from before relocation.
 //!
 //! ```java
 //! name.startsWith("gson.")      ⇒      Json$$OldNames.of(name).startsWith("gson.")

@@ -1,4 +1,4 @@
-//! The command lines of ProGuard and R8, as other ways to spell [`Options`].
+//! Parses the command lines of ProGuard and R8, the "peers", into [`Options`].
 //!
 //! Each is sorted into rules and into arguments of our own command line. So all of our options work beside the peers'.
 
@@ -15,10 +15,10 @@ pub(crate) use self::r8::help as r8_help;
 use crate::input::rule_files;
 use crate::{Arguments, Error, Options};
 
-/// A run that is asked for in the words of a peer.
+/// A parsed ProGuard or R8 command line.
 #[derive(Debug)]
 pub struct PeerCommand {
-    /// What our own command line can say of it.
+    /// The part that translates into jarpress's own arguments.
     pub arguments: Arguments,
     words: Sorted,
 }
@@ -28,7 +28,7 @@ struct Sorted {
     peer: Peer,
     own: Vec<OsString>,
     properties: Vec<(String, String)>,
-    /// Each text of rules, after what messages call it.
+    /// Pairs of a name for messages and a text of rules.
     rules: Vec<(&'static str, String)>,
     configuration_file: Option<OsString>,
     source_file: Option<String>,
@@ -151,7 +151,7 @@ impl PeerCommand {
             words.notes.iter().cloned().for_each(report);
         }
         Ok(Options {
-            // Ours also drops attributes, which ProGuard does only while it obfuscates.
+            // `--rename` also drops attributes, which ProGuard does only while it obfuscates.
             rename: options.rename || !(rules.dont_obfuscate && rules.keeps_attributes_widely()),
             trust_rules: true,
             refuse_missing_classes: true,

@@ -213,7 +213,7 @@ impl Writer<'_> {
         let params = self.parameters(method.params.as_deref().unwrap_or_default());
         let signature = format!("{} {}({params})", self.world.spell(&method.ty), method.name);
         if method.is_abstract {
-            // Its implementations get bridges.
+            // A method that uses the type parameter makes javac give its implementations bridge methods.
             let argument = self.world.classes[method.owner].type_argument.as_ref();
             let is_first = self.world.classes[..method.owner]
                 .iter()

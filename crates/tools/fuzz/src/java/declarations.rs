@@ -8,7 +8,7 @@ use super::{Feature, Features};
 const PACKAGES: [&str; 3] = ["pa", "pb", "pc"];
 /// Starts the name of a method that is public in every class that has it, so that an interface may declare it too.
 const SHAREABLE: &str = "p";
-/// Methods are below this level.
+/// Every method's call level is below this. A method calls only those of lower levels.
 pub(super) const TOP_LEVEL: usize = 5;
 
 pub(super) fn declare(random: &mut Random, release: u32) -> World {
@@ -186,7 +186,7 @@ impl Declarer<'_> {
         }
     }
 
-    /// Those that the class needs, and some more. One that cannot see what it redeclares does not override that.
+    /// The overrides that the class needs, and some more. Redeclaring an inaccessible method does not override it.
     fn overrides(&mut self, class: usize) -> Vec<Member> {
         let inherited: Vec<Member> =
             self.world.members(class).into_iter().filter(|it| it.params.is_some()).cloned().collect();

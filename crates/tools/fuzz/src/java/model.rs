@@ -40,7 +40,7 @@ pub(super) struct Member {
     pub(super) name: String,
     pub(super) visibility: Visibility,
     pub(super) is_static: bool,
-    /// Of a field.
+    /// Whether a field is final.
     pub(super) is_final: bool,
     pub(super) is_abstract: bool,
     pub(super) ty: Ty,
@@ -75,9 +75,9 @@ pub(super) struct Class {
     pub(super) is_throwable: bool,
     pub(super) has_to_string: bool,
     pub(super) constants: usize,
-    /// The parameters of each. They differ in number.
+    /// The parameter types of each constructor. No two have the same number.
     pub(super) constructors: Vec<Vec<Ty>>,
-    /// That of the constructors.
+    /// The call level of the constructors.
     pub(super) level: usize,
     pub(super) members: Vec<Member>,
 }

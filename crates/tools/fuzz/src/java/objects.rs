@@ -7,7 +7,7 @@ use super::{Feature, Role, Writer};
 const MAX_NESTING: usize = 2;
 
 impl Writer<'_> {
-    /// Those that can be named here.
+    /// The classes that can be named here.
     pub(super) fn classes(&self, fits: &dyn Fn(&Class) -> bool) -> Vec<usize> {
         let classes =
             self.world.classes.iter().enumerate().filter(|(_, class)| class.kind != Kind::Driver && fits(class));
@@ -131,7 +131,7 @@ impl Writer<'_> {
         None
     }
 
-    /// Only final variables are left.
+    /// Leaves only the final variables in scope.
     fn enter_closure(&mut self) {
         self.scope.locals.retain(|local| local.role == Role::Final);
         self.scope.loop_labels.clear();

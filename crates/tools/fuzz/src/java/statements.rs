@@ -5,7 +5,7 @@ use super::model::{INT, Kind, Ty};
 use super::{Feature, Local, Role, Writer};
 
 const MAX_NESTING: usize = 3;
-/// None is a subclass of another.
+/// No exception here is a subclass of another, so `catch` clauses can come in any order.
 const EXCEPTIONS: [&str; 5] = [
     "NullPointerException",
     "ArithmeticException",
@@ -90,7 +90,7 @@ impl Writer<'_> {
             let ty = self.ty();
             (self.exact(&ty, 2), ty)
         });
-        // Asking again later gives the propagation of facts something to do.
+        // Repeating the condition later gives `propagation` a test to decide.
         if !value.contains('\n') && !value.contains("->") {
             self.scope.locals.push(Local { text: value.clone(), ty: ty.clone(), role: Role::ReadOnly });
         }

@@ -1,4 +1,4 @@
-//! The ways to come by a `Class`, and by an instance of it.
+//! The ways to obtain a `Class`, and an instance of it.
 
 use super::Scribe;
 use super::family::Target;

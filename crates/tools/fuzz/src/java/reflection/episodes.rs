@@ -56,7 +56,7 @@ impl Scribe<'_> {
         self.act(&object);
     }
 
-    /// Only the type that the instance is used as says what the name may be.
+    /// The name is unknown to the analysis, which has only the cast of the instance to go by.
     fn make_from_outside(&mut self) {
         let (target, role) = (self.any_target(), &self.family.role);
         let name = self.name_from_outside(&target.name);
@@ -299,7 +299,7 @@ impl Scribe<'_> {
         self.see(format!("((Enum<?>) {constant}).ordinal()"));
     }
 
-    /// Asks whether something is there, and has no other use for it.
+    /// Tests whether a class or a member exists, without using it.
     fn probe(&mut self) {
         let target = self.any_target();
         let question = if self.random.one_in(2) {

@@ -1,4 +1,4 @@
-//! The ways to come by a name.
+//! The ways to obtain the name of a class or a member.
 
 use super::{Scribe, capitalized};
 
@@ -97,7 +97,7 @@ impl Scribe<'_> {
         }
     }
 
-    /// Puts a text where no instruction has it.
+    /// Stores a string outside the code, where no `ldc` loads it.
     fn stored(&mut self, text: &str) -> String {
         let (name, class, mark) = (self.fresh("s"), self.class.clone(), &self.family.mark);
         let path = format!("conf/{class}{name}");
