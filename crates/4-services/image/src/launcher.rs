@@ -26,7 +26,8 @@ pub(crate) fn write(staging: &Path, name: &str, place: Option<&Path>) -> Result<
 
 fn shell_script(name: &str, place: Option<&Path>) -> String {
     let quoted = |text: &str| format!("'{}'", text.replace('\'', r"'\''"));
-    let place = place.map(|it| format!(r#" && [ "$home" = {} ]"#, quoted(&it.to_string_lossy()))).unwrap_or_default();
+    let place =
+        place.map(|it| format!(r#" && [ "$jarpress_home" = {} ]"#, quoted(&it.to_string_lossy()))).unwrap_or_default();
     // One pass, so that a name cannot be taken for a placeholder.
     let parts = include_str!("launcher.sh").split("@NAME@").map(|part| part.replace("@PLACE@", &place));
     parts.collect::<Vec<String>>().join(&quoted(name))
@@ -43,4 +44,25 @@ fn batch_file() -> String {
         "exit /b %ERRORLEVEL%\r\n",
     ];
     lines.join("\r\n")
+}
+
+#[cfg(all(test, unix))]
+mod tests {
+    use std::process::Command;
+
+    use jarpress_testkit::{Files, TempDir, stdout_of};
+
+    use super::*;
+
+    #[test]
+    fn the_program_gets_the_environment_of_the_user() {
+        let folder = TempDir::new().unwrap();
+        let (script, java) = (shell_script("app", None), "#!/bin/sh\necho $name $self $target $home $jar $archive");
+        Files::default().with("bin/app", script).with("runtime/bin/java", java).write_folder(folder.path());
+        stdout_of(Command::new("chmod").args(["+x", "runtime/bin/java"]).current_dir(&folder));
+        std::os::unix::fs::symlink("bin/app", folder.path().join("link")).unwrap();
+        let variables = ["name", "self", "target", "home", "jar", "archive"];
+        let printed = stdout_of(Command::new("sh").arg("link").envs(variables.map(|it| (it, it))).current_dir(&folder));
+        assert_eq!(printed.trim_end(), variables.join(" "));
+    }
 }
