@@ -13,8 +13,6 @@ use crate::table::{ACCOUNTED_FOR, TABLE};
 use crate::uses::{Triggers, Way};
 use crate::{Jdk, Uses};
 
-/// The table speaks for the services that these use.
-const NARROWED: [&str; 2] = [BASE, "java.compiler"];
 /// The parts of `jdk.localedata` that have a section in the table.
 const LOCALE_PARTS: [&str; 2] = ["LocaleNames", "CurrencyNames"];
 /// How many of the classes that need a module are kept for explaining it.
@@ -137,7 +135,7 @@ impl Needs {
 /// Why a module may be loaded as the provider of a service, if it may.
 fn as_provider(jdk: &Jdk<'_>, triggers: &Triggers<'_>, running: &BTreeSet<&str>, module: &str) -> Option<String> {
     jdk.modules[module].provides.iter().find_map(|service| {
-        let is_narrowed = |user: &str| NARROWED.contains(&user) && TABLE.subjects.contains_key(module);
+        let is_narrowed = |user: &str| TABLE.narrows(user, service, module);
         let mut users = running.iter().filter(|user| !is_narrowed(user) && jdk.modules[**user].uses.contains(service));
         let by_jdk = users.next().map(|user| format!("it provides {}, which {user} uses", service.replace('/', ".")));
         by_jdk.or_else(|| {

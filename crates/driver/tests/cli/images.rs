@@ -70,6 +70,9 @@ fn modules_that_no_reference_names_are_found() {
         ("System.out.print(java.security.Security.getProviders().length);", "java.xml.crypto"),
         ("new javax.naming.InitialContext().lookup(args[0]);", "jdk.naming.dns"),
         ("javax.tools.ToolProvider.getSystemJavaCompiler().run(null, null, null, args);", "jdk.compiler"),
+        ("com.sun.tools.javac.Main.compile(args);", "jdk.zipfs"),
+        ("org.ietf.jgss.GSSManager.getInstance().createCredential(0);", "jdk.security.auth"),
+        ("System.out.print(new java.sql.Timestamp(0).toLocaleString());", "jdk.localedata"),
     ] {
         assert!(!plain.contains(module), "{plain}");
         assert_contains(&modules_of(&running(body)), module);
