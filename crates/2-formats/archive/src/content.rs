@@ -31,6 +31,16 @@ impl Content<'_> {
         if let Place::Heap(bytes) = self.0 { bytes } else { self.to_vec() }
     }
 
+    /// The same bytes, free of what they were borrowed from.
+    pub fn detached(self) -> Content<'static> {
+        match self.0 {
+            Place::Borrowed(bytes) => Content::copied(bytes),
+            Place::Heap(bytes) => Content(Place::Heap(bytes)),
+            Place::Mapped(map) => Content(Place::Mapped(map)),
+            Place::Spilled(map, length) => Content(Place::Spilled(map, length)),
+        }
+    }
+
     pub(crate) fn read(path: &Path) -> io::Result<Self> {
         if fs::metadata(path)?.len() > MAX_INPUT_ON_HEAP { Self::map(path) } else { fs::read(path).map(Self::from) }
     }

@@ -110,8 +110,11 @@ impl<'a> JarEntry<'a> {
 
     /// A jar of `entries`, to go into another.
     pub fn nest(name: &str, is_stored: bool, entries: &[JarEntry<'_>]) -> Result<Self, ArchiveError> {
-        let (path, mut bytes) = (Path::new(name), Vec::new());
-        write_zip(&mut bytes, 0, &ordered(path, entries)?).map_err(|error| Problem::Write(error).in_file(path))?;
+        let path = Path::new(name);
+        let entries = ordered(path, entries)?;
+        let write = |out: &mut dyn Write| write_zip(out, 0, &entries).map(|size| size as usize);
+        let bytes = write(&mut io::sink()).and_then(|size| Content::filled(size, |mut room| write(&mut room)));
+        let bytes = bytes.map_err(|error| Problem::Write(error).in_file(path))?;
         Ok(if is_stored { Self::store(name, &bytes) } else { Self::compress(name, &bytes) })
     }
 

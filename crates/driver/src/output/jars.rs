@@ -198,7 +198,7 @@ fn adapt_resources(
         let path = adapter.path(name).filter(|path| resources.iter().all(|other| other.name() != path));
         if path.is_some() || adapts_content {
             let bytes = resource.read()?;
-            edits.push((name, path, if adapts_content { adapter.content(&bytes) } else { bytes.into_owned() }));
+            edits.push((name, path, if adapts_content { adapter.content(&bytes).into() } else { bytes.detached() }));
         }
     }
     let mut moved = Vec::new();
@@ -208,7 +208,7 @@ fn adapt_resources(
                 resources.remove(name);
                 moved.push(pack(rules, path, &bytes));
             }
-            None => resources.replace(name, bytes),
+            None => resources.replace(name, bytes.into_owned()),
         }
     }
     Ok(moved)

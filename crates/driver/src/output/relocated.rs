@@ -2,7 +2,7 @@
 
 use std::cell::LazyCell;
 
-use jarpress_archive::{Manifest, Resources};
+use jarpress_archive::{Content, Manifest, Resources};
 use jarpress_kotlin::ModuleFiles;
 use jarpress_program::Program;
 use jarpress_renamer::Relocated;
@@ -26,7 +26,7 @@ impl Changes {
         program: &Program,
         resources: &mut Resources<'_>,
         written: impl Iterator<Item = &'a str>,
-    ) -> Result<Vec<(String, Vec<u8>)>, Error> {
+    ) -> Result<Vec<(String, Content<'static>)>, Error> {
         let (mut moved, mut edited, mut left) = (Vec::new(), Vec::new(), Vec::new());
         let new_names = LazyCell::new(|| NewNames::of(program, &self.relocated));
         for resource in resources.iter() {
@@ -39,7 +39,7 @@ impl Changes {
                 None
             };
             if let Some(destination) = self.relocated.resources.get(name) {
-                let content = rewritten.map_or_else(|| resource.read().map(|it| it.into_owned()), Ok)?;
+                let content = rewritten.map_or_else(|| resource.read().map(Content::detached), |it| Ok(it.into()))?;
                 moved.push((destination.path.clone(), content));
                 // An old directory goes later, if nothing is left in it.
                 left.extend((!destination.is_copied && !name.ends_with('/')).then_some(name));

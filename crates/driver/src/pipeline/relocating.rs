@@ -1,7 +1,7 @@
 //! Moves the packages that the options name, and tells the user what could not be moved.
 
 use jarpress_api::ShownType;
-use jarpress_archive::{Entry, ServiceFile};
+use jarpress_archive::{Content, Entry, ServiceFile};
 use jarpress_diagnostics::Diagnostic;
 use jarpress_kotlin::ModuleFiles;
 use jarpress_program::Program;
@@ -62,7 +62,7 @@ pub(super) fn relocate(
     if relocation.is_empty() {
         return Ok(Relocated::default());
     }
-    let mut resources = Vec::new();
+    let mut files = Vec::new();
     for resource in contents.iter() {
         let (path, inputs) = (resource.name(), &contents.packaging.inputs);
         let is_harmless = ServiceFile::service_of(path).is_some()
@@ -71,11 +71,13 @@ pub(super) fn relocate(
             || tool_settings::is_at(path)
             || path.starts_with("META-INF/maven/");
         let input = inputs.iter().position(|input| std::ptr::eq(input, resource.archive())).unwrap_or_default();
-        let content = if is_harmless { Vec::new() } else { resource.read()?.into_owned() };
-        resources.push(ResourceFile::new(path, input as u32, content));
+        let content = if is_harmless { Content::default() } else { resource.read()? };
+        files.push((path, input as u32, content));
     }
+    let mut resources: Vec<ResourceFile<'_>> =
+        files.iter().map(|(path, input, content)| ResourceFile::new(*path, *input, content)).collect();
     for (name, value) in contents.manifests().flat_map(|manifest| manifest.other_attributes()) {
-        resources.push(ResourceFile::new(format!("the manifest's {name}"), 0, value.into()));
+        resources.push(ResourceFile::new(format!("the manifest's {name}"), 0, value.as_bytes()));
     }
     let apply = || relocation.apply(program, bodies, &resources, &session.remarks);
     let relocated = session.stage("relocate", apply).map_err(refused)?;

@@ -80,3 +80,18 @@ fn rules_in_a_jar_touch_no_files() {
     assert_eq!(messages.matches("rules inside a jar may not use it").count(), 12, "{messages}");
     assert_eq!(project.read("victim"), b"\0 no");
 }
+
+/// The cap is below the size of the resource, so one copy on the heap would abort the run.
+#[test]
+#[cfg(target_os = "linux")]
+fn a_large_resource_stays_off_the_heap() {
+    const SIZE: u64 = 160 << 20;
+    let project = Project::new(&hello()).with("data/big.bin", "");
+    std::fs::File::create(project.path("data/big.bin")).unwrap().set_len(SIZE).unwrap();
+    let script = r#"ulimit -d 150000; exec "$0" app.jar data -o out.jar --threads 2 --lib "$1""#;
+    let mut limited = std::process::Command::new("sh");
+    limited.args(["-c", script, env!("CARGO_BIN_EXE_jarpress")]).arg(jarpress_testkit::Jdk::get(17).home());
+    crate::messages_of(limited.current_dir(project.path("")), 0);
+    let output = jarpress_archive::Archive::open(&project.path("out.jar")).unwrap();
+    assert_eq!(output.entry("big.bin").unwrap().size(), SIZE);
+}

@@ -19,18 +19,18 @@ use crate::spellings;
 /// A file or a directory of the inputs that is no class.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
-pub struct ResourceFile {
+pub struct ResourceFile<'a> {
     /// Its path in the jar. That of a directory ends with a slash.
     pub path: String,
     /// The [number](jarpress_program::Origin::input) of its input.
     pub input: u32,
     /// Its content. Leave this empty if the names in it follow their classes anyway, as those in a service file do.
-    pub content: Vec<u8>,
+    pub content: &'a [u8],
 }
 
-impl ResourceFile {
+impl<'a> ResourceFile<'a> {
     /// A resource with these fields.
-    pub fn new(path: impl Into<String>, input: u32, content: Vec<u8>) -> Self {
+    pub fn new(path: impl Into<String>, input: u32, content: &'a [u8]) -> Self {
         Self { path: path.into(), input, content }
     }
 }
@@ -64,7 +64,7 @@ struct Compared {
 }
 
 impl<'a> Mentions<'a> {
-    pub(super) fn new(program: &'a Program, flow: &'a Flow, resources: &'a [ResourceFile]) -> Self {
+    pub(super) fn new(program: &'a Program, flow: &'a Flow, resources: &'a [ResourceFile<'a>]) -> Self {
         let is_rewritten = |item: Item| matches!(item, Item::Method(it) if spellings::restores_lambdas(program, it));
         let constants = flow.constants.iter().filter(|it| !is_rewritten(it.speller));
         let mut texts: Vec<Text<'a>> = constants
@@ -75,7 +75,7 @@ impl<'a> Mentions<'a> {
                 |text: Symbol| Text { bytes: text.as_bytes(), node: Node::Heap, speller: Speller::Item(item) };
             texts.extend(strings_in_annotations(program, item).into_iter().map(in_heap));
         }
-        let files = resources.iter().map(|it| (&it.content[..], Speller::Resource(&it.path)));
+        let files = resources.iter().map(|it| (it.content, Speller::Resource(&it.path)));
         texts.extend(files.map(|(bytes, speller)| Text { bytes, node: Node::Heap, speller }));
         Self { program, flow, texts, from_heap: flow.reach([Node::Heap], true) }
     }

@@ -60,7 +60,7 @@ impl Relocation {
         &self,
         program: &mut Program,
         bodies: &mut Bodies,
-        resources: &[ResourceFile],
+        resources: &[ResourceFile<'_>],
         remarks: &Remarks,
     ) -> Result<Relocated, RelocationError> {
         let survey = Survey::take(program, bodies)?;

@@ -23,7 +23,7 @@ pub(super) fn plan(
     relocation: &Relocation,
     program: &Program,
     moving: &IndexMap<ClassId, Type>,
-    resources: &[ResourceFile],
+    resources: &[ResourceFile<'_>],
     mentions: &Mentions<'_>,
 ) -> Result<IndexMap<String, MovedResource>, RelocationError> {
     let top = |path: &'_ [u8]| path.split(|&byte| byte == b'/').next().unwrap_or_default().to_vec();
@@ -75,9 +75,9 @@ pub(super) fn plan(
 fn named_after_classes(
     program: &Program,
     moving: &IndexMap<ClassId, Type>,
-    resources: &[ResourceFile],
+    resources: &[ResourceFile<'_>],
 ) -> Vec<(String, MovedResource)> {
-    let copy = |ResourceFile { path, .. }: &ResourceFile| {
+    let copy = |ResourceFile { path, .. }: &ResourceFile<'_>| {
         let is_settings = path.starts_with("META-INF/") && !path.starts_with("META-INF/services/");
         let (folder, file) = path.rsplit_once('/').filter(|_| is_settings && split_release(path).0.is_empty())?;
         let mut ends = [file.len()].into_iter().chain(file.rmatch_indices('.').map(|(dot, _)| dot));
@@ -96,9 +96,9 @@ fn kotlin_modules(
     relocation: &Relocation,
     program: &Program,
     moving: &IndexMap<ClassId, Type>,
-    resources: &[ResourceFile],
+    resources: &[ResourceFile<'_>],
 ) -> Vec<(String, MovedResource)> {
-    let rename = |ResourceFile { path, input, .. }: &ResourceFile| {
+    let rename = |ResourceFile { path, input, .. }: &ResourceFile<'_>| {
         let file = path.strip_prefix("META-INF/").filter(|it| it.ends_with(".kotlin_module") && !it.contains('/'))?;
         let of_input =
             moving.iter().filter(|(class, _)| program[**class].origin().is_some_and(|it| it.input == *input));
