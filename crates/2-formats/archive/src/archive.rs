@@ -118,7 +118,7 @@ impl Archive {
     }
 
     /// The jar that is the entry of this name.
-    pub(crate) fn open_entry(&self, name: &str) -> Result<Self, ArchiveError> {
+    pub fn open_entry(&self, name: &str) -> Result<Self, ArchiveError> {
         let absent = || Problem::Read(io::ErrorKind::NotFound.into()).in_entry(&self.path, name);
         let bytes = self.content(self.entry(name).ok_or_else(absent)?)?.detached();
         let (path, mut listing) = (self.path_of(name), Listing::default());

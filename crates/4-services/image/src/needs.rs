@@ -53,7 +53,8 @@ impl Needs {
             let running = needs.running_with_required(jdk);
             triggers.other_module = running.iter().copied().find(|module| !ACCOUNTED_FOR.contains(module));
             for module in jdk.modules.keys().filter(|module| !needs.running.contains(*module)).collect::<Vec<_>>() {
-                if let Some(reason) = triggers.cause(module).or_else(|| as_provider(jdk, &triggers, &running, module)) {
+                let cause = triggers.cause(module).or_else(|| triggers.finder_of(module));
+                if let Some(reason) = cause.or_else(|| as_provider(jdk, &triggers, &running, module)) {
                     needs.add_running(module, reason);
                 }
             }
@@ -66,8 +67,10 @@ impl Needs {
             }
         }
         needs.unused_locale_parts = LOCALE_PARTS.into_iter().filter(|part| triggers.cause(part).is_none()).collect();
+        // The JDK's classes are told by the packages of its modules.
+        let unknown = jdk.modules.is_empty().then(|| "a JDK without modules may read any for the program".into());
         needs.any_resource_reader =
-            triggers.direct_cause("reads-any-resource").or_else(|| triggers.class_path_reader());
+            triggers.direct_cause("reads-any-resource").or_else(|| triggers.class_path_reader()).or(unknown);
         needs.properties_reader = triggers.cause("reads-properties");
         needs
     }
@@ -156,4 +159,18 @@ pub(crate) fn is_declaration(class_file: &[u8]) -> bool {
         }
     });
     scanned.is_ok() && !calls
+}
+
+#[cfg(test)]
+mod tests {
+    use jarpress_archive::ClassPath;
+
+    use super::*;
+
+    /// A use of Swing or of a logger's bundle would go unnoticed there.
+    #[test]
+    fn a_jdk_without_modules_may_read_any_resource() {
+        let class_path = ClassPath::open(&[]).unwrap();
+        assert!(Needs::of(&Uses::new(&Jdk::read(&class_path).unwrap())).any_resource_reader().is_some());
+    }
 }

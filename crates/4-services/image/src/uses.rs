@@ -5,12 +5,16 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
+use jarpress_archive::Archive;
 use jarpress_classfile::{ClassFile, RawConstant};
 use rustc_hash::FxHashMap;
 
 use crate::Jdk;
 use crate::jdk::Name;
 use crate::table::{TABLE, Trigger};
+
+/// The system properties that hold the path of the program's jar.
+const JAR_PROPERTIES: [&str; 3] = ["java.class.path", "jdk.module.path", "sun.java.command"];
 
 /// How a name occurs. The later ones allow more.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Debug)]
@@ -53,14 +57,14 @@ pub struct Uses<'a> {
     names: FxHashMap<Vec<u8>, Mention>,
     /// For some positions in the table's methods, and whether a string only spells the name: the first user.
     calls: BTreeMap<(usize, bool), Arc<str>>,
-    /// The first class that has the key of the class path's property.
-    class_path_reader: Option<Arc<str>>,
+    /// The strings that are one of [`JAR_PROPERTIES`] or the name of a module, each with its first user.
+    keys: BTreeMap<String, Arc<str>>,
 }
 
 impl<'a> Uses<'a> {
     /// No uses.
     pub fn new(jdk: &'a Jdk<'a>) -> Self {
-        Self { jdk, names: FxHashMap::default(), calls: BTreeMap::new(), class_path_reader: None }
+        Self { jdk, names: FxHashMap::default(), calls: BTreeMap::new(), keys: BTreeMap::new() }
     }
 
     /// Adds a class file. `user` is what explanations call it.
@@ -73,8 +77,9 @@ impl<'a> Uses<'a> {
             RawConstant::String(text) => {
                 self.add_text(user, text, |_| Way::Text);
                 TABLE.methods_named(text).iter().for_each(|&method| self.add_call((method, true), user));
-                if text == b"java.class.path" {
-                    self.class_path_reader = self.class_path_reader.take().into_iter().chain([user.clone()]).min();
+                let is_key = |text: &&str| JAR_PROPERTIES.contains(text) || self.jdk.has_module(text);
+                if let Some(key) = str::from_utf8(text).ok().filter(is_key) {
+                    self.add_key(key, user);
                 }
             }
             RawConstant::Method { class, name, descriptor } => {
@@ -91,13 +96,27 @@ impl<'a> Uses<'a> {
 
     /// Adds a file of any format, by its path in a jar.
     pub fn add_resource(&mut self, path: &str, bytes: &[u8]) {
+        self.add_file(path, path, bytes);
+    }
+
+    fn add_file(&mut self, user: &str, path: &str, bytes: &[u8]) {
         if path.ends_with(".class") {
-            return self.add_class(path, bytes);
+            return self.add_class(user, bytes);
         }
         let way = if path.starts_with("META-INF/") { Way::Metadata } else { Way::Text };
         // A file may be named after a class, as that of a service is.
         let file_name = path.rsplit('/').next().unwrap_or(path).as_bytes();
-        [file_name, bytes].into_iter().for_each(|text| self.add_text(&Arc::from(path), text, |_| way));
+        [file_name, bytes].into_iter().for_each(|text| self.add_text(&Arc::from(user), text, |_| way));
+    }
+
+    /// Adds a jar that is only a resource, at `path`, since the program may load its classes. An archive without
+    /// classes is data. What is damaged cannot be loaded, and archives within it stay closed.
+    pub fn add_jar(&mut self, path: &str, jar: &Archive) {
+        if jar.entries().iter().any(|entry| entry.name().ends_with(".class")) {
+            for (entry, bytes) in jar.entries().iter().filter_map(|entry| Some((entry, jar.content(entry).ok()?))) {
+                self.add_file(&format!("{path}!/{}", entry.name()), entry.name(), &bytes);
+            }
+        }
     }
 
     /// The uses of both, so that several threads can each add some.
@@ -108,7 +127,7 @@ impl<'a> Uses<'a> {
             known.widest = known.widest.max(mention.widest);
         }
         other.calls.iter().for_each(|(&call, user)| self.add_call(call, user));
-        self.class_path_reader = self.class_path_reader.into_iter().chain(other.class_path_reader).min();
+        other.keys.iter().for_each(|(key, user)| self.add_key(key, user));
         self
     }
 
@@ -127,6 +146,13 @@ impl<'a> Uses<'a> {
 
     fn add_call(&mut self, call: (usize, bool), user: &Arc<str>) {
         let first = self.calls.entry(call).or_insert_with(|| user.clone());
+        if user < first {
+            *first = user.clone();
+        }
+    }
+
+    fn add_key(&mut self, key: &str, user: &Arc<str>) {
+        let first = self.keys.entry(key.to_owned()).or_insert_with(|| user.clone());
         if user < first {
             *first = user.clone();
         }
@@ -194,7 +220,16 @@ impl<'a> Triggers<'a> {
     }
 
     pub(crate) fn class_path_reader(&self) -> Option<String> {
-        self.uses.class_path_reader.as_ref().map(|user| format!("{user} has the name java.class.path"))
+        JAR_PROPERTIES.into_iter().find_map(|property| self.holder_of(property))
+    }
+
+    /// Why the program may look up a module by its name, if it may.
+    pub(crate) fn finder_of(&self, module: &str) -> Option<String> {
+        Some(format!("{}, and {}", self.holder_of(module)?, self.direct_cause("finds-modules")?))
+    }
+
+    fn holder_of(&self, key: &str) -> Option<String> {
+        self.uses.keys.get(key).map(|user| format!("{user} has the name {key}"))
     }
 }
 

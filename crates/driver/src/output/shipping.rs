@@ -105,7 +105,13 @@ fn needs(
     let resources: Vec<_> = files(contents).filter(|_| !session.options.classes_only).collect();
     let of_resources = resources.par_iter().fold(none, |mut uses, (_, resource)| {
         // A damaged resource is reported where it is copied.
-        uses.add_resource(resource.name(), &resource.read().unwrap_or_default());
+        let (name, bytes) = (resource.name(), resource.read().unwrap_or_default());
+        uses.add_resource(name, &bytes);
+        if (name.ends_with(".jar") || bytes.starts_with(b"PK\x03\x04"))
+            && let Ok(jar) = resource.archive().open_entry(name)
+        {
+            uses.add_jar(name, &jar);
+        }
         uses
     });
     let uses = of_classes.chain(of_resources).reduce(none, Uses::merge);

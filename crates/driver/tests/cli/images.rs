@@ -70,6 +70,7 @@ fn modules_that_no_reference_names_are_found() {
         ("System.out.print(java.security.Security.getProviders().length);", "java.xml.crypto"),
         ("new javax.naming.InitialContext().lookup(args[0]);", "jdk.naming.dns"),
         ("javax.tools.ToolProvider.getSystemJavaCompiler().run(null, null, null, args);", "jdk.compiler"),
+        (r#"ModuleLayer.boot().findModule("jdk.httpserver").get();"#, "jdk.httpserver"),
         ("com.sun.tools.javac.Main.compile(args);", "jdk.zipfs"),
         ("org.ietf.jgss.GSSManager.getInstance().createCredential(0);", "jdk.security.auth"),
         ("System.out.print(new java.sql.Timestamp(0).toLocaleString());", "jdk.localedata"),
@@ -79,6 +80,10 @@ fn modules_that_no_reference_names_are_found() {
     }
     let configured = Project::new(&hello().with("app.xml", "<bean class='java.util.prefs.Preferences'/>"));
     assert_contains(&modules_of(&configured), "java.prefs");
+    let plugin = Jdk::get(17).compile(&[("Plugin.java", "class Plugin { java.net.http.HttpClient client; }")]);
+    let host = Project::new(&hello().with("plugins/a.jar", plugin.to_jar()));
+    let why = jarpress_testkit::stdout_of(&mut host.command("why java.net.http app.jar"));
+    assert_contains(&why, "plugins/a.jar!/Plugin.class refers to java.net.http.HttpClient");
 }
 
 #[cfg(unix)]

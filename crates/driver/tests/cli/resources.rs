@@ -130,6 +130,7 @@ fn nothing_goes_that_may_be_read_in_a_way_that_is_not_followed() {
         (r#"System.out.print(Main.class.getResource("").getPath());"#, "", "may get the URL of"),
         ("System.out.print(Main.class.getProtectionDomain());", "", "getProtectionDomain"),
         (r#"new java.util.zip.ZipFile(System.getProperty("java.class.path"));"#, "", "java.class.path"),
+        (r#"new java.util.zip.ZipFile(System.getProperty("sun.java.command"));"#, "", "sun.java.command"),
     ] {
         let project = reader(more);
         assert_contains(&project.press(&format!("app.jar -o out.jar --prune-resources {options}")), cause);
