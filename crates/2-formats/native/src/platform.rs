@@ -50,14 +50,14 @@ const PROCESSORS: [(Processor, &[&str]); 12] = [
     (Processor::Aarch64, &["aarch64", "aarch_64", "arm64"]),
     (Processor::X86, &["x86", "x86_32", "i386", "i686", "386"]),
     (Processor::Arm, &["arm", "arm_32", "armv6", "armv7"]),
-    (Processor::Ppc, &["ppc"]),
+    (Processor::Ppc, &["ppc", "ppc_32"]),
     (Processor::Ppc64, &["ppc64", "ppc_64"]),
     (Processor::Ppc64Le, &["ppc64le", "ppcle_64"]),
     (Processor::S390x, &["s390x", "s390_64"]),
     (Processor::RiscV64, &["riscv64"]),
     (Processor::LoongArch64, &["loongarch64", "loongarch_64", "loong64"]),
-    (Processor::Mips, &["mips", "mips64", "mips64el"]),
-    (Processor::Sparc, &["sparc", "sparcv9"]),
+    (Processor::Mips, &["mips", "mips64", "mips64el", "mips64le", "mips_32", "mips_64", "mipsel_32", "mipsel_64"]),
+    (Processor::Sparc, &["sparc", "sparcv9", "sparc_32", "sparc_64"]),
 ];
 
 /// Where a program will run: `SYSTEM-PROCESSOR`, as in `linux-x86_64`. The processor is that of the JVM.
@@ -100,6 +100,9 @@ impl FromStr for Platform {
         let text = text.trim().to_ascii_lowercase();
         let (system, rest) = text.split_once(['-', '/']).ok_or(UnknownPlatform)?;
         let system = named(&SYSTEMS, system)?;
+        // Docker adds a variant of the processor, as in `linux/arm/v7`. Headers do not tell those apart.
+        let is_variant = |number: &str| number.starts_with(|it: char| it.is_ascii_digit()) && !number.contains('-');
+        let rest = rest.rsplit_once("/v").filter(|(_, number)| is_variant(number)).map_or(rest, |(rest, _)| rest);
         let (processor, is_glibc_only) = match rest.rsplit_once('-').filter(|_| system == System::Linux) {
             Some((processor, "glibc" | "gnu")) => (processor, true),
             Some((processor, "musl")) => (processor, false),
@@ -118,5 +121,18 @@ impl fmt::Display for System {
 impl fmt::Display for Processor {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(name_of(&PROCESSORS, self))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_variant_of_docker_is_its_processor() {
+        let parse = |text: &str| text.parse::<Platform>().ok();
+        assert_eq!(parse("linux/arm/v7").unwrap(), parse("linux-arm").unwrap());
+        assert_eq!(parse("linux/arm64/v8").unwrap(), parse("linux-aarch64").unwrap());
+        assert_eq!(parse("linux/arm/vfp"), None);
     }
 }
