@@ -1,6 +1,8 @@
 //! Presses a program into a folder that runs with no Java installed.
 
+use std::cell::RefCell;
 use std::path::{Path, PathBuf};
+use std::time::Instant;
 
 use jarpress_archive::{Archive, find_jdk, is_jdk_home};
 use jarpress_diagnostics::Diagnostic;
@@ -45,7 +47,14 @@ pub fn image(
     let mut summary = pipeline::run_as_usual(&session)?;
     check_class_path(&linker.jar(), &options.inputs)?;
 
-    let written = linker.finish(&summary.needs, &image.settings, |stage| on_event(Event::Stage(stage)))?;
+    let starts = RefCell::new(Vec::new());
+    let written = linker.finish(&summary.needs, &image.settings, |stage| {
+        starts.borrow_mut().push((stage, Instant::now()));
+        on_event(Event::Stage(stage));
+    })?;
+    let starts = starts.into_inner();
+    let ends = starts.iter().skip(1).map(|&(_, start)| start).chain([Instant::now()]);
+    summary.timings.extend(starts.iter().zip(ends).map(|(&(stage, start), end)| (stage, end - start)));
     if let Some(failure) = &written.archive_failure {
         session.report(Diagnostic::warning(format!("the image lacks a class-data archive, since {failure}")));
     }

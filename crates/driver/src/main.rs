@@ -115,13 +115,18 @@ fn press(mut options: Options, image: Option<ImageOptions>) -> Result<(), Error>
         let milliseconds = |time: Duration| time.as_secs_f64() * 1000.0;
         let mut shares = summary.serial_shares.iter().map(|&(_, share)| 100.0 * share);
         let total: f64 = shares.clone().sum();
+        let heading = if summary.serial_shares.is_empty() { "" } else { "  serial, as a share of the whole run" };
+        print(format_args!("{:24} {:>11}{heading}", "stage", "wall time"));
         for &(stage, time) in &summary.timings {
-            let serial = shares.next().map(|share| format!(", {share:4.1}% serial")).unwrap_or_default();
+            let serial = shares.next().map(|share| format!("  {share:5.1}%")).unwrap_or_default();
             print(format_args!("{stage:24} {:8.1} ms{serial}", milliseconds(time)));
         }
+        let all = summary.timings.iter().map(|&(_, time)| time).sum();
+        print(format_args!("{:24} {:8.1} ms", "all stages", milliseconds(all)));
         if !summary.serial_shares.is_empty() {
-            print(format_args!("serial share             {total:8.1}%"));
+            print(format_args!("{:37} {total:5.1}%", "serial share"));
         }
+        print("The passes are part of those stages. A function pass has the time of all threads together.");
         for (pass, totals) in &summary.pass_timings {
             let (time, changes, runs) = (milliseconds(totals.time), totals.changes, totals.runs);
             print(format_args!("pass {pass:19} {time:8.1} ms, {changes} of {runs} runs made a change"));

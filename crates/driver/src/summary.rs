@@ -43,6 +43,7 @@ pub struct Summary {
     pub timings: Vec<(&'static str, Duration)>,
     /// For each stage, the time in which it used one thread only, as a share of the whole run's CPU time. It is estimated
     /// from the stage's wall and CPU time, so it needs an idle machine, and is empty for a run on one thread.
+    /// The last stages of an image have none, since the JDK's tools do their work.
     pub serial_shares: Vec<(&'static str, f64)>,
     /// The totals of each pass, in order of name; empty unless the options ask for them.
     pub pass_timings: Vec<(&'static str, Timing)>,

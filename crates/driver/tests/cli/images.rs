@@ -95,9 +95,10 @@ fn check_image_on(version: u32) {
     let project = Project::new(&files).with("it's$a.jar", files.to_jar());
     let key = "-genkeypair -keyalg EC -dname CN=localhost -keystore keys.p12 -storepass secret";
     stdout_of(Jdk::get(17).tool("keytool").args(key.split(' ')).current_dir(&project.0));
-    let mut image = project.command("image -o out --lib");
+    let mut image = project.command("image -o out --timings --lib");
     let messages = messages_of(image.arg(jdk.home()).arg("it's$a.jar"), 0);
     assert!(!messages.contains("warning"), "{messages}");
+    assert_contains(&messages, "link runtime");
 
     let start = |launcher: &str, options: &str| {
         let mut command = Command::new(project.path(launcher));

@@ -9,7 +9,10 @@ fn a_clean_run_prints_only_its_summary() {
     let first_words: Vec<_> = messages.lines().filter_map(|line| line.split_whitespace().next()).collect();
     assert_eq!(first_words, ["before", "classes", "methods", "fields", "bytes", "JDK", "Wrote"]);
     assert_eq!(project.run_output(), "hi");
-    assert_contains(&project.press("app.jar -o out.jar --timings"), "read classes");
+    let timings = project.press("app.jar -o out.jar --timings --threads 2");
+    for part in ["serial, as a share of the whole run", "read classes", "all stages"] {
+        assert_contains(&timings, part);
+    }
 }
 
 #[test]
