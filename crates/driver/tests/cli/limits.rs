@@ -88,7 +88,7 @@ fn a_large_resource_stays_off_the_heap() {
     const SIZE: u64 = 160 << 20;
     let project = Project::new(&hello()).with("data/big.bin", "");
     std::fs::File::create(project.path("data/big.bin")).unwrap().set_len(SIZE).unwrap();
-    let script = r#"ulimit -d 150000; exec "$0" app.jar data -o out.jar --threads 2 --lib "$1""#;
+    let script = r#"ulimit -d 150000; exec "$0" app.jar data -o out.jar --threads 2 --relocate a=b --lib "$1""#;
     let mut limited = std::process::Command::new("sh");
     limited.args(["-c", script, env!("CARGO_BIN_EXE_jarpress")]).arg(jarpress_testkit::Jdk::get(17).home());
     crate::messages_of(limited.current_dir(project.path("")), 0);

@@ -35,6 +35,9 @@ impl<'a> ResourceFile<'a> {
     }
 }
 
+/// No class and no entry of a jar has a longer name. A text may be a whole resource, too large to copy.
+const MAX_NAME_LENGTH: usize = u16::MAX as usize;
+
 /// A text that may spell names.
 struct Text<'a> {
     bytes: &'a [u8],
@@ -171,7 +174,8 @@ impl<'a> Mentions<'a> {
         let both_names = moving.iter().flat_map(|(&class, &new)| [(self.program[class].ty(), class), (new, class)]);
         let moved = SortedNames::of(both_names);
         let is_start = |word: &[u8]| {
-            !moved.starting_with(&if word.contains(&b'.') { word.to_vec() } else { [word, b"."].concat() }).is_empty()
+            let with_dot = || if word.contains(&b'.') { word.to_vec() } else { [word, b"."].concat() };
+            word.len() <= MAX_NAME_LENGTH && !moved.starting_with(&with_dot()).is_empty()
         };
         let spells_start =
             |text: &&Text<'_>| is_start(text.bytes) || words(text.bytes).any(|it| it.contains(&b'.') && is_start(it));
@@ -207,7 +211,8 @@ impl<'a> Mentions<'a> {
             let mut is_handed_out = None;
             for word in words(text.bytes) {
                 let start = word.iter().take_while(|byte| b"./".contains(byte)).count();
-                let folder = word.contains(&b'/').then(|| [&word[start..], b"/"].concat());
+                let may_be_folder = word.len() - start <= MAX_NAME_LENGTH && word.contains(&b'/');
+                let folder = may_be_folder.then(|| [&word[start..], b"/"].concat());
                 let spelled = by_spelling.get(&word[start..]).or_else(|| by_spelling.get(&folder?));
                 if let Some(spelled) =
                     spelled.filter(|_| *is_handed_out.get_or_insert_with(|| self.is_handed_out(text)))
