@@ -50,7 +50,7 @@ impl Schedule {
     pub fn usual() -> Self {
         let (shrinking, joins, phis) = (|| Step::function(Reducer), || Step::function(RedundantJoins), || Step::function(RedundantPhis));
         Self::default()
-            .with(Phase::Opening, [Step::program(Lambdas::NAME, |it| Box::new(Lambdas::new(it.analyses))), shrinking()])
+            .with(Phase::Opening, [Step::program(Lambdas::NAME, |it| Box::new(Lambdas::new(it.analyses).retraced(it.renames && it.keeps_lines))), shrinking()])
             .with(Phase::Simplifying, [propagation(), joins(), phis()])
             .with(Phase::Round, [
                 Step::program(SwitchMaps::NAME, |it| Box::new(SwitchMaps::new(it.analyses))),

@@ -34,6 +34,7 @@ use self::forwarding::Lambda;
 /// The pass `lambdas`.
 pub struct Lambdas<'a> {
     analyses: &'a Analyses<'a>,
+    is_retraced: bool,
 }
 
 impl<'a> Lambdas<'a> {
@@ -42,7 +43,13 @@ impl<'a> Lambdas<'a> {
 
     /// For the program that `analyses` describes.
     pub fn new(analyses: &'a Analyses<'a>) -> Self {
-        Self { analyses }
+        Self { analyses, is_retraced: false }
+    }
+
+    /// Says whether stack traces are to be restored exactly. Then the pass does nothing, since the JVM hides the frames
+    /// only of the classes that it makes itself.
+    pub fn retraced(self, is_retraced: bool) -> Self {
+        Self { is_retraced, ..self }
     }
 }
 
@@ -60,7 +67,7 @@ impl ProgramPass for Lambdas<'_> {
             sites.collect::<Vec<_>>()
         };
         let sites: Vec<(MethodId, Value, CallSite)> = bodies.par_iter().flat_map_iter(in_body).collect();
-        if sites.is_empty() {
+        if sites.is_empty() || self.is_retraced {
             return false;
         }
         let (subtypes, known_classes) = (Subtypes::compute(program), program.classes().len());

@@ -9,8 +9,8 @@
 //!
 //! This is sound because a shared method runs the very calls that it replaces, and names only public members of the JDK.
 //! Its class has no initializer. An `append` is put off until the end of its chain only if nothing in between could tell.
-//! An exception's stack trace gains a frame, so a throw stays where the output has line numbers, and in any method whose
-//! frame the program looks at.
+//! A stack trace from a throw or from an object's `toString` gains a frame. So those stay where the output has line
+//! numbers, and everything stays in a method whose frame the program looks at.
 
 mod sites;
 
@@ -48,7 +48,7 @@ impl Outlining {
     /// Its name in options and remarks.
     pub const NAME: &'static str = "outlining";
 
-    /// Says whether the output has line numbers. If it has, throws stay where they are.
+    /// Says whether the output has line numbers. If it has, what can show in a stack trace stays where it is.
     pub fn keeping_lines(self, keeps_lines: bool) -> Self {
         Self { keeps_lines }
     }
@@ -59,8 +59,8 @@ impl Outlining {
         for (method, function) in program[class].methods().filter_map(|it| Some((it, bodies.get(it)?))) {
             builders += function.prims().filter(|(_, prim)| prim.op == Op::New(Type::STRING_BUILDER)).count();
             if can_stand_beside(program, class) && !program.pins.forbids_inlining(method) {
-                sites.extend(sites::concatenations(method, function));
-                sites.extend(sites::throws(program, method, function).filter(|_| !self.keeps_lines));
+                let found = sites::concatenations(method, function).chain(sites::throws(program, method, function));
+                sites.extend(found.filter(|site| !(self.keeps_lines && site.shows_in_traces)));
             }
         }
         let mut saved: FxHashMap<Outline, usize> = FxHashMap::default();
@@ -161,6 +161,8 @@ fn declare(program: &mut Program, bodies: &mut Bodies, host: ClassId, outline: O
         Outline::Throw(constructor) => {
             let raw = builder.prim(Op::New(constructor.holder), &[]);
             let exception = builder.prim(Op::Construct(constructor), &[&[raw], &params[..]].concat());
+            // With this cast, the verifier does not load the exception's class, which an older JVM may lack.
+            let exception = builder.prim(Op::CheckCast(Type::THROWABLE), &[exception]);
             builder.throw(exception);
         }
     }

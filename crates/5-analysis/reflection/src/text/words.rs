@@ -148,9 +148,9 @@ mod tests {
 
     #[test]
     fn no_word_is_lost_when_the_filter_takes_over() {
-        let numbered = |number: usize| Word::simple(&number.to_le_bytes());
+        let numbered = |number: usize| Word((number as u64).wrapping_mul(0x9e37_79b9_7f4a_7c15));
         let (mut many, mut few) = (Words::default(), Words::default());
-        (0..=MAX_LISTED + 200_000).for_each(|number| _ = many.insert(numbered(number)));
+        (0..=MAX_LISTED).for_each(|number| _ = many.insert(numbered(number)));
         few.read(b"shop.Cart", drop);
         few.absorb(many);
         assert!(

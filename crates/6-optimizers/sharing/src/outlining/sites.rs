@@ -37,6 +37,8 @@ pub(super) struct Site {
     pub(super) last: Value,
     /// Those that go.
     pub(super) earlier: Vec<Value>,
+    /// Whether it throws, or runs code that may.
+    pub(super) shows_in_traces: bool,
 }
 
 impl Site {
@@ -83,6 +85,7 @@ fn concatenation(method: MethodId, function: &Function, chain: &BuilderChain) ->
         args,
         last,
         earlier: filling.iter().copied().chain([chain.raw]).collect(),
+        shows_in_traces: first_callback.is_some(),
     })
 }
 
@@ -110,6 +113,7 @@ pub(super) fn throws(program: &Program, method: MethodId, function: &Function) -
             args: args.to_vec(),
             last,
             earlier: vec![*raw],
+            shows_in_traces: true,
         })
     })
 }

@@ -128,7 +128,7 @@ pub(crate) fn generate(mut random: Random, release: u32) -> Vec<(String, String)
     let (mut files, mut calls) = (Vec::new(), String::new());
     if reflects {
         calls += &reflection::generate(&mut random, world.as_ref(), &mut files);
-    } else if !random.one_in(3) {
+    } else {
         calls += &repetition::generate(&mut random, &mut files);
     }
     if let Some(world) = &world {
