@@ -222,6 +222,12 @@ public final class Hooks {
                 keepApart(Log.LISTED, type);
                 keep(Log.LISTED, MEMBERS, type, hook == Hook.DECLARED_FIELDS ? "<fields>;" : "<methods>;");
             }
+            case COMPONENTS -> {
+                keepApart(Log.LISTED, type);
+                keep(Log.LISTED, MEMBERS, type, "<fields>;");
+                // A component has its accessor only if the class still declares that.
+                keep(Log.LISTED, MEMBERS, type, "public !static *** *();");
+            }
             case CONSTRUCTORS, DECLARED_CONSTRUCTORS -> {
                 keepApart(Log.LISTED, type);
                 keep(Log.LISTED, INSTANCES, type, hook == Hook.CONSTRUCTORS ? "public <init>(...);" : "<init>(...);");

@@ -158,7 +158,8 @@ pub(crate) fn class_entries(
         Ok((pack(rules, name, &bytes), mapping))
     };
     let (mut entries, mut mappings, mut failures) = (Vec::new(), Vec::new(), Vec::new());
-    for outcome in program.classes().par_iter().balanced().map(entry).collect::<Vec<Result<_, Halt>>>() {
+    // The shared classes are the largest, and come last, so even a few classes are too much for one task.
+    for outcome in program.classes().par_iter().with_max_len(1).map(entry).collect::<Vec<Result<_, Halt>>>() {
         match outcome {
             Ok((entry, mapping)) => {
                 entries.push(entry);

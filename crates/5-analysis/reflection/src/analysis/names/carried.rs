@@ -135,7 +135,8 @@ impl Analysis<'_> {
         true
     }
 
-    /// A class can be named by its package and its simple name, or by another class's name and something after it.
+    /// A class can be named by its package and its simple name, by another class's name and something after it, or by two
+    /// words of which the first has the package.
     fn can_spell_class(&self, class: ClassId) -> bool {
         let (ty, package) = (self.program[class].ty(), self.program[class].ty().package());
         let name = ty.internal_name();
@@ -144,7 +145,8 @@ impl Analysis<'_> {
             let (stem, rest) = name.split_at(split);
             let is_ending = self.carried.affixes.contains(rest)
                 || rest.strip_prefix(b"$").is_some_and(|it| self.carried.affixes.contains(it) || self.is_joined(it));
-            is_ending && self.is_carried_name(stem)
+            let is_word = || self.is_carried(Word::alone(rest));
+            (is_ending && self.is_carried_name(stem)) || (simple > 0 && self.is_carried(Word::alone(stem)) && is_word())
         };
         let is_in_package = match package {
             [] => self.is_affixed(name),
@@ -169,7 +171,7 @@ impl Analysis<'_> {
     /// may join them.
     fn is_joined(&self, name: &[u8]) -> bool {
         let stands_alone = |word: &[u8]| word.is_empty() || self.is_carried(Word::alone(word));
-        let is_start = |&split: &usize| !name[split].is_ascii_lowercase() && !name[split].is_ascii_digit();
+        let is_start = |&split: &usize| !name[split].is_ascii_lowercase();
         let splits = (1..name.len()).filter(is_start).chain([name.len()]);
         splits.map(|split| name.split_at(split)).any(|(start, end)| stands_alone(start) && stands_alone(end))
     }

@@ -185,8 +185,9 @@ impl Analysis<'_> {
     fn can_fill(&self, class: ClassId, gap: Range<usize>) -> bool {
         let name = self.program[class].ty().internal_name();
         let part = name[..gap.start].iter().rposition(|&byte| !byte.is_ascii_alphanumeric()).map_or(0, |it| it + 1);
+        let starts = (gap.start.saturating_sub(PIECE)..=gap.start).chain([part]);
         let ends = (gap.end..=name.len()).filter(|&end| end <= gap.end + PIECE || end == name.len());
-        let mut words = ends.flat_map(|end| [part, gap.start].map(|start| &name[start..end]));
+        let mut words = ends.flat_map(|end| starts.clone().map(move |start| &name[start..end]));
         words.any(|word| self.is_carried(Word::alone(word)) || self.is_carried(Word::simple(word)))
     }
 }
