@@ -203,6 +203,24 @@ fn shapes_and_made_up_instances_are_recorded_and_a_library_gives_no_note() {
 }
 
 #[test]
+fn the_accessors_of_listed_components_are_recorded() {
+    let source = r#"public class Main {
+        public record Point(int x, int y) {}
+        public static void main(String[] args) throws Exception {
+            Object point = new Point(1, 2);
+            for (var component : Class.forName(System.getProperty("absent", "Main$Point")).getRecordComponents()) {
+                System.out.println(component.getAccessor().invoke(point));
+            }
+        }
+    }"#;
+    assert_recording_is_enough(
+        Jdk::get(17).compile(&[("Main.java", source)]),
+        &Files::default().with("a.txt", ""),
+        "1\n2\n",
+    );
+}
+
+#[test]
 fn a_later_recording_adds_to_the_file_and_the_status_passes_through() {
     let source = "class Main { public static void main(String[] args) throws Exception {
         Class.forName(args[0]); new Linked(); Runtime.getRuntime().halt(3); } } class A {} class B {} class Linked {}";
