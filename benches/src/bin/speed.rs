@@ -36,7 +36,8 @@ fn main() -> anyhow::Result<()> {
     let harness = scratch.path().join("repeat.jar");
     jdk.compile(&[("Repeat.java", include_str!("../Repeat.java"))]).write_jar(&harness);
     let time = |jar: &Path| {
-        let mut java = jdk.tool("java");
+        // The JVM's defaults, as users run it: `Jdk::java` turns off the optimizing compiler.
+        let mut java = Command::new(jdk.home().join("bin/java"));
         java.stdin(Stdio::null()).stderr(Stdio::null()).arg("-cp").arg(std::env::join_paths([jar, &harness])?);
         match arguments.warm {
             true => fastest_call(java, &arguments.program, &scratch.path().join("nanoseconds")),
