@@ -7,7 +7,8 @@ import java.util.Arrays;
 
 /** Runs a main method again and again in one JVM, and writes the nanoseconds of the fastest run to a file. */
 public class Repeat {
-    private static final int RUNS = 15;
+    /** The JVM's compilers need most of this for a program as large as a Java compiler. */
+    private static final long NANOSECONDS = 15_000_000_000L;
 
     private static final class Exit extends Error {}
 
@@ -22,7 +23,7 @@ public class Repeat {
             @Override public void checkExit(int status) { throw new Exit(); }
         });
         long fastest = Long.MAX_VALUE;
-        for (int run = 0; run < RUNS; run++) {
+        for (long first = System.nanoTime(); System.nanoTime() - first < NANOSECONDS; ) {
             long start = System.nanoTime();
             try {
                 main.invoke(null, (Object) Arrays.copyOfRange(args, 2, args.length));

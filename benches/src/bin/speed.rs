@@ -25,7 +25,7 @@ struct Arguments {
     /// How often to run each jar
     #[arg(long, default_value = "11")]
     pairs: std::num::NonZeroUsize,
-    /// Time the fastest of 15 calls of `main` in one JVM [default: the time from the JVM's start to the first output]
+    /// Call `main` for 15 seconds in one JVM, and time the fastest call [default: the time from the JVM's start to the first output]
     #[arg(long)]
     warm: bool,
 }
