@@ -6,15 +6,15 @@ use jarpress_names::Type;
 use rustc_hash::FxHashSet;
 use smallvec::SmallVec;
 
-use crate::{ClassId, Program, memo};
+use crate::{ClassId, Program};
 
 /// Bounds a walk up the superclasses. The input is checked for cycles, but libraries are read on demand.
 const MAX_DEPTH: usize = 1 << 20;
 
 /// The queue of a breadth-first walk. It uses a hash set only once it is large, which is rare for a class's supertypes.
 #[derive(Default)]
-struct Visited {
-    order: SmallVec<[ClassId; Self::SMALL]>,
+pub(crate) struct Visited {
+    pub(crate) order: SmallVec<[ClassId; Self::SMALL]>,
     small: SmallVec<[ClassId; Self::SMALL]>,
     large: FxHashSet<ClassId>,
 }
@@ -22,7 +22,7 @@ struct Visited {
 impl Visited {
     const SMALL: usize = 24;
 
-    fn insert(&mut self, class: ClassId) {
+    pub(crate) fn insert(&mut self, class: ClassId) {
         if self.small.contains(&class) {
             return;
         }
@@ -75,8 +75,7 @@ impl Program {
 
     /// Whether none of a class's supertypes is missing.
     pub fn is_complete(&self, class: ClassId) -> bool {
-        let has_parents = |ancestor: ClassId| self[ancestor].supertypes().all(|ty| self.class(ty).is_some());
-        memo::COMPLETENESS.with(|memo| memo.get_or(self.epoch, class, || self.ancestors(class).all(has_parents)))
+        !self.lineage(class).lacks_supertype
     }
 
     /// Whether the JVM can load a type: its class and all of that one's supertypes are there.

@@ -2,7 +2,6 @@
 //! tables costs several cache misses where this costs one.
 
 use std::cell::Cell;
-use std::convert::Infallible;
 use std::hash::{BuildHasher, Hash};
 use std::num::NonZeroU64;
 use std::sync::atomic::{AtomicU64, Ordering};
@@ -10,7 +9,7 @@ use std::sync::atomic::{AtomicU64, Ordering};
 use jarpress_names::{FieldRef, MethodRef, Signature};
 use rustc_hash::FxBuildHasher;
 
-use crate::{ClassId, FieldId, MethodId};
+use crate::{ClassId, FieldId, Lineage, MethodId};
 
 const SLOTS: usize = 1 << 13;
 
@@ -36,11 +35,6 @@ impl<K: Copy + Eq + Hash, V: Copy> Memo<K, V> {
         Self(vec![Cell::new(None); SLOTS].into())
     }
 
-    pub(crate) fn get_or(&self, epoch: Epoch, key: K, find: impl FnOnce() -> V) -> V {
-        let Ok(value) = self.get_or_try(epoch, key, || Ok::<V, Infallible>(find()));
-        value
-    }
-
     pub(crate) fn get_or_try<E>(&self, epoch: Epoch, key: K, find: impl FnOnce() -> Result<V, E>) -> Result<V, E> {
         self.get(epoch, key).map_or_else(|| find().inspect(|&value| self.set(epoch, key, value)), Ok)
     }
@@ -61,9 +55,9 @@ impl<K: Copy + Eq + Hash, V: Copy> Memo<K, V> {
 }
 
 thread_local! {
-    pub(crate) static COMPLETENESS: Memo<ClassId, bool> = Memo::new();
     pub(crate) static DECLARATIONS: Memo<(ClassId, Signature), Option<MethodId>> = Memo::new();
     pub(crate) static DEFAULTS: Memo<(ClassId, Signature), MethodId> = Memo::new();
     pub(crate) static FIELDS: Memo<FieldRef, FieldId> = Memo::new();
+    pub(crate) static LINEAGES: Memo<ClassId, Lineage> = Memo::new();
     pub(crate) static METHODS: Memo<MethodRef, MethodId> = Memo::new();
 }

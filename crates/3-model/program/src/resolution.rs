@@ -165,9 +165,9 @@ impl Program {
         if !self[method].is_virtual() || !self[other].is_virtual() {
             return false;
         }
-        let package = self[other].reference().holder.package();
+        let package = |method: MethodId| self[method].reference().holder.package();
         let is_open = |method: MethodId| self[method].flags.visibility() != Visibility::Package;
-        let is_in_package = |method: MethodId| self[method].reference().holder.package() == package;
+        let is_in_package = |method: MethodId| package(method) == package(other);
         // A package-private method is also overridden through a wider override in its own package.
         is_open(other)
             || is_in_package(method)

@@ -89,7 +89,8 @@ impl<'a> Initializers<'a> {
     /// Whether no instance or subclass of a class can be created during its initialization. If one can, it survives
     /// when the initializer throws, and then runs code while each use of the class's static members fails.
     pub fn is_contained(&self, class: ClassId) -> bool {
-        self.of(class).is_some_and(|found| !found.leaks)
+        let lineage = self.program.lineage(class);
+        (lineage.is_certain() && !lineage.has_initializer) || self.of(class).is_some_and(|found| !found.leaks)
     }
 
     fn has_own_streams(&self) -> bool {
@@ -175,8 +176,7 @@ impl<'a> Walk<'a> {
         for ancestor in triggered_initializers(program, class).filter(|&it| !program[it].is_in_jdk()) {
             self.run(program[ancestor].method(Signature::CLINIT)?);
         }
-        (program.is_complete(class) && program.ancestors(class).all(|it| !program[it].has_other_versions()))
-            .then_some(())
+        program.lineage(class).is_certain().then_some(())
     }
 
     fn make(&mut self, class: ClassId) -> Option<()> {

@@ -161,7 +161,8 @@ impl Purity {
         class: ClassId,
         is_done: impl Fn(ClassId) -> bool,
     ) -> Result<(), Doubt> {
-        if is_done(class) {
+        let lineage = program.lineage(class);
+        if is_done(class) || (lineage.is_certain() && !lineage.has_initializer) {
             return Ok(());
         }
         let is_known = |it: ClassId| {

@@ -1,6 +1,7 @@
 //! What a trace tells optimizers. That traced programs still run is tested by the cases under `tests/cases/tracing`.
 
 mod facts;
+mod lineage;
 mod packaging;
 mod retracing;
 

@@ -5,7 +5,7 @@ use jarpress_classfile::{Flags, Visit};
 use jarpress_ir::entity::SecondaryMap;
 use jarpress_ir::{Function, Op, Prim, Value};
 use jarpress_names::{Proto, Signature, Symbol, Type};
-use jarpress_program::{Balance, Bodies, ClassId, MethodId, Program, visit_op};
+use jarpress_program::{Balance, Bodies, ClassId, Lineage, MethodId, Program, visit_op};
 use jarpress_rewriting::{can_stand_beside, initializes_first};
 use rayon::prelude::*;
 
@@ -154,12 +154,8 @@ fn names_optional_class(program: &Program, method: MethodId, function: &Function
     impl Visit for Search<'_> {
         fn class(&mut self, ty: Type) {
             let Self(program, home, has_found) = self;
-            let is_optional = |it: ClassId| match program[it].is_library() {
-                true => !program[it].is_in_jdk(),
-                false => program[it].version > program[*home].version,
-            };
-            let is_optional = |it: ClassId| !program[it].is_in_jdk() && program.ancestors(it).any(is_optional);
-            *has_found = *has_found || program.class(ty).is_none_or(is_optional);
+            let is_optional = |it: Lineage| it.has_library_class || it.version > Some(program[*home].version);
+            *has_found = *has_found || program.class(ty).is_none_or(|it| is_optional(program.lineage(it)));
         }
     }
 
