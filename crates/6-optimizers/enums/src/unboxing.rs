@@ -39,6 +39,7 @@ const HAS_STATE: Refusal = Refusal::new("HAS_STATE", "its constants have fields,
 const STATIC_INITIALIZER: Refusal =
     Refusal::new("STATIC_INITIALIZER", "its static initializer does more than make its constants");
 const ESCAPES: Refusal = Refusal::new("ESCAPES", "one of its values is used as an object");
+const IS_LOCKED: Refusal = Refusal::new("SYNCHRONIZED", "its constants serve as locks");
 const NO_FUEL: Refusal = Refusal::new("NO_FUEL", "the fuel has run out");
 const CONFLICT: Refusal = Refusal::new("CONFLICT", "two members would get the same descriptor");
 
@@ -110,6 +111,8 @@ impl<'a> EnumUnboxing<'a> {
         if !is_alone || !data.interfaces.is_empty() || data.fields().any(|field| !program[field].is_static()) {
             return Err(HAS_STATE);
         }
+        let locks = |it: MethodId| !program[it].is_static() && program[it].flags.contains(Flags::SYNCHRONIZED);
+        IS_LOCKED.when(data.methods().any(locks))?;
         constants_of(program, bodies, class).map(|constants| Candidate { class, constants }).ok_or(STATIC_INITIALIZER)
     }
 
