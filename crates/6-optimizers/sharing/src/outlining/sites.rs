@@ -65,9 +65,9 @@ fn concatenation(method: MethodId, function: &Function, chain: &BuilderChain) ->
             Op::Invoke(_, it) => it.proto.params()[0],
             _ => return None,
         };
-        let is_plain = || matches!(function[prim.args[1]].ty, ValueType::Ref(it) if is_plain_value(it));
+        let is_fixed = || matches!(function[prim.args[1]].ty, ValueType::Ref(it) if has_fixed_text(it));
         match ty {
-            Type::OBJECT if !is_plain() => first_callback = first_callback.or(Some(call)),
+            Type::OBJECT if !is_fixed() => first_callback = first_callback.or(Some(call)),
             Type::OBJECT | Type::STRING => {}
             _ if ty.is_reference() => return None,
             _ => {}
@@ -87,6 +87,11 @@ fn concatenation(method: MethodId, function: &Function, chain: &BuilderChain) ->
         earlier: filling.iter().copied().chain([chain.raw]).collect(),
         shows_in_traces: first_callback.is_some(),
     })
+}
+
+/// Whether `toString` runs no code of the program, and gives the same text whenever it is called.
+fn has_fixed_text(ty: Type) -> bool {
+    is_plain_value(ty) && ty != Type::STRING_BUILDER && ty.internal_name() != b"java/lang/StringBuffer"
 }
 
 /// Each throw of an exception of the JDK that is constructed just before.
