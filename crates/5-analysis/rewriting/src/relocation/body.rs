@@ -86,6 +86,10 @@ impl<'a> BodyRelocation<'a> {
         let method = Linker::of(program, self.method).method(kind, reference).ok_or(Obstacle::MissingClass)?;
         require(reference.proto.types().all(|ty| self.is_loadable(ty)), Obstacle::MissingClass)?;
         require(!is_caller_sensitive(program, method), Obstacle::CallerSensitive)?;
+        if reference.proto != program[method].proto() {
+            // The call is signature polymorphic, so the JVM resolves each class in its descriptor (JVMS 5.4.3.3).
+            reference.proto.types().filter(|ty| ty.is_reference()).try_for_each(|ty| self.name_type(ty))?;
+        }
         if kind == InvokeKind::InterfaceStatic {
             self.needs_version(8)?;
         }
