@@ -2,7 +2,7 @@
 
 use jarpress_classfile::Flags;
 use jarpress_ir::Op;
-use jarpress_names::{FieldAccess, FieldRef, InvokeKind, MethodRef, Type};
+use jarpress_names::{CallSite, Constant, FieldAccess, FieldRef, HandleData, InvokeKind, MethodRef, Type};
 use jarpress_program::{ClassId, FieldId, MethodId, Program};
 
 /// Links references as the code of one class would.
@@ -62,5 +62,32 @@ impl<'a> Linker<'a> {
         };
         let method = self.method(kind, reference)?;
         Some((method, kind.dispatches() && self.program[method].is_virtual()))
+    }
+
+    /// The method that a site of `LambdaMetafactory.metafactory` forwards to, unless the classes that it names keep the
+    /// site from linking.
+    pub fn lambda(self, site: CallSite) -> Option<MethodId> {
+        let program = self.program;
+        let [Constant::MethodType(proto), Constant::MethodHandle(handle), Constant::MethodType(instantiated)] =
+            site.args[..]
+        else {
+            return None;
+        };
+        let (kind, reference, receiver) = match *handle {
+            HandleData::Invoke(kind, it) => (kind, it, kind.has_receiver().then_some(it.holder)),
+            HandleData::New(it) => (InvokeKind::Special, it, None),
+            HandleData::Field(..) => return None,
+        };
+        let interface = &program[program.class(site.proto.result())?];
+        let given = site.proto.params().iter().chain(instantiated.params());
+        let fits = |(&from, &to): (&Type, &Type)| {
+            !from.is_reference() || !to.is_reference() || program.is_subtype(from, to) == Some(true)
+        };
+        let links = site.is_lambda()
+            && interface.is_interface()
+            && interface.attributes.permitted_subclasses.is_none()
+            && [site.proto, proto, instantiated].iter().flat_map(|it| it.types()).all(|ty| self.links_type(ty))
+            && given.zip(receiver.iter().chain(reference.proto.params())).all(fits);
+        self.method(kind, reference).filter(|_| links)
     }
 }

@@ -375,8 +375,8 @@ impl Judge<'_> {
         if site.is_string_concat() {
             return require(site.proto.params().iter().all(|&ty| !ty.is_reference() || ty == Type::STRING));
         }
+        require(linker.lambda(site).is_some())?;
         // A lambda's class initializes those of its interfaces that have default methods.
-        require(site.is_lambda() && site.args.len() == 3 && site.proto.types().all(|ty| linker.links_type(ty)))?;
         let interface = linker.program.class(site.proto.result()).ok_or(Doubt::Harmful)?;
         linker.program.ancestors(interface).try_for_each(|ancestor| self.initialization(ancestor))
     }

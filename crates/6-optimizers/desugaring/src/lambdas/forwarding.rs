@@ -52,11 +52,9 @@ impl Lambda {
             HandleData::Field(..) => return None,
         };
         let params: Vec<Type> = receiver.iter().chain(reference.proto.params()).copied().collect();
-        let (target, interface) = (linker.call(implementation)?.0, program.class(site.proto.result())?);
+        let (target, interface) = (linker.lambda(site)?, program.class(site.proto.result())?);
         let given: Vec<Type> = site.proto.params().iter().chain(instantiated.params()).copied().collect();
-        let links = program[interface].is_interface()
-            && site.proto.types().chain(proto.types()).chain(instantiated.types()).all(|ty| linker.links_type(ty))
-            && given.len() == params.len()
+        let links = given.len() == params.len()
             && proto.params().len() == instantiated.params().len()
             && site.proto.params().iter().zip(&params).all(|(from, to)| from.is_reference() == to.is_reference())
             && given.iter().zip(&params).all(|(&from, &to)| is_convertible(program, from, to));
