@@ -30,7 +30,10 @@ pub use analyses::Analyses;
 pub use census::{Access, Census, Marks, Use};
 pub use dispatch::{Dispatch, Targets};
 pub use initialization::{Initialization, Initializers, triggered_initializers};
-pub use library::{is_caller_sensitive, is_named_anywhere, is_plain_value, is_pure_library_method, is_sought_by_name};
+pub use library::{
+    is_caller_sensitive, is_named_anywhere, is_plain_value, is_pure_library_method, is_sought_by_name,
+    may_yield_shared_string,
+};
 pub use linking::Linker;
 pub use pool::{Pool, PoolEntries, PoolEntry, PoolSizes};
 pub use purity::{Purity, Scope, may_be_finalized};

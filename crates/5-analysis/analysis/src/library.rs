@@ -15,9 +15,9 @@ const PURE: &str = "
     lang/Record <init>()V
     lang/Number <init>()V
     lang/ThreadLocal <init>()V
-    lang/Class getName()Ljava/lang/String; desiredAssertionStatus()Z isInstance(Ljava/lang/Object;)Z
+    lang/Class getName()Ljava/lang/String; isInstance(Ljava/lang/Object;)Z
     lang/String length()I isEmpty()Z hashCode()I equals(Ljava/lang/Object;)Z toCharArray()[C
-    lang/String toString()Ljava/lang/String; intern()Ljava/lang/String; valueOf(I)Ljava/lang/String;
+    lang/String toString()Ljava/lang/String; valueOf(I)Ljava/lang/String;
     lang/StringBuilder <init>()V <init>(Ljava/lang/String;)V
     lang/Boolean valueOf(Z)Ljava/lang/Boolean; booleanValue()Z
     lang/Byte valueOf(B)Ljava/lang/Byte; byteValue()B
@@ -107,6 +107,12 @@ fn classes_in(list: &str) -> FxHashSet<Type> {
 pub fn is_plain_value(ty: Type) -> bool {
     static TYPES: LazyLock<FxHashSet<Type>> = LazyLock::new(|| classes_in(VALUES));
     !ty.element().is_reference() || TYPES.contains(&ty.element())
+}
+
+/// Whether some JDK returns a string that is not new from a concatenation with this recipe and these operands. It does
+/// without operands, and where it leaves all the work to `String.valueOf`, which has literals for `true` and `0.0`.
+pub fn may_yield_shared_string(recipe: &[u8], operands: &[Type]) -> bool {
+    matches!((recipe, operands), (_, []) | ([_], [Type::BOOLEAN | Type::FLOAT | Type::DOUBLE]))
 }
 
 /// Whether a class of the JDK can reach the program's code and objects only through its arguments.

@@ -7,9 +7,10 @@
 //! This is sound because both are specified by `String.valueOf` of each operand (JLS 15.18.1), and the operands have all
 //! been evaluated before. The order in which the JDK calls `toString` on several objects is not specified, so a site with
 //! more than one object of unknown class is left alone. The result must be a new object, and a builder of JDK 25 returns
-//! the literal `""` when it is empty, so a result that may be empty is copied.
+//! the literal `""` when it is empty, so a result that may be empty is copied. A site whose result the JDK itself may share is
+//! left alone.
 
-use jarpress_analysis::is_plain_value;
+use jarpress_analysis::{is_plain_value, may_yield_shared_string};
 use jarpress_diagnostics::Remark;
 use jarpress_ir::{Binding, Function, Literal, Op, Prim, Value};
 use jarpress_names::{CallSite, Constant, InvokeKind, MethodRef, Proto, Symbol, Type};
@@ -70,7 +71,8 @@ fn parts_of(site: CallSite) -> Option<Vec<Part>> {
         return None;
     };
     let types = site.proto.params();
-    if site.proto.result() != Type::STRING || types.iter().filter(|&&ty| !is_plain_value(ty)).count() > 1 {
+    let objects = types.iter().filter(|&&ty| !is_plain_value(ty)).count();
+    if site.proto.result() != Type::STRING || objects > 1 || may_yield_shared_string(recipe.as_bytes(), types) {
         return None;
     }
     let (mut operands, mut constants, mut parts) = (types.iter().enumerate(), constants.iter(), Vec::new());

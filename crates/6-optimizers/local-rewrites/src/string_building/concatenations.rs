@@ -1,5 +1,6 @@
 //! `invokedynamic` concatenations. In a recipe, `\1` stands for the next argument and `\2` for the next constant.
 
+use jarpress_analysis::may_yield_shared_string;
 use jarpress_ir::{Function, Op, Prim, Value, Values};
 use jarpress_names::{CallSite, Constant, Proto, Symbol, Type};
 use jarpress_pass::Context;
@@ -28,8 +29,7 @@ fn with_literals_in_recipe(function: &Function, prim: &Prim) -> Option<Prim> {
     };
     let texts: Vec<Option<Symbol>> = prim.args.iter().zip(site.proto.params()).map(plain_text).collect();
     let pieces: Vec<&[u8]> = recipe.as_bytes().split(|&byte| byte == ARGUMENT).collect();
-    // Some JDKs return one shared string for a recipe that has no argument.
-    if texts.iter().all(Option::is_none) || texts.iter().all(Option::is_some) || pieces.len() != texts.len() + 1 {
+    if texts.iter().all(Option::is_none) || pieces.len() != texts.len() + 1 {
         return None;
     }
     let (mut folded, mut args, mut params) = (pieces[0].to_vec(), Values::new(), Vec::new());
@@ -43,5 +43,6 @@ fn with_literals_in_recipe(function: &Function, prim: &Prim) -> Option<Prim> {
     let mut data = site.data().clone();
     (data.args[0], data.proto) =
         (Constant::String(Symbol::from_bytes(&folded)), Proto::new(&params, site.proto.result()));
-    (folded.len() <= MAX_LENGTH).then(|| prim.sibling(Op::InvokeDynamic(CallSite::new(data)), &args))
+    (folded.len() <= MAX_LENGTH && !may_yield_shared_string(&folded, &params))
+        .then(|| prim.sibling(Op::InvokeDynamic(CallSite::new(data)), &args))
 }
