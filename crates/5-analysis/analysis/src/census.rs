@@ -22,9 +22,9 @@ bitflags::bitflags! {
         const CAST = 1 << 2;
         /// Arrays of it are made.
         const ARRAY_MADE = 1 << 3;
-        /// Something is tested for being, or cast to, an array of it.
+        /// Something may be tested for being an array of it, as by a cast, a store or the literal of the array's class.
         const ARRAY_TESTED = 1 << 4;
-        /// Its `Class` object is used for more than asking whether assertions are on.
+        /// Its `Class` object is used, if only to ask whether assertions are on: `-ea` can name a class or a package.
         const LITERAL = 1 << 5;
         /// A field reference that involves it fails to link.
         const FAILING_FIELD = 1 << 6;

@@ -31,7 +31,9 @@ pub(crate) fn check(setting: Relocation<'_>, source: ClassId, target: ClassId) -
 
     let is_lock = census.has(target, Marks::LOCKS_ITS_CLASS | Marks::LITERAL);
     refuse(ClassLocks.since("it and {} are separate locks"), is_lock && census.has(source, Marks::LOCKS_ITS_CLASS))?;
-    let is_newly_passed = |class: ClassId| census.has(class, Marks::ARRAY_TESTED) && !program.inherits(source, class);
+    // The class of another array, or one made from a literal, can serve as a test too.
+    let tests = Marks::ARRAY_TESTED | Marks::ARRAY_MADE | Marks::LITERAL;
+    let is_newly_passed = |class: ClassId| census.has(class, tests) && !program.inherits(source, class);
     let has_arrays = census.has(source, Marks::ARRAY_MADE) && program.ancestors(target).any(is_newly_passed);
     refuse(ArrayTypes.since("the program can tell its arrays from those of {}"), has_arrays)?;
     let may_be_stored = census.has(source, Marks::ARRAY_MADE) && setting.reachability.uses_serialization();

@@ -5,7 +5,7 @@ use jarpress_classfile::{Flags, Visit, generic};
 use jarpress_ir::{Function, Op, ValueType};
 use jarpress_names::{CallSite, Constant, Handle, HandleData, InvokeKind, Proto, Symbol, Type};
 use jarpress_program::{AssumedValue, Bodies, ClassId, FieldId, Item, MethodId, Pin, Program, visit_op};
-use rustc_hash::{FxBuildHasher, FxHashMap};
+use rustc_hash::FxBuildHasher;
 
 use super::{Access, Findings, Marks, Use};
 use crate::{Linker, is_caller_sensitive};
@@ -133,7 +133,6 @@ impl<'a> Scan<'a> {
 
     fn body(&mut self, method: MethodId, function: &Function) {
         let program = self.linker.program;
-        let mut literals: FxHashMap<_, u32> = FxHashMap::default();
         for (value, prim) in function.prims() {
             let receiver = prim.args.first().and_then(|&arg| match function[arg].ty {
                 ValueType::Ref(ty) | ValueType::Uninit(ty) => Some(ty),
@@ -142,11 +141,8 @@ impl<'a> Scan<'a> {
             match prim.op {
                 Op::Binary(..) | Op::Convert(_) | Op::ArrayLength | Op::ArrayStore(_) => continue,
                 Op::ConstClass(ty) if ty.is_class() => {
-                    literals.insert(value, 0);
+                    self.mark(ty, Marks::LITERAL);
                     continue;
-                }
-                Op::Invoke(InvokeKind::Virtual, called) if called.name == "desiredAssertionStatus" => {
-                    literals.entry(prim.args[0]).and_modify(|inquiries| *inquiries += 1);
                 }
                 Op::Field(access, field) if access.is_write() => {
                     let initializer = if access.is_static() { Symbol::CLINIT } else { Symbol::INIT };
@@ -166,14 +162,6 @@ impl<'a> Scan<'a> {
                 && function[value].ty != prim.op.result_type(None)
             {
                 self.mark(ty, Marks::MENTIONED);
-            }
-        }
-        if !literals.is_empty() {
-            let uses = function.use_counts();
-            for (value, prim) in function.prims() {
-                if let (Op::ConstClass(ty), Some(&inquiries)) = (prim.op, literals.get(&value)) {
-                    self.mark(ty, if uses[value] == inquiries { Marks::empty() } else { Marks::LITERAL });
-                }
             }
         }
         for caught in function.chains().iter().filter_map(|&chain| function[chain].catch) {
@@ -208,7 +196,11 @@ impl<'a> Scan<'a> {
             Op::Invoke(kind, method) => self.access(Access::Call(kind, method), receiver, false),
             Op::Construct(method) => self.access(Access::Call(InvokeKind::Special, method), receiver, false),
             Op::New(ty) => self.mark(ty, Marks::empty()),
-            Op::ConstClass(ty) => self.mark(ty, mentioned | Marks::LITERAL),
+            Op::ConstClass(ty) => self.mark(ty, mentioned | Marks::LITERAL | Marks::ARRAY_TESTED),
+            // A store into an array of arrays tests the type of the inner one.
+            Op::NewArray { ty, .. } if ty.dimensions() > 1 => {
+                self.mark(ty, mentioned | Marks::ARRAY_MADE | Marks::ARRAY_TESTED);
+            }
             Op::NewArray { ty, .. } => self.mark(ty, mentioned | Marks::ARRAY_MADE),
             Op::CheckCast(ty) | Op::InstanceOf(ty) if ty.is_array() => self.mark(ty, mentioned | Marks::ARRAY_TESTED),
             Op::CheckCast(ty) => self.mark(ty, mentioned | Marks::CAST),
@@ -264,8 +256,10 @@ impl<'a> Scan<'a> {
                 linker.field(how, field).map(Item::from)
             }
             Access::Call(kind, method) => {
-                let casts = matches!(holder, Type::METHOD_HANDLE | Type::VAR_HANDLE);
-                self.mark_all(method.proto, if casts { Marks::MENTIONED | Marks::CAST } else { Marks::MENTIONED });
+                // Such a call casts to the classes in its descriptor, or compares them with those of the handle.
+                let is_polymorphic = matches!(holder, Type::METHOD_HANDLE | Type::VAR_HANDLE);
+                let checked = if is_polymorphic { Marks::CAST | Marks::LITERAL } else { Marks::empty() };
+                self.mark_all(method.proto, Marks::MENTIONED | checked);
                 linker.method(kind, method).inspect(|&called| self.note_call(called)).map(Item::from)
             }
         };
