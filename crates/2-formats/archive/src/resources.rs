@@ -4,7 +4,7 @@
 //! joined. Signatures and the jar index are dropped: both describe classes that are about to change.
 
 use indexmap::IndexMap;
-use rustc_hash::{FxBuildHasher, FxHashSet};
+use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 
 use crate::{Archive, ArchiveError, Content, Entry, JarEntry, Manifest, ServiceFile};
 
@@ -60,11 +60,14 @@ impl<'a> Resources<'a> {
     pub fn merge(inputs: &[&'a Archive], is_resource: impl Fn(usize, &Entry) -> bool) -> Result<Self, ArchiveError> {
         let mut resources =
             Self { inputs: inputs.to_vec(), manifest: merge_manifests(inputs, inputs)?, ..Self::default() };
+        let hidden = hidden_versions(inputs)?;
         for (position, &archive) in inputs.iter().enumerate() {
-            for entry in archive.entries() {
-                let name = entry.name();
-                if is_resource(position, entry) && !name.eq_ignore_ascii_case(Manifest::PATH) && !goes_stale(name) {
-                    resources.add(Resource { archive, entry, edited: None })?;
+            for entry in archive.entries().iter().filter(|entry| is_resource(position, entry)) {
+                let (name, resource) = (entry.name(), Resource { archive, entry, edited: None });
+                if hidden.contains(&(position, name)) {
+                    resources.shadowed.push(resource);
+                } else if !name.eq_ignore_ascii_case(Manifest::PATH) && !goes_stale(name) {
+                    resources.add(resource)?;
                 }
             }
         }
@@ -124,7 +127,8 @@ impl<'a> Resources<'a> {
         self.by_name.values()
     }
 
-    /// The resources that lost to an earlier one with the same name and another content.
+    /// The resources that lost to an earlier one with the same name and another content, and the versions that would
+    /// have won over what the JVM finds in the inputs.
     pub fn shadowed(&self) -> &[Resource<'a>] {
         &self.shadowed
     }
@@ -186,6 +190,38 @@ fn merge_manifests(inputs: &[&Archive], leaders: &[&Archive]) -> Result<Option<M
         merged.set("Multi-Release", "true");
     }
     Ok(Some(merged))
+}
+
+/// The files under `META-INF/versions`, with the positions of their inputs, that the JVM passes over for another file of
+/// their name. In one multi-release jar, it would prefer them.
+fn hidden_versions<'a>(inputs: &[&'a Archive]) -> Result<FxHashSet<(usize, &'a str)>, ArchiveError> {
+    let is_multi_release = |input: &&Archive| Ok(input.manifest()?.is_some_and(|it| it.is_multi_release()));
+    let are_multi_release: Vec<bool> = inputs.iter().map(is_multi_release).collect::<Result<_, ArchiveError>>()?;
+    let mut hidden = FxHashSet::default();
+    if !are_multi_release.contains(&true) {
+        return Ok(hidden);
+    }
+    // For a name, the lowest release for which one of the inputs so far has a version.
+    let mut lowest: FxHashMap<&str, u16> = FxHashMap::default();
+    for (position, (input, is_in_force)) in inputs.iter().zip(are_multi_release).enumerate() {
+        let versions = || input.entries().iter().filter_map(|entry| Some((entry.name(), version_of(entry)?)));
+        let rivals = if is_in_force { &inputs[..position] } else { inputs };
+        for (path, (release, name)) in versions() {
+            if lowest.get(name).is_some_and(|&it| it < release) || rivals.iter().any(|it| it.entry(name).is_some()) {
+                hidden.insert((position, path));
+            }
+        }
+        for (_, (release, name)) in versions().filter(|_| is_in_force) {
+            lowest.entry(name).and_modify(|it| *it = release.min(*it)).or_insert(release);
+        }
+    }
+    Ok(hidden)
+}
+
+/// The release that a file is for, and the name by which it is found. What is in `META-INF` has no versions.
+fn version_of(entry: &Entry) -> Option<(u16, &str)> {
+    let (release, name) = entry.name().strip_prefix("META-INF/versions/")?.split_once('/')?;
+    Some((release.parse().ok()?, name)).filter(|_| !entry.is_directory() && !name.starts_with("META-INF/"))
 }
 
 /// Whether this is a part of a signature, or the jar index.

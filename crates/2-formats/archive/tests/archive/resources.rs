@@ -37,6 +37,21 @@ fn signatures_go_and_the_runnable_manifest_stays() {
 }
 
 #[test]
+fn a_version_that_the_jvm_passes_over_does_not_win_in_the_merged_jar() {
+    let folder = TempDir::new().unwrap();
+    let versioned = (Manifest::PATH, "Multi-Release: true\n");
+    let plain = [("a", "1"), ("META-INF/versions/9/a", "ignored"), ("META-INF/versions/9/alone", "1")];
+    let first = [versioned, ("b", "2"), ("META-INF/versions/11/b", "2"), ("META-INF/versions/11/c", "2")];
+    let second =
+        [versioned, ("META-INF/versions/17/a", "3"), ("META-INF/versions/17/c", "3"), ("META-INF/versions/9/c", "3")];
+    let inputs = jars(&folder, &[&plain, &first, &second]);
+    let resources = Resources::merge(&Vec::from_iter(&inputs), |_, _| true).unwrap();
+    let lost: Vec<&str> = resources.shadowed().iter().map(|lost| lost.name()).collect();
+    assert_eq!(lost, ["META-INF/versions/9/a", "META-INF/versions/17/a", "META-INF/versions/17/c"]);
+    assert_eq!(resources.iter().count(), 6);
+}
+
+#[test]
 fn a_directory_goes_with_its_last_file() {
     let folder = TempDir::new().unwrap();
     let names = ["a/", "a/b/", "a/b/Live.class", "a/c/", "a/c/Dead.class", "empty/", "r/", "r/data"];
