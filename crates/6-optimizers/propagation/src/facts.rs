@@ -7,7 +7,7 @@
 mod assignment;
 mod flows;
 mod guards;
-pub(crate) mod liveness;
+mod liveness;
 
 use jarpress_analysis::{Analyses, Dispatch, Purity};
 use jarpress_ir::entity::SecondaryMap;
@@ -68,9 +68,10 @@ pub struct Facts<'a> {
     pub(crate) purity: &'a Purity,
     pub(crate) guards: SecondaryMap<MethodId, Option<Guard>>,
     /// Whether the program's own code can observe that an object is collected, as with a weak reference.
-    pub(crate) watches_collection: bool,
+    watches_collection: bool,
     nodes: Nodes,
     values: Vec<Fact>,
+    /// Whether a field is read, or keeps an object alive in a way that may show.
     is_read: SecondaryMap<FieldId, bool>,
 }
 
@@ -95,6 +96,10 @@ impl<'a> Facts<'a> {
         facts.watches_collection = summaries.iter().any(|summary| summary.watches_collection)
             || program.methods().any(|method| liveness::bytecode_watches_collection(program, method));
         facts.solve(program, summaries.iter().flat_map(|summary| &summary.flows).chain(&outer));
+        let stores: Vec<_> = bodies.iter().zip(&summaries).map(|((_, body), it)| (body, &it.stores[..])).collect();
+        let holders =
+            stores.par_iter().flat_map_iter(|&(body, stores)| liveness::holders(program, &facts, body, stores));
+        holders.collect::<Vec<FieldId>>().into_iter().for_each(|field| facts.is_read[field] = true);
         facts
     }
 
@@ -193,7 +198,7 @@ impl<'a> Facts<'a> {
             && program.resolve_field(field).is_ok_and(|field| self.is_touched_unseen(program, field))
     }
 
-    /// Whether nothing can ever see what a field holds.
+    /// Whether nothing can ever see what a field holds, or for how long.
     pub(crate) fn is_write_only(&self, program: &Program, field: FieldId) -> bool {
         self.nodes.fields[field].is_some() && !self.is_read[field] && !self.is_touched_unseen(program, field)
     }

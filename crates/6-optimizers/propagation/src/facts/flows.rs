@@ -46,6 +46,8 @@ impl Flow {
 pub(super) struct Summary {
     pub(super) flows: Vec<Flow>,
     pub(super) reads: Vec<FieldId>,
+    /// The objects that it stores into fields.
+    pub(super) stores: Vec<(FieldId, Value)>,
     pub(super) watches_collection: bool,
 }
 
@@ -135,6 +137,8 @@ impl Collector<'_> {
                 let field = program.resolve_field(reference).ok()?;
                 self.origin(value).field = Some(field);
                 self.origin(value).node = nodes.fields[field];
+                let stored = prim.args.last().filter(|_| access.is_write() && reference.ty.is_reference());
+                self.summary.stores.extend(stored.map(|&stored| (field, stored)));
                 return nodes.fields[field].filter(|_| access.is_write());
             }
             Op::Invoke(kind, reference) => (kind, reference),

@@ -2,14 +2,17 @@
 //! configured logger, a file lock, a timer.
 //!
 //! JLS 12.6.1 allows an object that only a local variable holds to be collected early, but not one in a field. So a
-//! store stays unless nobody can tell when the object, and all that it holds, is collected.
+//! store stays unless nobody can tell when the object, and all that it holds, is collected. Then all other stores into
+//! that field stay too, since they let the object go.
+
+use std::cell::LazyCell;
 
 use jarpress_analysis::{is_plain_value, is_pure_library_method, may_be_finalized};
 use jarpress_classfile::{Flags, Instruction};
 use jarpress_ir::entity::SecondaryMap;
 use jarpress_ir::{Function, Op, Prim, Value, ValueType};
 use jarpress_names::{CallSite, Constant, FieldAccess, Type};
-use jarpress_program::{ClassId, MethodId, Program};
+use jarpress_program::{ClassId, FieldId, MethodId, Program};
 
 use super::Facts;
 
@@ -44,14 +47,26 @@ pub(super) fn bytecode_watches_collection(program: &Program, method: MethodId) -
     })
 }
 
+/// The write-only fields into which a function stores an object that needs them.
+pub(super) fn holders(
+    program: &Program,
+    facts: &Facts<'_>,
+    function: &Function,
+    stores: &[(FieldId, Value)],
+) -> Vec<FieldId> {
+    let uses = LazyCell::new(|| function.use_counts());
+    let is_needed = |&&(field, value): &&(FieldId, Value)| {
+        let exact = || facts.field(program, field).map(|it| it.object()).filter(|it| it.is_exact);
+        facts.is_write_only(program, field)
+            && !needs_no_holder(program, function, &uses, value)
+            && !is_unwatched(program, facts, exact().map_or(program[field].ty(), |it| it.ty))
+    };
+    stores.iter().filter(is_needed).map(|&(field, _)| field).collect()
+}
+
 /// Whether a value stays reachable anyway while its class is loaded, or is a new object of the JDK that holds only such
 /// values and that nothing else sees.
-pub(crate) fn needs_no_holder(
-    program: &Program,
-    function: &Function,
-    uses: &SecondaryMap<Value, u32>,
-    value: Value,
-) -> bool {
+fn needs_no_holder(program: &Program, function: &Function, uses: &SecondaryMap<Value, u32>, value: Value) -> bool {
     let is_held = |&value: &Value| is_held_anyway(program, function, value);
     match function.as_prim(value) {
         Some(Prim { op: Op::NewArray { .. }, .. }) => {
@@ -84,7 +99,7 @@ fn is_held_anyway(program: &Program, function: &Function, value: Value) -> bool 
 /// Whether it is unobservable when an instance of a type, or anything that it holds, is collected. The JDK tracks some
 /// of its own objects, and any of those may be in a collection or behind an interface. So of its types, only strings
 /// and the like qualify.
-pub(crate) fn is_unwatched(program: &Program, facts: &Facts<'_>, ty: Type) -> bool {
+fn is_unwatched(program: &Program, facts: &Facts<'_>, ty: Type) -> bool {
     let (mut types, mut next) = (vec![ty.element()], 0);
     while let Some(&ty) = types.get(next).filter(|_| !facts.watches_collection && types.len() <= MAX_TYPES) {
         next += 1;

@@ -3,12 +3,10 @@
 use jarpress_classfile::Flags;
 use jarpress_ir::{Literal, Op, Prim, Value, ValueType, fold};
 use jarpress_names::{ArrayKind, FieldAccess, FieldRef, Type};
-use jarpress_program::FieldId;
 use smallvec::SmallVec;
 
 use super::Rewriter;
 use crate::fact::Fact;
-use crate::facts::liveness;
 
 pub(super) enum Outcome {
     Yields(Fact),
@@ -109,11 +107,11 @@ impl Rewriter<'_> {
         let program = self.program;
         let Some(field) = self.linker.field(access, reference) else { return Outcome::Yields(Fact::Unknown) };
         let held = self.facts.field(program, field).filter(|&fact| fact != Fact::Never);
-        let Some(&stored) = prim.args.last().filter(|_| access.is_write()) else {
+        if !access.is_write() {
             return Outcome::Yields(held.unwrap_or_else(|| Fact::of_result(prim.op)));
-        };
+        }
         let is_needless = !program[field].flags.contains(Flags::VOLATILE)
-            && (self.facts.is_write_only(program, field) && self.may_drop_reference(field, stored))
+            && self.facts.is_write_only(program, field)
             && (!access.is_static()
                 || self.facts.purity.can_skip_initialization(program, self.method, program[field].holder()));
         if !is_needless || !self.may_change() {
@@ -124,15 +122,6 @@ impl Rewriter<'_> {
         }
         self.reduce_to_null_check(value, prim.args[0]);
         Outcome::Yields(Fact::Unknown)
-    }
-
-    /// Whether leaving out the store of `value` in `field` cannot let an object be collected observably sooner.
-    fn may_drop_reference(&self, field: FieldId, value: Value) -> bool {
-        let (program, declared) = (self.program, self.program[field].ty());
-        let known = Some(self.fact(value).object()).filter(|it| it.is_exact).map_or(declared, |it| it.ty);
-        !declared.is_reference()
-            || liveness::needs_no_holder(program, self.function, &self.uses, value)
-            || liveness::is_unwatched(program, self.facts, known)
     }
 
     /// A cast that cannot fail still stays where the verifier needs it.
