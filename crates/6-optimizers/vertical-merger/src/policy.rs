@@ -29,12 +29,14 @@ pub(crate) fn check(setting: Relocation<'_>, source: ClassId, target: ClassId) -
     let is_newer = has_statics && into.version > from.version.max(census.baseline());
     refuse(ClassVersion.since("{} needs a newer JVM"), is_newer)?;
 
-    let is_lock = census.has(target, Marks::LOCKS_ITS_CLASS | Marks::LITERAL);
+    let is_lock =
+        census.has(target, Marks::LOCKS_ITS_CLASS | Marks::LITERAL) || Observable::of(program).identity(target);
     refuse(ClassLocks.since("it and {} are separate locks"), is_lock && census.has(source, Marks::LOCKS_ITS_CLASS))?;
     // The class of another array, or one made from a literal, can serve as a test too.
     let tests = Marks::ARRAY_TESTED | Marks::ARRAY_MADE | Marks::LITERAL;
     let is_newly_passed = |class: ClassId| census.has(class, tests) && !program.inherits(source, class);
-    let has_arrays = census.has(source, Marks::ARRAY_MADE) && program.ancestors(target).any(is_newly_passed);
+    let has_arrays = census.has(source, Marks::ARRAY_MADE)
+        && (Observable::of(program).identity(source) || program.ancestors(target).any(is_newly_passed));
     refuse(ArrayTypes.since("the program can tell its arrays from those of {}"), has_arrays)?;
     let may_be_stored = census.has(source, Marks::ARRAY_MADE) && setting.reachability.uses_serialization();
     Serialization.since("a stream would name its arrays").when(may_be_stored)?;
