@@ -6,7 +6,7 @@ use jarpress_diagnostics::Span;
 use jarpress_ir::Literal;
 use jarpress_ir::entity::SecondaryMap;
 use jarpress_names::{FieldRef, MethodRef};
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::SmallVec;
 
 use crate::{ClassId, FieldId, Item, MethodId, Observations, Pin};
@@ -99,6 +99,8 @@ pub struct Pins {
     conditionals: Vec<ConditionalPins>,
     /// What reflection sees.
     pub observations: Observations,
+    /// The methods by which the program asks for garbage to be collected. Their callers let go of dead locals first.
+    pub collecting: FxHashSet<MethodId>,
 }
 
 /// Defines a method for each question, which is true if an item has any of the named [`Pin`].

@@ -22,6 +22,7 @@
 
 mod bailout;
 mod bits;
+mod collecting;
 mod lift;
 mod lower;
 mod opcodes;

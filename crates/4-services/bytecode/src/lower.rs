@@ -7,6 +7,7 @@
 //! | `statements`, `trees` | Which values stay on the operand stack: the expression trees |
 //! | `steps` | The stack code for the trees, over variables |
 //! | `liveness`, `slots` | Which variables share a local slot |
+//! | `clearing` | Which dead slots are cleared for the garbage collector |
 //! | `layout` | The order of the blocks |
 //! | `emit` | The instructions |
 //! | `frames`, `ranges`, `debug` | The stack map, the exception table and the debug tables |
@@ -14,6 +15,7 @@
 //! No stage reorders primitives, so effects happen exactly as the IR has them.
 
 mod blocks;
+mod clearing;
 mod context;
 mod debug;
 mod emit;
@@ -88,6 +90,7 @@ fn lower_with(
     policy: Policy,
 ) -> Result<Attempt, Bailout> {
     let mut slots = Slots::allocate(function, &body, liveness, policy)?;
+    clearing::clear_dead_slots(program, function, &mut body, liveness, &mut slots);
     slots.drop_idle_moves(&mut body);
     slots.store_presets(&mut body);
     let mut layout = Layout::compute(function, &mut body);

@@ -5,6 +5,7 @@ use jarpress_ir::Function;
 use jarpress_program::{Balance, Bodies, Body, ClassId, MethodId, Program};
 use rayon::prelude::*;
 
+use crate::collecting::collecting_methods;
 use crate::{Bailout, Lowered, lift, lower, verify};
 
 /// Methods that keep their bytecode, each with the reason.
@@ -47,6 +48,7 @@ pub fn lift_program(
             }
         }
     }
+    program.pins.collecting = collecting_methods(program, &bodies);
     Ok((bodies, bailouts))
 }
 

@@ -23,7 +23,7 @@ impl Liveness {
         loop {
             let mut changed = false;
             for id in body.blocks.keys().rev() {
-                liveness.walk(function, body, id, &mut live, |_, _, _| {});
+                liveness.walk(function, body, (id, 0), &mut live, |_, _, _| {});
                 changed |= liveness.live_in.row_mut(id.index()).union(&live);
             }
             if !changed || is_acyclic {
@@ -36,12 +36,19 @@ impl Liveness {
         self.live_in.row(block.index()).ones().map(Var::new)
     }
 
+    /// The variables that are live before the step of a block with this index.
+    pub(super) fn live_before(&self, function: &Function, body: &Body, block: BlockId, step: usize) -> Vec<Var> {
+        let mut live = self.live_in.scratch();
+        self.walk(function, body, (block, step), &mut live, |_, _, _| {});
+        live.ones().map(Var::new).collect()
+    }
+
     /// The pairs of variables of which one is assigned while the other is live with another value, both ways round.
     pub(super) fn interference(&self, function: &Function, body: &Body) -> Vec<(u32, Var)> {
         let mut pairs: Vec<(u32, Var)> = Vec::new();
         let mut live = self.live_in.scratch();
         for id in body.blocks.keys() {
-            self.walk(function, body, id, &mut live, |assigned, same, live| {
+            self.walk(function, body, (id, 0), &mut live, |assigned, same, live| {
                 for other in live.ones().map(Var::new).filter(|&other| other != assigned && Some(other) != same) {
                     pairs.extend([(assigned.as_u32(), other), (other.as_u32(), assigned)]);
                 }
@@ -71,13 +78,13 @@ impl Liveness {
         }
     }
 
-    /// Walks a block backwards, leaving what is live into it in `live`. `assign` sees each assigned variable, the one
-    /// that it is a copy of, and what is live afterwards.
+    /// Walks a block backwards up to its step `first`, leaving what is live there in `live`. `assign` sees each assigned
+    /// variable, the one that it is a copy of, and what is live afterwards.
     fn walk(
         &self,
         function: &Function,
         body: &Body,
-        id: BlockId,
+        (id, first): (BlockId, usize),
         live: &mut [u64],
         mut assign: impl FnMut(Var, Option<Var>, &[u64]),
     ) {
@@ -91,7 +98,7 @@ impl Liveness {
         if let Exit::Throw(chain) = block.exit {
             self.throw_to(function, body, chain, live);
         }
-        for step in block.steps.iter().rev() {
+        for step in block.steps[first..].iter().rev() {
             match *step {
                 Step::Load(Source::Var(var)) => live.set(var.index()),
                 Step::Store(var) => {

@@ -107,18 +107,17 @@ impl Slots {
             _ => None,
         });
         let stored: Vec<u16> = stored.collect();
-        let mut stores = Vec::new();
-        for &shown in self
-            .preset
-            .iter()
-            .filter(|&&it| self.slots[it].is_some_and(|slot| !stored.contains(&slot)))
-            .collect::<Vec<_>>()
-        {
-            let var = body.vars.push(VarData { role: Role::Value, name: None.into(), ..body.vars[shown] });
-            self.slots[var] = self.slots[shown];
-            stores.push(Step::Moves(Box::new(smallvec![(var, Source::Literal(Literal::zero(body.vars[var].kind())))])));
-        }
+        let mut unset = self.preset.clone();
+        unset.retain(|&it| self.slots[it].is_some_and(|slot| !stored.contains(&slot)));
+        let stores: Vec<Step> = unset.into_iter().map(|shown| self.zeroing(body, shown)).collect();
         body.blocks[BlockId::default()].steps.splice(0..0, stores);
+    }
+
+    /// A step that stores zero or null into the slot of `like`, by way of a new variable of its type.
+    pub(super) fn zeroing(&mut self, body: &mut Body, like: Var) -> Step {
+        let var = body.vars.push(VarData { role: Role::Value, name: None.into(), ..body.vars[like] });
+        self.slots[var] = self.slots[like];
+        Step::Moves(Box::new(smallvec![(var, Source::Literal(Literal::zero(body.vars[var].kind())))]))
     }
 
     fn assign(&mut self, body: &Body, web: &[Var], slot: usize) -> Result<(), Bailout> {
