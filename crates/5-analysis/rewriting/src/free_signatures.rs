@@ -1,8 +1,18 @@
 //! Chooses signatures for methods whose descriptors change, so that none starts to override or hide another method.
 
-use jarpress_names::{Signature, Symbol};
+use jarpress_names::{Proto, Signature, Symbol, Type};
 use jarpress_program::{ClassId, MethodId, Program, Subtypes};
+use jarpress_reflection::Observable;
 use rustc_hash::{FxHashMap, FxHashSet};
+
+/// Whether reflection may look for a constructor that a class lacks, and so must go on finding none. A fork-join task
+/// does that with the class of its exception. No look-up names a class that a pass has added.
+fn may_seek_constructor(program: &Program, class: ClassId, proto: Proto) -> bool {
+    let is_added = |&ty: &Type| program.input_class(ty).is_some_and(|it| program[it].is_added());
+    let copies_exception = matches!(proto.params(), [] | [Type::THROWABLE])
+        && program.is_subtype(program[class].ty(), Type::THROWABLE) == Some(true);
+    copies_exception || (Observable::of(program).identity(class) && !proto.params().iter().any(is_added))
+}
 
 /// Hands out signatures that no class of the program has, and each only once.
 pub struct FreeSignatures<'a> {
@@ -27,14 +37,16 @@ impl<'a> FreeSignatures<'a> {
         }
     }
 
-    /// `wanted`, or the same under another name, for all of `methods`. There is none if a constructor's is taken, or
-    /// if a missing class might have any.
+    /// `wanted`, or the same under another name, for all of `methods`. There is none if a constructor's is taken or
+    /// may be sought, or if a missing class might have any.
     pub fn claim(&mut self, methods: &[MethodId], wanted: Signature) -> Option<Signature> {
         let program = self.program;
         let holders = || methods.iter().map(|&method| program[method].holder());
         if wanted.name == Symbol::INIT {
             let mut claim = |holder: ClassId| {
-                program[holder].method(wanted).is_none() && self.constructors.insert((holder, wanted))
+                program[holder].method(wanted).is_none()
+                    && !may_seek_constructor(program, holder, wanted.proto)
+                    && self.constructors.insert((holder, wanted))
             };
             return holders().all(&mut claim).then_some(wanted);
         }

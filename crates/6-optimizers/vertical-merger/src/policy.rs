@@ -3,7 +3,7 @@
 use jarpress_analysis::Marks;
 use jarpress_classfile::{Annotation, Flags, Version};
 use jarpress_names::Type;
-use jarpress_program::{ClassId, FieldId, Item, Pin, Program, Refusal};
+use jarpress_program::{ClassId, FieldId, Item, MethodId, Pin, Program, Refusal};
 use jarpress_reflection::Observable;
 use jarpress_rewriting::Relocation;
 
@@ -28,6 +28,10 @@ pub(crate) fn check(setting: Relocation<'_>, source: ClassId, target: ClassId) -
     refuse(MissingClass.since("it or {} uses a class that is missing"), uses_missing)?;
     let is_newer = has_statics && into.version > from.version.max(census.baseline());
     refuse(ClassVersion.since("{} needs a newer JVM"), is_newer)?;
+
+    let is_new = |it: MethodId| program[it].is_constructor() && into.method(program[it].signature()).is_none();
+    let is_found = Observable::of(program).identity(target) && from.methods().any(is_new);
+    refuse(ClassLiteral.since("reflection could find one of its constructors in {}"), is_found)?;
 
     let is_lock =
         census.has(target, Marks::LOCKS_ITS_CLASS | Marks::LITERAL) || Observable::of(program).identity(target);
