@@ -11,7 +11,7 @@ mod unread;
 use std::sync::Arc;
 
 use jarpress_classfile::Flags;
-use jarpress_names::{Proto, Type};
+use jarpress_names::{Proto, Signature, Symbol, Type};
 use jarpress_program::{Asks, ClassId, Item, MethodId, Program, Seen};
 use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::SmallVec;
@@ -139,6 +139,22 @@ impl<'a> Analysis<'a> {
         let program = self.program;
         self.sets.add(SetId::INSTANTIATED, class);
         program.ancestors(class).for_each(|ancestor| self.sets.add_instance(program[ancestor].ty(), class.into()));
+        self.serve_as_key(class);
+    }
+
+    /// `HashMap` orders keys of one hash by `compareTo`, if the generic signature of their class says `Comparable<itself>`.
+    fn serve_as_key(&mut self, class: ClassId) {
+        let program = self.program;
+        let is_comparable = program[class].interfaces.iter().any(|it| it.internal_name() == b"java/lang/Comparable");
+        let hash = || {
+            program.resolve_method_in(
+                class,
+                Signature { name: Symbol::new("hashCode"), proto: Proto::new(&[], Type::INT) },
+            )
+        };
+        if is_comparable && hash().is_ok_and(|it| program[it].reference().holder != Type::OBJECT) {
+            self.see(class, Seen::SIGNATURE, None);
+        }
     }
 
     /// Records that code outside the program uses a member, or extends a class.

@@ -55,6 +55,18 @@ fn every_release_of_a_class_is_traced() {
 }
 
 #[test]
+fn a_supertype_of_only_one_release_keeps_its_names() {
+    let source = r#"class Used extends Base { static String text() { return new Used().inherited(); } }
+        class Base { String inherited() { return "new"; } }"#;
+    let mut files = hello().with(MANIFEST, "Main-Class: Main\nMulti-Release: true\n");
+    let newer = Jdk::get(17).compile(&[("Used.java", source)]);
+    files.insert("META-INF/versions/17/Used.class".into(), newer["Used.class"].clone());
+    let project = Project::new(&files.with("Base.class", &newer["Base.class"]));
+    project.press("app.jar -o out.jar --rename");
+    assert_eq!(project.run_output(), "new");
+}
+
+#[test]
 fn a_module_still_runs_from_the_module_path() {
     let main = r#"package app; public class Main {
         public static void main(String[] args) { java.util.ServiceLoader.load(Runnable.class).forEach(Runnable::run); }

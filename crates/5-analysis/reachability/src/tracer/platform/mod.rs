@@ -84,9 +84,17 @@ impl Tracer<'_> {
         if data.is_also_in_library() {
             self.pin_whole(class, Pin::KEEP - Pin::NO_SHRINK, "a library has a class of the same name");
         } else if !data.variants().is_empty() {
-            for &version in [class].iter().chain(data.variants()) {
+            let versions = || [class].into_iter().chain(data.variants().iter().copied());
+            for version in versions() {
                 let why = "it has versions for several Java releases";
                 self.pin_whole(version, Pin::KEEP, why);
+                // References through the class resolve by way of its first version, which may lack this supertype.
+                let is_shared = |it: ClassId| versions().all(|other| program.inherits(other, it));
+                for supertype in program.ancestors(version).skip(1).filter(|&it| !program[it].is_library()) {
+                    if !is_shared(supertype) {
+                        self.pin_whole(supertype, Pin::KEEP, "only some versions of a subtype have it");
+                    }
+                }
             }
         }
     }

@@ -169,7 +169,7 @@ impl Analysis<'_> {
 
     /// Whether a simple name is one or two words that each occur by themselves. Untracked code, such as a formatter,
     /// may join them.
-    fn is_joined(&self, name: &[u8]) -> bool {
+    pub(super) fn is_joined(&self, name: &[u8]) -> bool {
         let stands_alone = |word: &[u8]| word.is_empty() || self.is_carried(Word::alone(word));
         let is_start = |&split: &usize| !name[split].is_ascii_lowercase();
         let splits = (1..name.len()).filter(is_start).chain([name.len()]);

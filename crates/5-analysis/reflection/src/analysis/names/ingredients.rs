@@ -181,7 +181,8 @@ impl Analysis<'_> {
         }
     }
 
-    /// Whether a word that the program carries covers a stretch of a class's name. It may overlap the pieces around it.
+    /// Whether a word that the program carries, or two that end the name, cover a stretch of a class's name. They may
+    /// overlap the pieces around it.
     fn can_fill(&self, class: ClassId, gap: Range<usize>) -> bool {
         let name = self.program[class].ty().internal_name();
         let part = name[..gap.start].iter().rposition(|&byte| !byte.is_ascii_alphanumeric()).map_or(0, |it| it + 1);
@@ -189,6 +190,7 @@ impl Analysis<'_> {
         let ends = (gap.end..=name.len()).filter(|&end| end <= gap.end + PIECE || end == name.len());
         let mut words = ends.flat_map(|end| starts.clone().map(move |start| &name[start..end]));
         words.any(|word| self.is_carried(Word::alone(word)) || self.is_carried(Word::simple(word)))
+            || self.is_joined(&name[part..])
     }
 }
 
