@@ -21,7 +21,7 @@ use self::mirrors::{Annotations, Sets};
 use self::names::{Carried, Lookups};
 pub use self::sightings::Sighting;
 use self::sightings::Sightings;
-use self::unread::{Scans, Streams};
+use self::unread::{Files, Scans, Streams};
 use crate::summary::Hints;
 use crate::terms::{Effect, NodeId, SetId, Source};
 use crate::{Environment, Summary};
@@ -46,6 +46,7 @@ pub struct Analysis<'a> {
 
     pub(crate) streams: Streams,
     pub(crate) scans: Scans,
+    pub(crate) files: Files,
     pub(crate) asked_packages: FxHashSet<ClassId>,
     pub(crate) has_host: bool,
     /// The first method that calls a constructor by reflection.
@@ -84,6 +85,7 @@ impl<'a> Analysis<'a> {
             asks: Asks::empty(),
             streams: Streams::default(),
             scans: Scans::default(),
+            files: Files::default(),
             asked_packages: FxHashSet::default(),
             has_host: false,
             constructs: None,
@@ -96,6 +98,8 @@ impl<'a> Analysis<'a> {
             subtype_tests: FxHashMap::default(),
             overlaps: FxHashMap::default(),
         };
+        analysis.include(SetId::INSTANTIATED, SetId::OF_OBJECTS);
+        analysis.include(SetId::ELEMENTS, SetId::OF_OBJECTS);
         analysis.look_for_host();
         analysis.start_jvm();
         if environment.trusts_rules {
@@ -208,7 +212,10 @@ impl<'a> Analysis<'a> {
             || self.link_defined_classes()
             || self.read_carried_strings()
             || (self.sightings.new.is_empty()
-                && (self.combine_carried_strings() || self.mix_ingredients() || self.scan()))
+                && (self.combine_carried_strings()
+                    || self.mix_ingredients()
+                    || self.scan()
+                    || self.pick_members_of_files()))
         {}
         std::mem::take(&mut self.sightings.new)
     }

@@ -1,7 +1,7 @@
 //! What optimizers ask before they change something that reflection could see.
 
 use jarpress_names::MethodRef;
-use jarpress_program::{Asks, ClassId, Item, Observations, Pin, Program, Seen};
+use jarpress_program::{Asks, ClassId, Item, MethodId, Observations, Pin, Program, Seen};
 
 use crate::jdk::Row;
 
@@ -49,6 +49,13 @@ impl<'a> Observable<'a> {
     /// Whether the class file of an item may be read as data, which shows the annotations that the JVM hides.
     pub fn class_file(self, item: impl Into<Item>) -> bool {
         self.0.of(item).contains(Seen::FILE)
+    }
+
+    /// Whether the program may hold a method, and look up the names of its parameters in the debug tables of its class file.
+    pub fn parameters_in_file(self, program: &Program, method: MethodId) -> bool {
+        self.asks(Asks::PARAMETERS)
+            && self.0.of(method).contains(Seen::FOUND)
+            && self.class_file(program[method].holder())
     }
 
     /// Whether the name of a class may be read, or be looked up.

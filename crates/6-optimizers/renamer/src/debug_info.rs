@@ -5,6 +5,7 @@ use jarpress_ir::entity::EntityRef;
 use jarpress_mapping::{ClassMapping, Mapping, MemberMapping};
 use jarpress_names::Symbol;
 use jarpress_program::{ClassId, MethodId, Program};
+use jarpress_reflection::Observable;
 use jarpress_rules::Configuration;
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -121,8 +122,9 @@ impl<'a> DebugInfo<'a> {
         code.type_annotations = Default::default();
         code.lines.retain(|_| self.keeps_lines);
         let is_in_api = program.pins.keeps_attributes(method);
-        let shows_parameters =
-            is_in_api || (self.rules.renaming.keep_parameter_names && is_singled_out(program, method));
+        let shows_parameters = is_in_api
+            || Observable::of(program).parameters_in_file(program, method)
+            || (self.rules.renaming.keep_parameter_names && is_singled_out(program, method));
         let slots = program[method].proto().param_slots() + usize::from(!program[method].is_static());
         code.variables
             .retain(|it| self.keeps_variables || (shows_parameters && it.start == 0 && usize::from(it.slot) < slots));

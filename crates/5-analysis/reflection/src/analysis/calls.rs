@@ -165,7 +165,9 @@ impl Analysis<'_> {
             Action::FindClass { initializes } => {
                 let seen = if initializes { Seen::USED } else { Seen::empty() };
                 let found = it.yielding(Yield::Mirrors).with(Effect::See(Seen::FOUND | Seen::HELD | Seen::NAME | seen));
-                self.look_up(it.name(), Goal::Class, found);
+                // A descriptor holds several names, which the program carries as it does those in any other text.
+                let name = it.name().filter(|_| call.proto.result() != Type::METHOD_TYPE);
+                self.look_up(name, Goal::Class, found);
             }
             Action::FindBundle => {
                 self.look_up(it.name(), Goal::Bundle, it.operation().with(Effect::Use(Use::Constructors)))
@@ -214,6 +216,8 @@ impl Analysis<'_> {
                     if call.proto.result() == Type::OBJECT { it.yielding(Yield::Instances) } else { it.operation() };
                 self.on(subject, made.with(Effect::See(Seen::FOUND | Seen::INSTANTIATED)));
             }
+            Action::MakeArray if self.trusts_rules => {}
+            Action::MakeArray => self.on(subject, it.operation().with(Effect::AddTo(SetId::ELEMENTS))),
             Action::Narrow => {
                 let (bound, narrowed) = (it.last().0, it.yielding(Yield::Mirrors));
                 let fitting = self.literal_in(bound).map(|ty| Relation::Filter(Filter::Fitting(ty)));

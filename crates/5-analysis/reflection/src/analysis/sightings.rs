@@ -29,7 +29,7 @@ pub(crate) struct Sightings {
     pub(crate) new: Vec<Sighting>,
     /// The methods of interfaces that are called.
     called: FxHashSet<MethodId>,
-    /// For a method that returns a class or a frame, those that call it.
+    /// For a method that may read the stack for its callers, those callers.
     frame_takers: FxHashMap<MethodId, Vec<MethodId>>,
     /// The types that have a subtype which is made at run time, each with the site that makes it.
     extended: SecondaryMap<ClassId, Option<Option<MethodId>>>,

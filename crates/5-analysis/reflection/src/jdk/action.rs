@@ -61,6 +61,8 @@ pub(crate) enum Action {
     Instantiate,
     /// `allocate`: it makes an instance of the subject without a constructor.
     Allocate,
+    /// `make-array`: it returns a new array of the subject.
+    MakeArray,
     /// `narrow`: it returns the subject, if that is a subtype of its other operand.
     Narrow,
     /// `cast`: it returns its other operand, if that is an instance of the subject.
@@ -155,6 +157,7 @@ impl Action {
             ["call-handle"] => Self::CallHandle,
             ["instantiate"] => Self::Instantiate,
             ["allocate"] => Self::Allocate,
+            ["make-array"] => Self::MakeArray,
             ["narrow"] => Self::Narrow,
             ["cast"] => Self::Cast,
             ["test"] => Self::Test,

@@ -10,7 +10,7 @@ use jarpress_program::{MethodId, Program};
 use super::guards::{Guards, Name};
 use super::texts::{Part, Texts};
 use super::uses::{Fate, Uses};
-use super::{Call, Hints, Operand, Operands, Step, Summarizer, Summary, Test};
+use super::{Call, Hints, Operand, Operands, Step, Summarizer, Summary, Test, may_relay_frames};
 use crate::jdk::{Action, Row};
 use crate::sort::{Sort, is_builder};
 
@@ -113,7 +113,11 @@ impl<'a> Builder<'a> {
             Op::Invoke(kind, method) => self.call(value, prim, kind, method),
             Op::Construct(method) => self.call(value, prim, InvokeKind::Special, method),
             Op::InvokeDynamic(site) => self.call_site(value, prim, site),
-            Op::NewArray { ty, dimensions: 1 } => self.new_container(ty),
+            Op::NewArray { ty, dimensions } => {
+                let class = self.program.input_class(ty.element()).filter(|_| self.links_methods());
+                self.summary.steps.extend(class.map(Step::NewArray));
+                if dimensions == 1 { self.new_container(ty) } else { self.unknown(value) }
+            }
             Op::ArrayLoad(ArrayKind::Reference) => {
                 let (container, to) = (self.operand(prim.args[0]), self.local_for(value));
                 self.summary.steps.extend(matches!(to, Operand::Local(_)).then_some(Step::Load { container, to }));
@@ -230,8 +234,7 @@ impl<'a> Builder<'a> {
         if program.is_library(callee) || row.is_listed() {
             return self.call_library(value, prim, callee, reference, row);
         }
-        let returned = reference.proto.result().element();
-        if returned == Type::CLASS || returned.internal_name().starts_with(b"java/lang/Stack") {
+        if may_relay_frames(reference.proto, self.summarizer.trusts_rules) {
             self.summary.steps.push(Step::CallForFrame(callee));
         }
         if !self.links_methods() {

@@ -11,7 +11,7 @@ use jarpress_classfile::{Code, Flags, Instruction};
 use jarpress_ir::entity::EntityRef;
 use jarpress_ir::{Function, Op, Value};
 use jarpress_names::{CallSite, Constant, FieldAccess, HandleData, MethodRef, Proto, Symbol, Type};
-use jarpress_program::{FieldId, Item, MethodId, Program};
+use jarpress_program::{ClassId, FieldId, Item, MethodId, Program};
 use smallvec::SmallVec;
 
 use self::callees::Callees;
@@ -61,6 +61,8 @@ pub(crate) enum Step {
     Show(Operand),
     /// The value is cast to this type, or tested for it.
     Fit(Operand, Type),
+    /// An array of this class is made.
+    NewArray(ClassId),
     NewContainer {
         to: Operand,
         ty: Type,
@@ -87,7 +89,7 @@ pub(crate) enum Step {
     },
     /// An abstract method of an interface is called, which an annotation or a proxy may implement.
     CallAbstract(MethodId),
-    /// A method of the program is called that returns a class or a frame, which it may have taken from the stack.
+    /// A method of the program is called that [may read the stack for its caller](may_relay_frames).
     CallForFrame(MethodId),
     /// A method handle lets untracked code use a member.
     Handle(Item),
@@ -143,6 +145,15 @@ pub(crate) struct Hints {
     pub(crate) fate: Fate,
     /// Whether the members that the call lists make no difference unless they pass a [`Test`].
     pub(crate) is_filtered: bool,
+}
+
+/// Whether a method that reads the stack may do so on behalf of its caller: it can return what it finds there, or be told
+/// how many frames to skip.
+pub(crate) fn may_relay_frames(proto: Proto, trusts_rules: bool) -> bool {
+    let returned = proto.result().element();
+    returned == Type::CLASS
+        || returned.internal_name().starts_with(b"java/lang/Stack")
+        || (!trusts_rules && (returned == Type::STRING || proto.params().contains(&Type::INT)))
 }
 
 /// Makes summaries, from any thread.

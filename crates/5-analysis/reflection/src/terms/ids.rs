@@ -36,7 +36,11 @@ impl SetId {
     pub(crate) const CONSTANTS: Self = Self(9);
     /// The methods that the handler of a proxy can be given.
     pub(crate) const PROXIED: Self = Self(10);
-    pub(crate) const COUNT: u32 = 11;
+    /// The classes that arrays are made of.
+    pub(crate) const ELEMENTS: Self = Self(11);
+    /// Those and the instantiated ones. It is one set, since a node has room for few large ones.
+    pub(crate) const OF_OBJECTS: Self = Self(12);
+    pub(crate) const COUNT: u32 = 13;
 
     /// The sets of the items of these kinds that have escaped.
     pub(crate) fn escaped(kinds: Kinds) -> impl Iterator<Item = Self> {

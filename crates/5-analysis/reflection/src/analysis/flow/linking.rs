@@ -12,7 +12,7 @@ use crate::analysis::Invocation;
 use crate::analysis::unread::is_of_kotlin;
 use crate::jdk::Row;
 use crate::sort::Sort;
-use crate::summary::{Hints, Operand, Step, Summary};
+use crate::summary::{Hints, Operand, Step, Summary, may_relay_frames};
 use crate::terms::{ContainerId, NodeId, Rule, SetId, Source, Value};
 
 #[derive(Default)]
@@ -52,6 +52,7 @@ impl Analysis<'_> {
             Step::Escape(value) => self.send_operand(frame, value, Rule::Escape),
             Step::Show(value) => self.send_operand(frame, value, Rule::Show(site)),
             Step::Fit(value, ty) => self.send_operand(frame, value, Rule::Fit(ty)),
+            Step::NewArray(class) => self.sets.add(SetId::ELEMENTS, class),
             Step::NewContainer { to, ty } => {
                 let (container, _) = self.collection(ty);
                 self.target(frame, to).into_iter().for_each(|to| self.flow(container, to));
@@ -193,8 +194,9 @@ impl Analysis<'_> {
         let program = self.program;
         let is_followed = |ty: Type| Sort::is_followed(program, ty);
         let is_foreign = program.is_library(resolved) && !program[program[resolved].holder()].is_in_jdk();
+        let relays_frames = may_relay_frames(program[selected].proto(), self.trusts_rules);
         if resolved == selected
-            || !(is_foreign || program[selected].proto().types().any(is_followed))
+            || !(is_foreign || relays_frames || program[selected].proto().types().any(is_followed))
             || !self.links.overrides.insert((resolved, selected))
         {
             return;
@@ -204,6 +206,9 @@ impl Analysis<'_> {
             (false, true) => self.implement_unseen(resolved),
             (true, false) => self.link_callback(selected, is_foreign, program[resolved].reference().holder),
             (false, false) => {
+                if relays_frames {
+                    self.call_for_frame(resolved, selected);
+                }
                 for (index, _, parameter) in self.parameters(resolved) {
                     self.parameter(selected, index).into_iter().for_each(|to| self.flow(parameter, to));
                 }

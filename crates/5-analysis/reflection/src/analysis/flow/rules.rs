@@ -7,7 +7,9 @@ use jarpress_program::{ClassId, MethodId, Seen};
 
 use crate::Analysis;
 use crate::sort::{Kinds, Sort, is_builder};
-use crate::terms::{ContainerId, Effect, NodeId, OperationId, Origin, Rule, SetId, Source, Use, Value};
+use crate::terms::{
+    ContainerId, Effect, Filter, NodeId, OperationId, Origin, Relation, Rule, SetId, Source, Use, Value,
+};
 
 static GENERIC_TYPE: LazyLock<Type> = LazyLock::new(|| Type::class("java/lang/reflect/Type"));
 
@@ -59,7 +61,9 @@ impl Analysis<'_> {
             (Rule::Fit(_) | Rule::FitAny(_), _) => {}
             (Rule::Reflect(operation), _) => self.reflect_on(value, operation),
             (Rule::ReflectOnClass(operation), _) => {
-                let classes = self.class_of(value).into_iter().chain(self.reflecting_class_of(value));
+                let own = if value == Value::ANYTHING { Some(SetId::OF_OBJECTS) } else { self.class_of(value) };
+                let classes =
+                    [own, self.element_class_of(value), self.reflecting_class_of(value)].into_iter().flatten();
                 classes.for_each(|classes| self.operate(operation, classes));
                 self.tell_lambdas_apart(value);
             }
@@ -185,7 +189,17 @@ impl Analysis<'_> {
         })
     }
 
-    /// The classes that `getClass` may give for a value, unless none is the program's. An array stands for its elements.
+    /// The classes that an untracked array may be of. They need not have instances.
+    fn element_class_of(&mut self, value: Value) -> Option<SetId> {
+        match value {
+            _ if self.trusts_rules => None,
+            Value::Instance(ty) if ty.is_array() && ty.element().is_class() => {
+                Some(self.derive(SetId::ELEMENTS, Relation::Filter(Filter::Fitting(ty.element())), None))
+            }
+            _ => None,
+        }
+    }
+
     /// A program's interface stands for its lambdas in the sets of classes. A library's is in none, so it is marked here.
     fn tell_lambdas_apart(&mut self, value: Value) {
         let Value::Instance(ty) = value else { return };
@@ -197,6 +211,7 @@ impl Analysis<'_> {
         program.class(ty).filter(may_be_lambda).into_iter().for_each(|class| self.see(class, Seen::IDENTITY, None));
     }
 
+    /// The classes that `getClass` may give for a value, unless none is the program's. An array stands for its elements.
     fn class_of(&mut self, value: Value) -> Option<SetId> {
         match value {
             Value::Made(set) => Some(set),

@@ -50,6 +50,18 @@ pub(crate) fn annotations_of(program: &Program, item: Item) -> impl Iterator<Ite
     common.annotations.visible.iter().chain(on_types).chain(on_component).chain(parameters.iter().flatten())
 }
 
+/// Those, and the ones on the item and its parameters that only a reader of the class file sees.
+pub(crate) fn annotations_in_file(program: &Program, item: Item) -> impl Iterator<Item = &Annotation> {
+    let (common, parameters): (&CommonAttributes, &[Vec<Annotation>]) = match item {
+        Item::Class(class) => (&program[class].attributes.common, &[]),
+        Item::Field(field) => (&program[field].attributes.common, &[]),
+        Item::Method(method) => {
+            (&program[method].attributes.common, &program[method].attributes.parameter_annotations.invisible)
+        }
+    };
+    annotations_of(program, item).chain(&common.annotations.invisible).chain(parameters.iter().flatten())
+}
+
 /// An item and, since an annotation may be inherited, its superclasses.
 fn bearers(program: &Program, item: Item) -> impl Iterator<Item = Item> {
     let class = if let Item::Class(class) = item { Some(class) } else { None };
@@ -132,7 +144,9 @@ impl<'a> Analysis<'a> {
         let is_element = self.program[self.program[element].holder()].flags.contains(Flags::ANNOTATION);
         if is_element && self.annotations.asked.insert(element) {
             let values = self.annotations.unasked.remove(&element).unwrap_or_default();
-            values.into_iter().for_each(|value| self.give_value(element, value));
+            // `getDefaultValue` needs no annotation that has been read.
+            let default = self.program[element].attributes.annotation_default.as_deref();
+            values.into_iter().chain(default).for_each(|value| self.give_value(element, value));
         }
     }
 

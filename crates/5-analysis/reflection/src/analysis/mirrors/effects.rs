@@ -142,26 +142,6 @@ impl Analysis<'_> {
         }
     }
 
-    /// What a reader of class files finds without looking at code. Of the members, it matters only which have annotations.
-    pub(crate) fn read_class_file(&mut self, class: ClassId, site: Option<MethodId>) {
-        let program = self.program;
-        if !self.seen(class).contains(Seen::FILE) {
-            self.read_declarations(class, site);
-            self.see(class, Seen::FILE, site);
-            for member in program[class].members() {
-                let attributes = match member {
-                    Item::Field(field) => &program[field].attributes.common,
-                    Item::Method(method) => &program[method].attributes.common,
-                    Item::Class(_) => continue,
-                };
-                // An annotation that the program cannot name is no reason for it to pick a member.
-                if attributes.annotations.invisible.iter().any(|it| self.is_known_annotation(it.ty)) {
-                    self.see(member, Seen::FOUND | Seen::FILE, site);
-                }
-            }
-        }
-    }
-
     /// The class, its supertypes, and the annotations on them and on their members.
     pub(crate) fn read_declarations(&mut self, class: ClassId, site: Option<MethodId>) {
         let program = self.program;

@@ -20,8 +20,9 @@ use jarpress_names::Type;
 use jarpress_program::{Item, MethodId, Seen};
 use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 
-pub(crate) use self::annotations::{Annotations, annotations_of};
+pub(crate) use self::annotations::{Annotations, annotations_in_file, annotations_of};
 use self::items::{ItemBits, Items, LARGE};
+pub(crate) use self::relations::has_variable;
 use self::selection::MemberIndex;
 use crate::Analysis;
 use crate::sort::Kinds;

@@ -113,8 +113,11 @@ pub(super) fn related(program: &Program, relation: Relation, item: Item) -> Vec<
         (_, Item::Class(class)) => related_to_class(program, relation, class, &mut found, &mut types),
         _ => {}
     }
-    // A type variable knows its declaration.
-    found.extend((relation == Relation::Generics).then(|| Item::from(program.holder_of(item))));
+    if relation == Relation::Generics {
+        // A type variable knows its declaration, and its bounds.
+        found.push(program.holder_of(item).into());
+        types.extend(bounds_in_scope(program, item));
+    }
     found.extend(types.into_iter().filter_map(|ty| program.class(ty.element())).map(Item::from));
     found
 }
@@ -130,8 +133,7 @@ fn related_to_class(
     match relation {
         Relation::Supertypes => found.extend(program.ancestors(class).skip(1).map(Item::from)),
         Relation::Holder => {
-            types.extend(attributes.inner_classes.iter().find(|row| row.inner == data.ty()).and_then(|row| row.outer));
-            types.extend(attributes.enclosing_method.map(|enclosing| enclosing.class));
+            types.extend(enclosing(program, class));
         }
         Relation::EnclosingMethod => {
             let method = attributes.enclosing_method.and_then(|enclosing| enclosing.method_ref());
@@ -164,6 +166,32 @@ fn related_to_class(
         }
         _ => {}
     }
+}
+
+fn enclosing(program: &Program, class: ClassId) -> Option<Type> {
+    let (ty, attributes) = (program[class].ty(), &program[class].attributes);
+    let outer = attributes.inner_classes.iter().find(|row| row.inner == ty).and_then(|row| row.outer);
+    outer.or(attributes.enclosing_method.map(|method| method.class))
+}
+
+/// The classes in the signatures of the generic classes whose type variables an item's signature may use.
+fn bounds_in_scope(program: &Program, item: Item) -> impl Iterator<Item = Type> {
+    /// Malformed classes may enclose each other.
+    const MAX_NESTING: usize = 16;
+    let signature = match item {
+        Item::Class(class) => program[class].attributes.common.signature,
+        Item::Field(field) => program[field].attributes.common.signature,
+        Item::Method(method) => program[method].attributes.common.signature,
+    };
+    let innermost = signature.filter(|it| has_variable(it.as_bytes())).map(|_| program.holder_of(item));
+    let scopes = std::iter::successors(innermost, |&class| program.input_class(enclosing(program, class)?));
+    let signatures = scopes.take(MAX_NESTING).filter_map(|class| program[class].attributes.common.signature);
+    signatures.filter(|it| it.as_bytes().starts_with(b"<")).flat_map(generic::classes)
+}
+
+/// Whether a generic signature may use a type variable.
+pub(crate) fn has_variable(signature: &[u8]) -> bool {
+    signature.starts_with(b"T") || signature.windows(2).any(|it| it[1] == b'T' && b"<;[+-():^BCDFIJSZ".contains(&it[0]))
 }
 
 fn mentioned(signature: Option<Symbol>) -> impl Iterator<Item = Type> {

@@ -6,7 +6,7 @@ use jarpress_names::Type;
 use jarpress_program::{Asks, ClassId, Item, MethodId, Seen};
 
 use crate::Analysis;
-use crate::analysis::mirrors::annotations_of;
+use crate::analysis::mirrors::annotations_in_file;
 use crate::terms::{Effect, SetId};
 use crate::text::Word;
 
@@ -58,11 +58,7 @@ impl Analysis<'_> {
     fn has_known_annotation(&self, item: Item, depth: usize) -> bool {
         const MAX_DEPTH: usize = 4;
         let program = self.program;
-        let invisible = match item {
-            Item::Class(class) => &program[class].attributes.common.annotations.invisible[..],
-            _ => &[],
-        };
-        let mut types = annotations_of(program, item).chain(invisible).filter_map(|it| program.input_class(it.ty));
+        let mut types = annotations_in_file(program, item).filter_map(|it| program.input_class(it.ty));
         types.any(|ty| {
             self.is_known_annotation(program[ty].ty())
                 || (depth < MAX_DEPTH && item != ty.into() && self.has_known_annotation(ty.into(), depth + 1))

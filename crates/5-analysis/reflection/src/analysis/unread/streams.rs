@@ -7,6 +7,7 @@ use jarpress_program::{Asks, ClassId, MethodId, Seen};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::Analysis;
+use crate::analysis::mirrors::has_variable;
 use crate::sort::Sort;
 use crate::terms::Effect;
 
@@ -84,8 +85,4 @@ impl Analysis<'_> {
             }
         }
     }
-}
-
-fn has_variable(signature: &[u8]) -> bool {
-    signature.starts_with(b"T") || signature.windows(2).any(|pair| pair[1] == b'T' && b"<;[+".contains(&pair[0]))
 }
