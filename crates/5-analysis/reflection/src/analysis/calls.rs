@@ -79,6 +79,7 @@ impl Analysis<'_> {
                 self.act(action, &mut reflection);
             }
             has_result = reflection.has_result;
+            self.own_answers(call.callee).zip(call.result).into_iter().for_each(|(from, to)| self.flow(from, to));
             array.filter(|_| has_result).into_iter().for_each(|((array, _), to)| self.flow(array, to));
         }
         let result = call.result.filter(|_| !has_result);

@@ -97,7 +97,10 @@ impl<'a> Builder<'a> {
             return self.concatenate(value, prim, parts);
         }
         match prim.op {
-            Op::ConstClass(ty) => Operand::Class(ty),
+            Op::ConstClass(ty) => {
+                self.note_array(ty);
+                Operand::Class(ty)
+            }
             Op::Invoke(_, method) | Op::Construct(method) if is_builder(method.holder) => {
                 self.build(value, prim, method)
             }
@@ -114,8 +117,7 @@ impl<'a> Builder<'a> {
             Op::Construct(method) => self.call(value, prim, InvokeKind::Special, method),
             Op::InvokeDynamic(site) => self.call_site(value, prim, site),
             Op::NewArray { ty, dimensions } => {
-                let class = self.program.input_class(ty.element()).filter(|_| self.links_methods());
-                self.summary.steps.extend(class.map(Step::NewArray));
+                self.note_array(ty);
                 if dimensions == 1 { self.new_container(ty) } else { self.unknown(value) }
             }
             Op::ArrayLoad(ArrayKind::Reference) => {
@@ -140,6 +142,12 @@ impl<'a> Builder<'a> {
                 to
             }
             _ => self.unknown(value),
+        }
+    }
+
+    fn note_array(&mut self, ty: Type) {
+        if ty.is_array() && self.links_methods() {
+            self.summary.steps.extend(self.program.input_class(ty.element()).map(Step::NewArray));
         }
     }
 

@@ -61,7 +61,7 @@ pub(crate) enum Step {
     Show(Operand),
     /// The value is cast to this type, or tested for it.
     Fit(Operand, Type),
-    /// An array of this class is made.
+    /// An array of this class is made, or the JDK could make one from a literal.
     NewArray(ClassId),
     NewContainer {
         to: Operand,

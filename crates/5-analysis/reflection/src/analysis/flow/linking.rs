@@ -204,7 +204,12 @@ impl Analysis<'_> {
         match (program.is_library(resolved), program.is_library(selected)) {
             (true, true) => {}
             (false, true) => self.implement_unseen(resolved),
-            (true, false) => self.link_callback(selected, is_foreign, program[resolved].reference().holder),
+            (true, false) => {
+                self.link_callback(selected, is_foreign, program[resolved].reference().holder);
+                if let Some((to, from)) = self.own_answers(resolved).zip(self.result(selected)) {
+                    self.flow(from, to);
+                }
+            }
             (false, false) => {
                 if relays_frames {
                     self.call_for_frame(resolved, selected);
@@ -217,6 +222,17 @@ impl Analysis<'_> {
                 }
             }
         }
+    }
+
+    /// What the program's own implementations return for a reflective method of an interface, such as `annotationType`.
+    /// The table describes only the JDK's.
+    pub(crate) fn own_answers(&mut self, method: MethodId) -> Option<NodeId> {
+        let program = self.program;
+        let is_replaceable =
+            program[program[method].holder()].is_interface() && Row::of(program, method).is_reflective();
+        (is_replaceable && matches!(program[method].proto().result(), Type::CLASS | Type::STRING))
+            .then(|| self.result(method))
+            .flatten()
     }
 
     /// A method that overrides one of the library class `caller`.

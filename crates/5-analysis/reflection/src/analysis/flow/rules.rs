@@ -189,10 +189,12 @@ impl Analysis<'_> {
         })
     }
 
-    /// The classes that an untracked array may be of. They need not have instances.
+    /// The classes that an array may be of. They need not have instances.
     fn element_class_of(&mut self, value: Value) -> Option<SetId> {
         match value {
             _ if self.trusts_rules => None,
+            // The JDK copies an array as one of the same class.
+            Value::Container(it) if self.graph.containers[it].ty == Type::OBJECT.array() => Some(SetId::ELEMENTS),
             Value::Instance(ty) if ty.is_array() && ty.element().is_class() => {
                 Some(self.derive(SetId::ELEMENTS, Relation::Filter(Filter::Fitting(ty.element())), None))
             }

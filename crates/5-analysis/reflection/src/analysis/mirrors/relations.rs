@@ -37,6 +37,11 @@ impl Analysis<'_> {
                 if !self.trusts_rules || self.sets.origin(to) != Origin::Lost {
                     self.see(item, of_item, site);
                 }
+                // In a signature, `Outer<T>.Inner` stands for the class `Outer$Inner`, so the two names must stay related.
+                let has_owner = |signature: Symbol| signature.as_bytes().contains(&b'.');
+                let names_owner = relation == Relation::Generics && signature_of(program, item).is_some_and(has_owner);
+                let of_related =
+                    if names_owner && !self.trusts_rules { Seen::NAME | Seen::NESTING } else { of_related };
                 for related in related(program, relation, item) {
                     self.see(related, Seen::FOUND | Seen::HELD | of_related, site);
                     self.sets.add(to, related);
@@ -116,7 +121,7 @@ pub(super) fn related(program: &Program, relation: Relation, item: Item) -> Vec<
     if relation == Relation::Generics {
         // A type variable knows its declaration, and its bounds.
         found.push(program.holder_of(item).into());
-        types.extend(bounds_in_scope(program, item));
+        types.extend(generic_scopes(program, item).flat_map(|scope| mentioned(signature_of(program, scope))));
     }
     found.extend(types.into_iter().filter_map(|ty| program.class(ty.element())).map(Item::from));
     found
@@ -174,19 +179,26 @@ fn enclosing(program: &Program, class: ClassId) -> Option<Type> {
     outer.or(attributes.enclosing_method.map(|method| method.class))
 }
 
-/// The classes in the signatures of the generic classes whose type variables an item's signature may use.
-fn bounds_in_scope(program: &Program, item: Item) -> impl Iterator<Item = Type> {
-    /// Malformed classes may enclose each other.
-    const MAX_NESTING: usize = 16;
-    let signature = match item {
+fn signature_of(program: &Program, item: Item) -> Option<Symbol> {
+    match item {
         Item::Class(class) => program[class].attributes.common.signature,
         Item::Field(field) => program[field].attributes.common.signature,
         Item::Method(method) => program[method].attributes.common.signature,
-    };
-    let innermost = signature.filter(|it| has_variable(it.as_bytes())).map(|_| program.holder_of(item));
-    let scopes = std::iter::successors(innermost, |&class| program.input_class(enclosing(program, class)?));
-    let signatures = scopes.take(MAX_NESTING).filter_map(|class| program[class].attributes.common.signature);
-    signatures.filter(|it| it.as_bytes().starts_with(b"<")).flat_map(generic::classes)
+    }
+}
+
+/// The generic classes and methods around an item, if its signature may use their type variables.
+fn generic_scopes(program: &Program, item: Item) -> impl Iterator<Item = Item> {
+    /// Malformed classes may enclose each other.
+    const MAX_NESTING: usize = 16;
+    let innermost =
+        signature_of(program, item).filter(|it| has_variable(it.as_bytes())).map(|_| program.holder_of(item));
+    let classes = std::iter::successors(innermost, |&class| program.input_class(enclosing(program, class)?));
+    let with_method =
+        |class: ClassId| related(program, Relation::EnclosingMethod, class.into()).into_iter().chain([class.into()]);
+    let declares_variables =
+        |&scope: &Item| signature_of(program, scope).is_some_and(|it| it.as_bytes().starts_with(b"<"));
+    classes.take(MAX_NESTING).flat_map(with_method).filter(declares_variables)
 }
 
 /// Whether a generic signature may use a type variable.
