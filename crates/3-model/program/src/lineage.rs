@@ -5,7 +5,12 @@ use jarpress_classfile::Version;
 use jarpress_names::Signature;
 
 use crate::hierarchy::Visited;
-use crate::{ClassId, Program, memo};
+use crate::memo::Memo;
+use crate::{ClassId, Program};
+
+thread_local! {
+    static LINEAGES: Memo<ClassId, Lineage> = Memo::new();
+}
 
 /// What holds for at least one of a class and its supertypes.
 #[derive(Clone, Copy, Default, Debug)]
@@ -64,7 +69,7 @@ impl Program {
     }
 
     fn cached_lineage(&self, class: ClassId) -> Option<Lineage> {
-        memo::LINEAGES.with(|memo| memo.get(self.epoch, class))
+        LINEAGES.with(|memo| memo.get(self.epoch, class))
     }
 
     /// Walks up as far as the classes whose lineage is cached, and caches the result.
@@ -78,7 +83,7 @@ impl Program {
             }));
             index += 1;
         }
-        memo::LINEAGES.with(|memo| memo.set(self.epoch, class, lineage));
+        LINEAGES.with(|memo| memo.set(self.epoch, class, lineage));
         (lineage, passed)
     }
 }

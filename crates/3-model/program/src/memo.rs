@@ -9,7 +9,7 @@ use std::sync::atomic::{AtomicU64, Ordering};
 use jarpress_names::{FieldRef, MethodRef, Signature};
 use rustc_hash::FxBuildHasher;
 
-use crate::{ClassId, FieldId, Lineage, MethodId};
+use crate::{ClassId, FieldId, MethodId};
 
 const SLOTS: usize = 1 << 13;
 
@@ -31,7 +31,7 @@ pub(crate) struct Memo<K, V>(Box<[Slot<K, V>]>);
 type Slot<K, V> = Cell<Option<(Epoch, K, V)>>;
 
 impl<K: Copy + Eq + Hash, V: Copy> Memo<K, V> {
-    fn new() -> Self {
+    pub(crate) fn new() -> Self {
         Self(vec![Cell::new(None); SLOTS].into())
     }
 
@@ -58,6 +58,5 @@ thread_local! {
     pub(crate) static DECLARATIONS: Memo<(ClassId, Signature), Option<MethodId>> = Memo::new();
     pub(crate) static DEFAULTS: Memo<(ClassId, Signature), MethodId> = Memo::new();
     pub(crate) static FIELDS: Memo<FieldRef, FieldId> = Memo::new();
-    pub(crate) static LINEAGES: Memo<ClassId, Lineage> = Memo::new();
     pub(crate) static METHODS: Memo<MethodRef, MethodId> = Memo::new();
 }
