@@ -111,7 +111,7 @@ struct ProgramArguments {
     #[arg(long)]
     prune_protos: bool,
 
-    /// Compress as well as can be done, for a release; this takes many times as long
+    /// Compress as well as can be done, for a release; a run takes up to twice as long
     #[arg(long)]
     compress_most: bool,
 
