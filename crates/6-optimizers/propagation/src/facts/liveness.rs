@@ -57,9 +57,13 @@ pub(super) fn holders(
     let uses = LazyCell::new(|| function.use_counts());
     let is_needed = |&&(field, value): &&(FieldId, Value)| {
         let exact = || facts.field(program, field).map(|it| it.object()).filter(|it| it.is_exact);
+        let stored = || match (function.as_prim(value).map(|prim| prim.op), function[value].ty) {
+            (Some(Op::Construct(_)), ValueType::Ref(ty)) => ty,
+            _ => exact().map_or(program[field].ty(), |it| it.ty),
+        };
         facts.is_write_only(program, field)
             && !needs_no_holder(program, function, &uses, value)
-            && !is_unwatched(program, facts, exact().map_or(program[field].ty(), |it| it.ty))
+            && !is_unwatched(program, facts, stored())
     };
     stores.iter().filter(is_needed).map(|&(field, _)| field).collect()
 }
