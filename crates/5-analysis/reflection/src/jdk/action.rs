@@ -245,6 +245,7 @@ fn relation(word: &str) -> Option<Relation> {
     Some(match word {
         "supertypes" => Relation::Supertypes,
         "generics" => Relation::Generics,
+        "generic-methods" => Relation::GenericMethods,
         "value-type" => Relation::ValueType,
         "parameter-types" => Relation::ParameterTypes,
         "exceptions" => Relation::Exceptions,

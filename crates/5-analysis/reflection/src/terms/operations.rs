@@ -126,6 +126,8 @@ pub(crate) enum Relation {
     /// The class itself, or the one that a constructor makes.
     Constructed,
     EnclosingMethod,
+    /// The generic methods in and around a class, which may declare the type variables that it stands for.
+    GenericMethods,
     Nested,
     Nest,
     Permitted,

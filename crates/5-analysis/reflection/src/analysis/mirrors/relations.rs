@@ -74,7 +74,7 @@ impl Relation {
         match self {
             Self::Filter(_) => from,
             Self::Select(index) => Some(selector(index)).filter(|kinds| !kinds.is_all()).unwrap_or(from),
-            Self::EnclosingMethod => Kinds::METHOD | Kinds::CONSTRUCTOR,
+            Self::EnclosingMethod | Self::GenericMethods => Kinds::METHOD | Kinds::CONSTRUCTOR,
             Self::Components => Kinds::FIELD,
             Self::Accessor => Kinds::METHOD,
             _ => Kinds::CLASS,
@@ -144,6 +144,10 @@ fn related_to_class(
             let method = attributes.enclosing_method.and_then(|enclosing| enclosing.method_ref());
             found.extend(method.and_then(|method| program.resolve_method(method).ok()).map(Item::from));
         }
+        Relation::GenericMethods => {
+            let methods = data.methods().map(Item::from).chain(scopes(program, class));
+            found.extend(methods.filter(|&it| matches!(it, Item::Method(_)) && declares_variables(program, it)));
+        }
         Relation::Nested => {
             for holder in program.superclasses(class).map(|it| &program[it]).filter(|it| !it.is_library()) {
                 let rows = holder.attributes.inner_classes.iter().filter(|row| row.outer == Some(holder.ty()));
@@ -189,16 +193,23 @@ fn signature_of(program: &Program, item: Item) -> Option<Symbol> {
 
 /// The generic classes and methods around an item, if its signature may use their type variables.
 fn generic_scopes(program: &Program, item: Item) -> impl Iterator<Item = Item> {
-    /// Malformed classes may enclose each other.
-    const MAX_NESTING: usize = 16;
     let innermost =
         signature_of(program, item).filter(|it| has_variable(it.as_bytes())).map(|_| program.holder_of(item));
-    let classes = std::iter::successors(innermost, |&class| program.input_class(enclosing(program, class)?));
+    innermost.into_iter().flat_map(|class| scopes(program, class)).filter(|&scope| declares_variables(program, scope))
+}
+
+/// A class, and the classes and methods around it.
+fn scopes(program: &Program, class: ClassId) -> impl Iterator<Item = Item> {
+    /// Malformed classes may enclose each other.
+    const MAX_NESTING: usize = 16;
+    let classes = std::iter::successors(Some(class), |&class| program.input_class(enclosing(program, class)?));
     let with_method =
         |class: ClassId| related(program, Relation::EnclosingMethod, class.into()).into_iter().chain([class.into()]);
-    let declares_variables =
-        |&scope: &Item| signature_of(program, scope).is_some_and(|it| it.as_bytes().starts_with(b"<"));
-    classes.take(MAX_NESTING).flat_map(with_method).filter(declares_variables)
+    classes.take(MAX_NESTING).flat_map(with_method)
+}
+
+fn declares_variables(program: &Program, item: Item) -> bool {
+    signature_of(program, item).is_some_and(|it| it.as_bytes().starts_with(b"<"))
 }
 
 /// Whether a generic signature may use a type variable.
