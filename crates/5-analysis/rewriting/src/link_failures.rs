@@ -62,6 +62,7 @@ impl Failures<'_> {
             if is_refused {
                 self.pins.extend([(parent.into(), AS_IT_IS), (from.into(), AS_IT_IS)]);
                 self.pins.extend(class.members().map(|member| (member, AS_IT_IS)));
+                self.keep_sealed(parent);
             }
         }
         for method in class.methods().filter(|&it| is_passed_over_by_launcher(program, it)) {
@@ -92,7 +93,12 @@ impl Failures<'_> {
                 Op::Field(access, field) => self.field(access, field),
                 Op::Invoke(kind, called) => self.call(kind, called),
                 Op::Construct(called) => self.call(InvokeKind::Special, called),
-                Op::InvokeDynamic(site) => site.args.iter().for_each(|&argument| self.constant(argument)),
+                Op::InvokeDynamic(site) => {
+                    site.args.iter().for_each(|&argument| self.constant(argument));
+                    // No list of permitted subclasses has the class of a lambda.
+                    let interface = program.input_class(site.proto.result()).filter(|_| site.is_lambda());
+                    interface.into_iter().for_each(|interface| self.keep_sealed(interface));
+                }
                 Op::ConstMethodHandle(handle) => self.constant(Constant::MethodHandle(handle)),
                 Op::New(ty) | Op::NewArray { ty, .. } | Op::CheckCast(ty) | Op::InstanceOf(ty) => self.ty(ty),
                 Op::ConstClass(ty) => self.ty(ty),
@@ -195,6 +201,15 @@ impl Failures<'_> {
         for class in program.ancestors(holder).take(depth).map(|it| &program[it]) {
             class.fields().filter(|&it| program[it].name() == name).for_each(|it| self.keep(it.into()));
             class.methods().filter(|&it| program[it].name() == name).for_each(|it| self.keep(it.into()));
+        }
+    }
+
+    /// A merge that involves a sealed class, or one that it permits, would renew its list of those.
+    fn keep_sealed(&mut self, class: ClassId) {
+        let program = self.linker.program;
+        if let Some(permitted) = &program[class].attributes.permitted_subclasses {
+            let classes = permitted.iter().filter_map(|&ty| program.input_class(ty)).chain([class]);
+            self.pins.extend(classes.map(|it| (it.into(), Pin::KEEP)));
         }
     }
 

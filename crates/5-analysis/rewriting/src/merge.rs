@@ -137,7 +137,7 @@ impl Merge {
         };
         let affected: FxHashSet<ClassId> = program.classes().par_iter().copied().filter(is_affected).collect();
         self.apply_lens(program, bodies, subtypes, &affected);
-        attributes::repair_sealing(program);
+        attributes::repair_sealing(program, |class| is_merged[class]);
         affected
     }
 

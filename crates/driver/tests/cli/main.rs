@@ -38,6 +38,7 @@ mod relocation;
 mod renaming;
 mod report;
 mod resources;
+mod sealing;
 mod streams;
 
 use std::fs;

@@ -23,6 +23,11 @@ impl Tracer<'_> {
         let program = self.program;
         let (ty, attributes) = (program[class].ty(), &program[class].attributes);
         self.follow_common_attributes(class.into(), &attributes.common);
+        for parent in program[class].supertypes().filter_map(|ty| program.input_class(ty)) {
+            if program[parent].attributes.permitted_subclasses.as_ref().is_some_and(|it| !it.contains(&ty)) {
+                self.keep_sealed(parent);
+            }
+        }
         // `getSimpleName` loads the class around a nested one.
         let outer = attributes.inner_classes.iter().find(|row| row.inner == ty).and_then(|row| row.outer);
         for outer in outer.into_iter().chain(attributes.enclosing_method.map(|enclosing| enclosing.class)) {
@@ -32,6 +37,13 @@ impl Tracer<'_> {
             && program[method].attributes.common.signature.is_some_and(|it| it.as_bytes().starts_with(b"<"))
         {
             self.declare(method, "declares type variables for");
+        }
+    }
+
+    /// For a class that refuses a subclass or a lambda. Without the subclasses that it permits, it would refuse none.
+    pub(crate) fn keep_sealed(&mut self, class: ClassId) {
+        for &permitted in self.program[class].attributes.permitted_subclasses.iter().flatten() {
+            self.require_type(class, permitted, "is permitted by a sealed type that refuses");
         }
     }
 

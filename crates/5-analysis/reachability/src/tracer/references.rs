@@ -247,6 +247,7 @@ impl Tracer<'_> {
         let mut is_serializable = flags & LAMBDA_SERIALIZABLE != 0;
         for interface in [site.proto.result()].into_iter().chain(markers).filter_map(|ty| program.input_class(ty)) {
             self.instantiate(interface, Instantiation::LAMBDA, "is implemented by a lambda in");
+            self.keep_sealed(interface);
             is_serializable |= program.is_subtype(program[interface].ty(), Type::SERIALIZABLE) == Some(true);
             for descriptor in site.args.iter().take(1).chain(extras) {
                 if let Constant::MethodType(proto) = *descriptor

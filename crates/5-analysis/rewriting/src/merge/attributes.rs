@@ -78,8 +78,9 @@ fn repair_nest(program: &mut Program, host: ClassId, sources: &FxHashSet<Type>) 
     program[heir].attributes.nest_members = others.iter().map(|&member| program[member].ty()).collect();
 }
 
-/// Updates each sealed class to permit exactly its current subclasses, or unseals it.
-pub(super) fn repair_sealing(program: &mut Program) {
+/// Updates each sealed class to permit exactly its current subclasses, or unseals it. One that no merge has touched
+/// stays as it is, and so goes on refusing what it refused in the input.
+pub(super) fn repair_sealing(program: &mut Program, is_merged: impl Fn(ClassId) -> bool) {
     let is_sealed = |&class: &ClassId| {
         program[class].attributes.permitted_subclasses.is_some() && !program[class].has_other_versions()
     };
@@ -90,6 +91,13 @@ pub(super) fn repair_sealing(program: &mut Program) {
     let subtypes = Subtypes::compute(program);
     for class in sealed {
         let actual = subtypes.direct(class);
+        let mut listed = program[class].attributes.permitted_subclasses.iter().flatten();
+        let is_touched = is_merged(class)
+            || actual.iter().any(|&it| is_merged(it))
+            || listed.any(|&ty| program.class(ty).is_none_or(&is_merged));
+        if !is_touched {
+            continue;
+        }
         let mut permitted = program[class].attributes.permitted_subclasses.take().unwrap_or_default();
         let is_subtype = |it: ClassId| program[it].supertypes().any(|ty| ty == program[class].ty());
         permitted.retain(|&ty| program.input_class(ty).is_none_or(is_subtype));
