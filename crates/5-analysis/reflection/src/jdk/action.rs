@@ -245,7 +245,7 @@ fn relation(word: &str) -> Option<Relation> {
     Some(match word {
         "supertypes" => Relation::Supertypes,
         "generics" => Relation::Generics,
-        "generic-methods" => Relation::GenericMethods,
+        "declaration" => Relation::Declaration,
         "value-type" => Relation::ValueType,
         "parameter-types" => Relation::ParameterTypes,
         "exceptions" => Relation::Exceptions,

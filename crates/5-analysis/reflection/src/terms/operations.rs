@@ -115,7 +115,7 @@ pub(crate) enum Relation {
     Supertypes,
     /// A class and its supertypes, where the program does not get to see those.
     Ancestry,
-    /// The classes that an item's generic signature mentions, or would if it had one.
+    /// The classes that an item's generic signature mentions, or would if it had one, and what declares its variables.
     Generics,
     /// The type of a field, or what a method returns.
     ValueType,
@@ -126,8 +126,8 @@ pub(crate) enum Relation {
     /// The class itself, or the one that a constructor makes.
     Constructed,
     EnclosingMethod,
-    /// The generic methods in and around a class, which may declare the type variables that it stands for.
-    GenericMethods,
+    /// What declares a type variable. That is among the items that stand for it.
+    Declaration,
     Nested,
     Nest,
     Permitted,

@@ -23,6 +23,7 @@ impl Analysis<'_> {
                 program.ancestors(class).for_each(|ancestor| self.sets.add(to, ancestor));
             }
             (Relation::Ancestry, _) => {}
+            (Relation::Declaration, _) => self.sets.add(to, item),
             (Relation::Constructed, _) => self.sets.add(to, program.holder_of(item)),
             (Relation::Respelled(pattern, style), Item::Class(class)) => {
                 let named = self.class_named(&pattern.with_name(style.spell(program[class].ty())));
@@ -74,7 +75,8 @@ impl Relation {
         match self {
             Self::Filter(_) => from,
             Self::Select(index) => Some(selector(index)).filter(|kinds| !kinds.is_all()).unwrap_or(from),
-            Self::EnclosingMethod | Self::GenericMethods => Kinds::METHOD | Kinds::CONSTRUCTOR,
+            Self::EnclosingMethod => Kinds::METHOD | Kinds::CONSTRUCTOR,
+            Self::Declaration => Kinds::CLASS | Kinds::METHOD | Kinds::CONSTRUCTOR,
             Self::Components => Kinds::FIELD,
             Self::Accessor => Kinds::METHOD,
             _ => Kinds::CLASS,
@@ -121,6 +123,9 @@ pub(super) fn related(program: &Program, relation: Relation, item: Item) -> Vec<
     if relation == Relation::Generics {
         // A type variable knows its declaration, and its bounds.
         found.push(program.holder_of(item).into());
+        let declarations =
+            generic_scopes(program, item).chain(Some(item).filter(|&it| declares_variables(program, it)));
+        found.extend(declarations.filter(|it| matches!(it, Item::Method(_))));
         types.extend(generic_scopes(program, item).flat_map(|scope| mentioned(signature_of(program, scope))));
     }
     found.extend(types.into_iter().filter_map(|ty| program.class(ty.element())).map(Item::from));
@@ -143,10 +148,6 @@ fn related_to_class(
         Relation::EnclosingMethod => {
             let method = attributes.enclosing_method.and_then(|enclosing| enclosing.method_ref());
             found.extend(method.and_then(|method| program.resolve_method(method).ok()).map(Item::from));
-        }
-        Relation::GenericMethods => {
-            let methods = data.methods().map(Item::from).chain(scopes(program, class));
-            found.extend(methods.filter(|&it| matches!(it, Item::Method(_)) && declares_variables(program, it)));
         }
         Relation::Nested => {
             for holder in program.superclasses(class).map(|it| &program[it]).filter(|it| !it.is_library()) {
@@ -193,19 +194,14 @@ fn signature_of(program: &Program, item: Item) -> Option<Symbol> {
 
 /// The generic classes and methods around an item, if its signature may use their type variables.
 fn generic_scopes(program: &Program, item: Item) -> impl Iterator<Item = Item> {
-    let innermost =
-        signature_of(program, item).filter(|it| has_variable(it.as_bytes())).map(|_| program.holder_of(item));
-    innermost.into_iter().flat_map(|class| scopes(program, class)).filter(|&scope| declares_variables(program, scope))
-}
-
-/// A class, and the classes and methods around it.
-fn scopes(program: &Program, class: ClassId) -> impl Iterator<Item = Item> {
     /// Malformed classes may enclose each other.
     const MAX_NESTING: usize = 16;
-    let classes = std::iter::successors(Some(class), |&class| program.input_class(enclosing(program, class)?));
+    let innermost =
+        signature_of(program, item).filter(|it| has_variable(it.as_bytes())).map(|_| program.holder_of(item));
+    let classes = std::iter::successors(innermost, |&class| program.input_class(enclosing(program, class)?));
     let with_method =
         |class: ClassId| related(program, Relation::EnclosingMethod, class.into()).into_iter().chain([class.into()]);
-    classes.take(MAX_NESTING).flat_map(with_method)
+    classes.take(MAX_NESTING).flat_map(with_method).filter(|&scope| declares_variables(program, scope))
 }
 
 fn declares_variables(program: &Program, item: Item) -> bool {
