@@ -87,6 +87,8 @@ bitflags::bitflags! {
         const EXCEPTIONS = 1 << 13;
         /// Asks for the names of parameters.
         const PARAMETERS = 1 << 14;
+        /// Reads the debug tables of local variables in class files.
+        const VARIABLES = 1 << 15;
     }
 }
 

@@ -53,7 +53,7 @@ impl<'a> Observable<'a> {
 
     /// Whether the program may hold a method, and look up the names of its parameters in the debug tables of its class file.
     pub fn parameters_in_file(self, program: &Program, method: MethodId) -> bool {
-        self.asks(Asks::PARAMETERS)
+        self.asks(Asks::VARIABLES)
             && self.0.of(method).contains(Seen::FOUND)
             && self.class_file(program[method].holder())
     }

@@ -32,8 +32,10 @@ impl Analysis<'_> {
     pub(crate) fn pick_members_of_files(&mut self) -> bool {
         let (program, known) = (self.program, self.sightings.new.len());
         // A reader can tell an attribute only by its name.
-        if self.files.is_any_read && (self.carries("LocalVariableTable") || self.carries("MethodParameters")) {
-            self.asks |= Asks::PARAMETERS;
+        for (attribute, asks) in [("MethodParameters", Asks::PARAMETERS), ("LocalVariableTable", Asks::VARIABLES)] {
+            if self.files.is_any_read && self.carries(attribute) {
+                self.asks |= asks;
+            }
         }
         for (member, site) in std::mem::take(&mut self.files.pending) {
             let is_known = |annotation: &Annotation| self.is_known_annotation(annotation.ty);
