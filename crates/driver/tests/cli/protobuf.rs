@@ -166,7 +166,16 @@ fn a_table_of_unknown_shape_is_left_alone() {
 
 #[test]
 fn protobuf_4_is_traced_and_pruned_too() {
-    let project = shop_with(&Protobuf::version_4(), REGISTER_ALL, |text| text);
+    assert_is_traced_and_pruned(&Protobuf::version_4());
+}
+
+#[test]
+fn lite_messages_on_the_full_runtime_are_traced_and_pruned_too() {
+    assert_is_traced_and_pruned(&Protobuf::with_full_runtime());
+}
+
+fn assert_is_traced_and_pruned(protobuf: &Protobuf) {
+    let project = shop_with(protobuf, REGISTER_ALL, |text| text);
     assert_eq!(project.press_protos("--rename"), [""; 0]);
     let remarks = project.press_protos("--prune-protos --rename");
     assert_remarks(&remarks, &["shop.Shop#unused=EXTENSION_PRUNED", "shop.Order#idle_=FIELD_PRUNED"]);

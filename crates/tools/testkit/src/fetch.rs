@@ -67,13 +67,6 @@ pub(crate) fn maven() -> PathBuf {
     installed.unwrap_or_else(|| once(&cache_folder("tools"), "maven", fetch).join("bin/mvn"))
 }
 
-/// The folder into which Debian's `protoc` and Java runtime are unpacked.
-pub(crate) fn protobuf() -> PathBuf {
-    // The names of protoc's libraries end in the version of their interface.
-    let packages = ["protobuf-compiler", "libprotobuf-java", "~n^libprotoc[0-9]", "~n^libprotobuf[0-9]"];
-    debian_packages("protobuf", &packages)
-}
-
 /// The folder under `target/`, called `name`, that has these artifacts of Maven Central, without versions in their names.
 pub(crate) fn maven_artifacts(name: &str, artifacts: &[String]) -> PathBuf {
     once(&cache_folder("tools"), name, |root| {

@@ -8,42 +8,45 @@ use tempfile::TempDir;
 
 use crate::{Files, Jdk, fetch, stdout_of};
 
-/// The release of protobuf 4 that the tests use.
+/// The releases that the tests use.
+const VERSION_3: &str = "3.21.12";
 const VERSION_4: &str = "4.36.2";
 
-/// A compiler, and the runtime of the same release.
+/// A compiler, and a runtime of the same release. They are fetched from Maven Central into `target/`.
 #[derive(Clone, Debug)]
 pub struct Protobuf {
     protoc: PathBuf,
-    /// Where `protoc` finds its libraries.
-    libraries: Vec<PathBuf>,
     runtime: PathBuf,
 }
 
 impl Protobuf {
-    /// Debian's build of 3.21, which is fetched into `target/`. Its jar has the lite runtime and the full one.
+    /// Protobuf 3 with its lite runtime.
     pub fn get() -> Self {
-        let root = fetch::protobuf();
-        Self {
-            protoc: root.join("usr/bin/protoc"),
-            libraries: root.join("usr/lib").read_dir().unwrap().map(|folder| folder.unwrap().path()).collect(),
-            runtime: root.join("usr/share/java/protobuf.jar").canonicalize().expect("the package has the jar"),
-        }
+        Self::release(VERSION_3, "protobuf-javalite")
     }
 
-    /// Protobuf 4 with its lite runtime, which are fetched from Maven Central into `target/`.
+    /// Protobuf 3 with its full runtime, which runs lite messages too.
+    pub fn with_full_runtime() -> Self {
+        Self::release(VERSION_3, "protobuf-java")
+    }
+
+    /// Protobuf 4 with its lite runtime.
     pub fn version_4() -> Self {
+        Self::release(VERSION_4, "protobuf-javalite")
+    }
+
+    fn release(version: &str, runtime: &str) -> Self {
         let system = env::consts::OS.replace("macos", "osx");
         let machine = env::consts::ARCH.replace("aarch64", "aarch_64");
         let artifacts = [
-            format!("com.google.protobuf:protoc:{VERSION_4}:exe:{system}-{machine}"),
-            format!("com.google.protobuf:protobuf-javalite:{VERSION_4}"),
+            format!("com.google.protobuf:protoc:{version}:exe:{system}-{machine}"),
+            format!("com.google.protobuf:{runtime}:{version}"),
         ];
-        let root = fetch::maven_artifacts(&format!("protobuf-{VERSION_4}"), &artifacts);
+        let root = fetch::maven_artifacts(&format!("{runtime}-{version}"), &artifacts);
         let protoc = root.join("protoc.exe");
         #[cfg(unix)]
         std::fs::set_permissions(&protoc, std::os::unix::fs::PermissionsExt::from_mode(0o755)).unwrap();
-        Self { protoc, libraries: Vec::new(), runtime: root.join("protobuf-javalite.jar") }
+        Self { protoc, runtime: root.join(format!("{runtime}.jar")) }
     }
 
     /// The runtime's jar. Its path has the version, so it is safe in a cached compilation.
@@ -58,8 +61,7 @@ impl Protobuf {
         let [input, output] = [(); 2].map(|()| TempDir::new().unwrap());
         schemas.iter().fold(Files::default(), |files, (name, text)| files.with(name, text)).write_folder(input.path());
         let mut protoc = Command::new(&self.protoc);
-        protoc.env("LD_LIBRARY_PATH", env::join_paths(&self.libraries).unwrap()).current_dir(&input);
-        protoc.arg(format!("--java_out=lite:{}", output.path().display()));
+        protoc.current_dir(&input).arg(format!("--java_out=lite:{}", output.path().display()));
         stdout_of(protoc.args(schemas.iter().map(|(name, _)| name)));
         let generated = others.iter().fold(Files::read_folder(output.path()), |all, (name, text)| all.with(name, text));
         generated.iter().map(|(name, text)| (name.clone(), String::from_utf8(text.clone()).unwrap())).collect()
