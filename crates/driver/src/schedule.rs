@@ -50,7 +50,7 @@ impl Schedule {
     pub fn usual() -> Self {
         let (shrinking, joins, phis) = (|| Step::function(Reducer), || Step::function(RedundantJoins), || Step::function(RedundantPhis));
         Self::default()
-            .with(Phase::Opening, [Step::program(Lambdas::NAME, |it| Box::new(Lambdas::new(it.analyses).retraced(it.renames && it.keeps_lines))), shrinking()])
+            .with(Phase::Opening, [Step::program(Lambdas::NAME, |it| Box::new(Lambdas::new(it.analyses).retraced(it.renames && it.keeps_lines))).if_application(), shrinking()])
             .with(Phase::Simplifying, [propagation(), joins(), phis()])
             .with(Phase::Round, [
                 Step::program(SwitchMaps::NAME, |it| Box::new(SwitchMaps::new(it.analyses))),
@@ -68,17 +68,17 @@ impl Schedule {
             .with(Phase::Closing, [
                 Step::function(StringBuilding),
                 Step::function(Concatenations),
-                Step::program(MethodPlacement::NAME, |it| Box::new(MethodPlacement::new(it.analyses).keeping_lines(it.keeps_lines))).if_renaming(),
+                Step::program(MethodPlacement::NAME, |it| Box::new(MethodPlacement::new(it.analyses).keeping_lines(it.keeps_lines))).if_renaming().if_application(),
                 Step::program(HorizontalMerger::NAME, |it| {
                     let merger = HorizontalMerger::new(it.analyses.reachability);
                     Box::new(merger.expecting_renaming(it.renames).keeping_lines(it.keeps_lines))
                 }),
-                Step::program(Outlining::NAME, |it| Box::new(Outlining::default().keeping_lines(it.keeps_lines))).if_renaming(),
+                Step::program(Outlining::NAME, |it| Box::new(Outlining::default().keeping_lines(it.keeps_lines))).if_renaming().if_application(),
                 shrinking(),
                 Step::function(TailMerging::KEEPING_LINES).adapted(|it| {
                     Box::new(if it.keeps_lines { TailMerging::KEEPING_LINES } else { TailMerging::IGNORING_LINES })
                 }),
-                Step::program(StringSharing::NAME, |_| Box::new(StringSharing)),
+                Step::program(StringSharing::NAME, |_| Box::new(StringSharing)).if_application(),
                 Step::program(Erasure::NAME, |it| Box::new(Erasure::new(it.analyses))).if_renaming().if_application(),
             ])
     }

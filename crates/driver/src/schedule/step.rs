@@ -106,7 +106,7 @@ impl Step {
     }
 
     /// Runs the pass only on an application: a program with a `main` that is kept, and no API. A library's output may
-    /// become the input of other tools, and not only of a JVM.
+    /// become the input of other tools, and not only of a JVM, and they would take a public class that a pass adds for API.
     pub fn if_application(self) -> Self {
         Self { needs_application: true, ..self }
     }

@@ -118,6 +118,27 @@ fn the_api_stays_exactly_and_the_rest_is_shrunk() {
 }
 
 #[test]
+fn no_class_is_added_to_a_library() {
+    let text = "a long text that every class repeats ".repeat(20);
+    let source = |n: usize| {
+        format!(
+            r#"package shop; public class C{n} {{
+                public static Runnable task(Object it) {{ return () -> System.out.println("{text}"); }}
+                public static String text(Object it, int n) {{ return "c{n} " + it + n; }}
+                public static void check(int n) {{ if (n > 0) throw new IllegalStateException("odd " + n); }}
+            }}"#
+        )
+    };
+    let sources: Vec<_> = (0..20).map(|n| (format!("shop/C{n}.java"), source(n))).collect();
+    let sources: Vec<_> = sources.iter().map(|(name, text)| (&**name, &**text)).collect();
+    let project = Project::new(&Jdk::get(17).compile(&sources));
+    for options in ["", "--rename"] {
+        project.press(&format!("--api app.jar -o out.jar {options}"));
+        assert_eq!(project.output().classes().count(), sources.len(), "{options}");
+    }
+}
+
+#[test]
 fn parameter_names_stay_where_only_the_debug_table_has_them() {
     let source = "package shop; public class Cart { public int add(int usedCount, long unusedCount) { int local = usedCount * 2; return local * local; } }";
     let project = Project::new(&Jdk::get(17).compile_with(&["-g"], &[("shop/Cart.java", source)]));
