@@ -123,10 +123,13 @@ pub(super) fn related(program: &Program, relation: Relation, item: Item) -> Vec<
     if relation == Relation::Generics {
         // A type variable knows its declaration, and its bounds.
         found.push(program.holder_of(item).into());
-        let declarations =
-            generic_scopes(program, item).chain(Some(item).filter(|&it| declares_variables(program, it)));
-        found.extend(declarations.filter(|it| matches!(it, Item::Method(_))));
-        types.extend(generic_scopes(program, item).flat_map(|scope| mentioned(signature_of(program, scope))));
+        for scope in generic_scopes(program, item) {
+            found.extend(Some(scope).filter(|it| matches!(it, Item::Method(_))));
+            types.extend(mentioned(signature_of(program, scope)));
+        }
+        if matches!(item, Item::Method(_)) && declares_variables(program, item) {
+            found.push(item);
+        }
     }
     found.extend(types.into_iter().filter_map(|ty| program.class(ty.element())).map(Item::from));
     found
